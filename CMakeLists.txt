@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpuproc VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "Exact resize, frequency filters, transforms and deconvolution for OpenCV on NVIDIA GPUs")
+
+set(GPUPROC_CUDA AUTO CACHE STRING "ON, OFF, AUTO (if a toolkit is found) or EMULATED (kernels on the CPU, for tests)")
+option(GPUPROC_BUILD_APPS "Build the gpuproc command and the viewer" ${PROJECT_IS_TOP_LEVEL})
+option(GPUPROC_BUILD_SAMPLES "Build the samples" OFF)
+option(GPUPROC_BUILD_TESTS "Build the tests" OFF)
+option(GPUPROC_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(GPUPROC_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+set(GPUPROC_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# No version is requested, because OpenCV 5 rejects a request for 4.
+find_package(OpenCV REQUIRED COMPONENTS core imgproc)
+find_package(Threads REQUIRED)
+include(cmake/cuda.cmake)
+include(cmake/compiler.cmake)
+include(src/sources.cmake)
+
+# Tests link these objects, to reach what the shared library hides.
+add_library(gpuproc_objects OBJECT ${GPUPROC_SOURCES})
+set_target_properties(gpuproc_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(gpuproc_objects PUBLIC include src)
+target_compile_definitions(gpuproc_objects
+    PUBLIC GPUPROC_WITH_CUDA=$<BOOL:${GPUPROC_WITH_CUDA}>
+    PRIVATE CVAPI_EXPORTS GPUPROC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gpuproc_objects PUBLIC opencv_core opencv_imgproc Threads::Threads)
+if(GPUPROC_WITH_CUDA)
+    gpuproc_add_cuda_sources(gpuproc_objects ${GPUPROC_CUDA_SOURCES})
+    target_link_libraries(gpuproc_objects PUBLIC ${GPUPROC_CUDA_LIBRARIES} ${CMAKE_DL_LIBS})
+else()
+    target_sources(gpuproc_objects PRIVATE ${GPUPROC_NO_CUDA_SOURCES})
+endif()
+
+add_library(gpuproc SHARED)
+add_library(gpuproc::gpuproc ALIAS gpuproc)
+set_target_properties(gpuproc PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE CXX)
+target_compile_features(gpuproc PUBLIC cxx_std_17)
+target_include_directories(gpuproc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(gpuproc PUBLIC opencv_core opencv_imgproc PRIVATE $<BUILD_INTERFACE:gpuproc_objects>)
+
+if(GPUPROC_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(GPUPROC_BUILD_SAMPLES)
+    add_subdirectory(samples)
+endif()
+if(GPUPROC_BUILD_BENCHMARKS)
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <opencv2/gpuproc/device_mat.hpp>
+#include <opencv2/gpuproc/executor.hpp>
+#include <opencv2/gpuproc/resize.hpp>
+#include <opencv2/gpuproc/runtime.hpp>

@@ -1,0 +1,105 @@
+// Who may use a plan when. A plan is any class with `size_t bytes() const` that holds FFT plans, tables or work areas
+// for one site. It is lent to one caller at a time, and the next caller's stream waits for the last one's work.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <type_traits>
+#include <typeinfo>
+
+#include "core/site.hpp"
+#include "gpu/runtime.hpp"
+
+namespace cv::gpuproc {
+
+/// A plan of any type, and where in which stream it was last used.
+class PlanSlot {
+public:
+    template <class Plan>
+    PlanSlot(int device, std::unique_ptr<Plan> plan)
+        : device_(device),
+          plan_(std::move(plan)),
+          bytesOf_([](const void* erased) -> size_t { return static_cast<const Plan*>(erased)->bytes(); }) {}
+    ~PlanSlot();
+
+    void beginUse(const Site& site);
+    void endUse(const Site& site) noexcept;
+    /// Whether using it now would make `site` wait for no other stream.
+    bool isFreeFor(const Site& site) const;
+
+    void* plan() const { return plan_.get(); }
+    size_t bytes() const { return bytesOf_(plan_.get()); }
+
+private:
+    int device_;
+    std::shared_ptr<void> plan_;
+    size_t (*bytesOf_)(const void*);
+    gpu::StreamHandle lastStream_ = nullptr;
+    gpu::Event lastUse_;
+};
+
+/// Sole use of a plan. Keep it until all work that needs the plan has been queued.
+template <class Plan>
+using Lease = std::shared_ptr<Plan>;
+
+/// Joins numbers and enums into a cache key.
+template <class... Parts>
+std::string planKey(const Parts&... parts) {
+    static_assert(((std::is_arithmetic_v<Parts> || std::is_enum_v<Parts>)&&...));
+    std::string key;
+    (key.append(reinterpret_cast<const char*>(&parts), sizeof(parts)), ...);
+    return key;
+}
+
+Lease<void> leaseFromCache(const Site& site, const std::string& key,
+                           const std::function<std::unique_ptr<PlanSlot>()>& make);
+
+/// Lends the library's cached `Plan(site, arguments...)`, making it if none with this key is free.
+/// It is refused while the stream is being captured, since a graph would outlive the cached plan.
+template <class Plan, class... Arguments>
+Lease<Plan> cachedPlan(const Site& site, const std::string& key, const Arguments&... arguments) {
+    return std::static_pointer_cast<Plan>(leaseFromCache(site, typeid(Plan).name() + (':' + key), [&] {
+        return std::make_unique<PlanSlot>(site.device, std::make_unique<Plan>(site, arguments...));
+    }));
+}
+
+/// A prepared object's own plans, one for each side or GPU that it has been used on. Threads take turns.
+template <class Plan>
+class PreparedPlans {
+public:
+    explicit PreparedPlans(std::function<std::unique_ptr<Plan>(const Site&)> make) : make_(std::move(make)) {}
+
+    Lease<Plan> on(const Site& site) {
+        std::unique_lock lock(mutex_);
+        std::unique_ptr<PlanSlot>& slot = slots_[site.device];
+        if (!slot) slot = std::make_unique<PlanSlot>(site.device, make_(site));
+        slot->beginUse(site);
+        return {static_cast<Plan*>(slot->plan()), [&used = *slot, site, held = lock.release()](Plan*) {
+                    used.endUse(site);
+                    held->unlock();
+                }};
+    }
+
+    /// Makes the site's plan now and waits for it, so that even the first use can be captured in a graph.
+    void prepare(const Site& site) {
+        on(site);
+        if (site.onGpu()) gpu::synchronize(site.stream);
+    }
+
+    size_t bytes() const {
+        const std::lock_guard lock(mutex_);
+        size_t total = 0;
+        for (const auto& [device, slot] : slots_) total += slot ? slot->bytes() : 0;
+        return total;
+    }
+
+private:
+    std::function<std::unique_ptr<Plan>(const Site&)> make_;
+    mutable std::mutex mutex_;
+    std::map<int, std::unique_ptr<PlanSlot>> slots_;
+};
+
+}  // namespace cv::gpuproc

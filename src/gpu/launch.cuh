@@ -1,0 +1,59 @@
+// Kernel launches. They are calls rather than <<<>>>, so that the tests' emulator can compile kernels as plain C++.
+#pragma once
+
+#include <cstddef>
+
+#include <cuda_runtime.h>
+
+#include "gpu/check.hpp"
+#include "gpu/portable.hpp"
+
+namespace cv::gpuproc::gpu {
+
+inline constexpr int kWarp = 32;
+inline constexpr unsigned kAllLanes = 0xffffffffU;
+inline constexpr int kMaxGridRows = 65535;  // for gridDim.y and gridDim.z
+
+struct Grid {
+    dim3 blocks;
+    dim3 threads;
+    size_t sharedBytes = 0;
+};
+
+/// Every kernel calls this before it touches global memory. From Hopper on, launch() lets a kernel's blocks start
+/// while its predecessor in the stream drains, which hides the launch gap; this is where they wait for its results.
+__device__ __forceinline__ void awaitPredecessor() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+template <class T>
+__device__ __forceinline__ T* dynamicShared() {
+#ifdef __CUDACC__
+    extern __shared__ __align__(16) unsigned char dynamicSharedBytes[];
+#endif
+    return reinterpret_cast<T*>(dynamicSharedBytes);
+}
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream, const Arguments&... arguments) {
+    constexpr size_t kSharedBytesWithoutOptIn = 48 * 1024;
+    const DeviceLimits& device = limits();
+    if (grid.sharedBytes > kSharedBytesWithoutOptIn) {
+        // Always the maximum, so that threads which launch one kernel cannot lower each other's setting.
+        // Such a kernel therefore has no static shared memory.
+        check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   device.sharedBytesPerBlock),
+              "raising a kernel's shared memory");
+    }
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{
+        grid.blocks, grid.threads, grid.sharedBytes, stream, &overlap, device.overlapsLaunches ? 1U : 0U};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+}
+
+}  // namespace cv::gpuproc::gpu

@@ -1,0 +1,32 @@
+// What host code and kernels both need to know about CUDA. No CUDA or OpenCV header is included.
+#pragma once
+
+#ifdef __CUDACC__
+#define GPUPROC_HD __host__ __device__ __forceinline__
+#define GPUPROC_UNROLL _Pragma("unroll")
+#else
+#define GPUPROC_HD inline
+#define GPUPROC_UNROLL
+#endif
+
+struct CUstream_st;
+
+namespace cv::gpuproc::gpu {
+
+using StreamHandle = CUstream_st*;
+
+/// Calls into .cu files stand under `if constexpr (gpu::kBuilt)`, so a build without CUDA needs no stubs for them.
+inline constexpr bool kBuilt = GPUPROC_WITH_CUDA != 0;
+
+/// What launches are sized by.
+struct DeviceLimits {
+    int multiprocessors = 0;
+    int sharedBytesPerBlock = 0;  ///< With the opt-in, which launch() takes care of.
+    int l2Bytes = 0;
+    bool overlapsLaunches = false;
+};
+
+/// Of the current device.
+const DeviceLimits& limits();
+
+}  // namespace cv::gpuproc::gpu

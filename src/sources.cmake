@@ -1,0 +1,30 @@
+# The library's sources, for the stand-alone build and for the OpenCV module. Paths are relative to this folder.
+#   GPUPROC_SOURCES          always built
+#   GPUPROC_CUDA_SOURCES     built with CUDA
+#   GPUPROC_NO_CUDA_SOURCES  built without it
+
+set(GPUPROC_NO_CUDA_SOURCES gpu/no_cuda.cpp)
+set(GPUPROC_CUDA_SOURCES gpu/cufft.cpp gpu/device.cpp gpu/memory.cpp gpu/probe.cu gpu/streams.cpp)
+set(GPUPROC_SOURCES
+    core/array.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp core/operation.cpp
+    core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/transfer.cpp)
+
+# Spectral engine
+
+# Resize
+
+# Fourier transforms
+
+# Frequency filters
+
+# Circulant algebra
+
+# Deconvolution
+
+# Walsh transform
+
+# Running DFT
+
+foreach(sources GPUPROC_SOURCES GPUPROC_CUDA_SOURCES GPUPROC_NO_CUDA_SOURCES)
+    list(TRANSFORM ${sources} PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
+endforeach()

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+
+set(GPUPROC_TEST_AREAS core spectral resize fourier filter circulant deconvolve walsh running_dft reliability
+    CACHE STRING "The folders of tests to build into gpuproc_tests")
+
+set(patterns ${GPUPROC_TEST_AREAS} support)
+list(TRANSFORM patterns APPEND /*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+add_executable(gpuproc_tests ${sources})
+target_include_directories(gpuproc_tests PRIVATE .)
+target_compile_definitions(gpuproc_tests PRIVATE GPUPROC_EMULATED=$<STREQUAL:${GPUPROC_CUDA},EMULATED>)
+target_link_libraries(gpuproc_tests PRIVATE gpuproc_objects GTest::gtest)
+# Tests spend their time in the library and in OpenCV, and there are many of them to compile.
+target_compile_options(gpuproc_tests PRIVATE -O1)
+target_precompile_headers(gpuproc_tests PRIVATE <gtest/gtest.h> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
+
+add_test(NAME library COMMAND gpuproc_tests --gtest_brief=1)
