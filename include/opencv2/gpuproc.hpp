@@ -1,5 +1,7 @@
 #pragma once
 
+#include <opencv2/gpuproc/circulant.hpp>
+#include <opencv2/gpuproc/deconvolve.hpp>
 #include <opencv2/gpuproc/device_mat.hpp>
 #include <opencv2/gpuproc/executor.hpp>
 #include <opencv2/gpuproc/resize.hpp>
