@@ -5,4 +5,6 @@
 #include <opencv2/gpuproc/device_mat.hpp>
 #include <opencv2/gpuproc/executor.hpp>
 #include <opencv2/gpuproc/resize.hpp>
+#include <opencv2/gpuproc/running_dft.hpp>
 #include <opencv2/gpuproc/runtime.hpp>
+#include <opencv2/gpuproc/walsh.hpp>
