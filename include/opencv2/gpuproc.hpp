@@ -4,6 +4,8 @@
 #include <opencv2/gpuproc/deconvolve.hpp>
 #include <opencv2/gpuproc/device_mat.hpp>
 #include <opencv2/gpuproc/executor.hpp>
+#include <opencv2/gpuproc/filter.hpp>
+#include <opencv2/gpuproc/fourier.hpp>
 #include <opencv2/gpuproc/resize.hpp>
 #include <opencv2/gpuproc/running_dft.hpp>
 #include <opencv2/gpuproc/runtime.hpp>
