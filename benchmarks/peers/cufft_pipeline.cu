@@ -1,0 +1,135 @@
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "peers/cufft_pipeline.hpp"
+
+namespace gpuproc_bench {
+namespace {
+
+constexpr int kThreads = 256;
+
+void check(cudaError_t status) {
+    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+void check(cufftResult status) {
+    if (status != CUFFT_SUCCESS) throw std::runtime_error("cuFFT error " + std::to_string(status));
+}
+
+unsigned blocksFor(int count) { return (count + kThreads - 1) / kThreads; }
+
+__device__ float2 times(float2 bin, float gain) { return {bin.x * gain, bin.y * gain}; }
+__device__ float2 times(float2 bin, float2 gain) { return cuCmulf(bin, gain); }
+
+template <class Gain>
+__global__ void multiply(float2* spectrum, const Gain* __restrict__ gain, int bins, int planes) {
+    const int bin = blockIdx.x * blockDim.x + threadIdx.x;
+    if (bin >= bins) return;
+    const Gain factor = gain[bin];
+    for (int plane = 0; plane < planes; ++plane) {
+        float2& value = spectrum[size_t(plane) * bins + bin];
+        value = times(value, factor);
+    }
+}
+
+template <class T>
+__global__ void split(const T* __restrict__ image, float* __restrict__ planes, int pixels, int channels) {
+    const int pixel = blockIdx.x * blockDim.x + threadIdx.x;
+    if (pixel >= pixels) return;
+    for (int c = 0; c < channels; ++c) planes[size_t(c) * pixels + pixel] = image[size_t(pixel) * channels + c];
+}
+
+template <class T>
+__global__ void merge(const float* __restrict__ planes, T* __restrict__ image, int pixels, int channels) {
+    const int pixel = blockIdx.x * blockDim.x + threadIdx.x;
+    if (pixel >= pixels) return;
+    for (int c = 0; c < channels; ++c) {
+        float value = planes[size_t(c) * pixels + pixel];
+        if constexpr (std::is_integral_v<T>) value = rintf(fminf(fmaxf(value, 0), std::numeric_limits<T>::max()));
+        image[size_t(pixel) * channels + c] = T(value);
+    }
+}
+
+}  // namespace
+
+CufftPipeline::CufftPipeline(int width, int height, int channels, Pixel pixel, const float* gain, bool complexGain,
+                             cudaStream_t stream)
+    : pixels_(width * height),
+      bins_((width / 2 + 1) * height),
+      channels_(channels),
+      pixel_(pixel),
+      complexGain_(complexGain),
+      stream_(stream),
+      gain_(allocate(bins_ * (complexGain ? sizeof(float2) : sizeof(float)))),
+      spectrum_(allocate(sizeof(float2) * bins_ * channels)),
+      planes_(allocate(sizeof(float) * pixels_ * channels)),
+      image_(nullptr, cudaFree) {
+    std::vector<float> scaled(gain, gain + size_t(bins_) * (complexGain ? 2 : 1));
+    for (float& value : scaled) value /= float(pixels_);
+    check(cudaMemcpyAsync(gain_.get(), scaled.data(), scaled.size() * sizeof(float), cudaMemcpyHostToDevice, stream));
+    check(cudaStreamSynchronize(stream));
+
+    int lengths[] = {height, width};
+    check(cufftPlanMany(&forward_, 2, lengths, nullptr, 1, 0, nullptr, 1, 0, CUFFT_R2C, channels));
+    check(cufftPlanMany(&inverse_, 2, lengths, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2R, channels));
+    check(cufftSetStream(forward_, stream));
+    check(cufftSetStream(inverse_, stream));
+}
+
+CufftPipeline::~CufftPipeline() {
+    cufftDestroy(forward_);
+    cufftDestroy(inverse_);
+}
+
+CufftPipeline::Memory CufftPipeline::allocate(size_t bytes) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes));
+    return {memory, cudaFree};
+}
+
+void CufftPipeline::filterPlanes(const void* src, void* dst) const {
+    auto* spectrum = static_cast<float2*>(spectrum_.get());
+    check(cufftExecR2C(forward_, static_cast<float*>(const_cast<void*>(src)), spectrum));
+    const auto multiplyBy = [&](const auto* gain) {
+        multiply<<<blocksFor(bins_), kThreads, 0, stream_>>>(spectrum, gain, bins_, channels_);
+    };
+    if (complexGain_) {
+        multiplyBy(static_cast<const float2*>(gain_.get()));
+    } else {
+        multiplyBy(static_cast<const float*>(gain_.get()));
+    }
+    check(cufftExecC2R(inverse_, spectrum, static_cast<float*>(dst)));
+}
+
+template <class T>
+void CufftPipeline::runConverted(const void* src, void* dst) const {
+    auto* planes = static_cast<float*>(planes_.get());
+    split<<<blocksFor(pixels_), kThreads, 0, stream_>>>(static_cast<const T*>(src), planes, pixels_, channels_);
+    filterPlanes(planes, planes);
+    merge<<<blocksFor(pixels_), kThreads, 0, stream_>>>(planes, static_cast<T*>(dst), pixels_, channels_);
+}
+
+void CufftPipeline::run(const void* src, void* dst) const {
+    switch (pixel_) {
+    case Pixel::U8: runConverted<uint8_t>(src, dst); break;
+    case Pixel::U16: runConverted<uint16_t>(src, dst); break;
+    case Pixel::F32: channels_ == 1 ? filterPlanes(src, dst) : runConverted<float>(src, dst); break;
+    }
+    check(cudaGetLastError());
+}
+
+void CufftPipeline::runPageable(const void* src, void* dst) {
+    const size_t valueBytes = pixel_ == Pixel::U8 ? 1 : pixel_ == Pixel::U16 ? 2 : 4;
+    const size_t bytes = valueBytes * pixels_ * channels_;
+    if (!image_) image_ = allocate(bytes);
+    check(cudaMemcpyAsync(image_.get(), src, bytes, cudaMemcpyHostToDevice, stream_));
+    run(image_.get(), image_.get());
+    check(cudaMemcpyAsync(dst, image_.get(), bytes, cudaMemcpyDeviceToHost, stream_));
+    check(cudaStreamSynchronize(stream_));
+}
+
+}  // namespace gpuproc_bench

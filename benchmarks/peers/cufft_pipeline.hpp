@@ -1,0 +1,53 @@
+// The FFT filter that a careful CUDA programmer writes by hand: cached 2-D plans, a precomputed gain that includes the
+// inverse's scale, and no allocation or synchronisation per call.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <cuda_runtime_api.h>
+#include <cufft.h>
+
+namespace gpuproc_bench {
+
+class CufftPipeline {
+public:
+    enum class Pixel { U8, U16, F32 };
+
+    /// `gain` is on the host: `height` dense rows of `width / 2 + 1` floats, or of as many pairs if `complexGain`.
+    /// A gain of 1 leaves the image as it is.
+    CufftPipeline(int width, int height, int channels, Pixel pixel, const float* gain, bool complexGain,
+                  cudaStream_t stream);
+    CufftPipeline(const CufftPipeline&) = delete;
+    CufftPipeline& operator=(const CufftPipeline&) = delete;
+    ~CufftPipeline();
+
+    /// Both images are dense and on the device.
+    void run(const void* src, void* dst) const;
+
+    /// Both images are dense and in pageable host memory. It waits for the result.
+    void runPageable(const void* src, void* dst);
+
+private:
+    using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
+
+    static Memory allocate(size_t bytes);
+    void filterPlanes(const void* src, void* dst) const;
+    template <class T>
+    void runConverted(const void* src, void* dst) const;
+
+    int pixels_;
+    int bins_;
+    int channels_;
+    Pixel pixel_;
+    bool complexGain_;
+    cudaStream_t stream_;
+    Memory gain_;
+    Memory spectrum_;
+    Memory planes_;
+    Memory image_;
+    cufftHandle forward_ = 0;
+    cufftHandle inverse_ = 0;
+};
+
+}  // namespace gpuproc_bench
