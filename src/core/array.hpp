@@ -64,7 +64,7 @@ private:
     _OutputArray array_;
     Array target_;
     bool fits_ = false;
-    std::optional<DeviceMat> replacement_;
+    std::optional<DeviceMat> replacement_;  // once published, the memory that it replaced, which may be an input
 };
 
 /// Returns the DeviceMat that `header` is part of, or null.
@@ -72,5 +72,8 @@ DeviceMat* owningDeviceMat(cuda::GpuMat& header);
 
 enum class Overlap { None, Partial, Same };
 Overlap overlapOf(const View& a, const View& b);
+
+/// Refuses an output that shares some but not all of an input's memory.
+void requireNoPartialOverlap(const Array& input, const Array& output);
 
 }  // namespace cv::gpuproc

@@ -44,6 +44,6 @@ private:
 void fillZero(const Site& site, void* data, size_t bytes);
 
 /// Runs `allocate`. If GPU memory runs out, drops the caches and runs it once more.
-void retryAfterDroppingCaches(const std::function<void()>& allocate);
+void retryAfterDroppingCaches(const std::function<void()>& allocate, const Site& site = {});
 
 }  // namespace cv::gpuproc

@@ -26,9 +26,9 @@ template <class... Parts>
     fail(Error::StsBadArg, text(parts...));
 }
 
-std::string sizeText(Size size);  ///< "640x480"
+std::string sizeText(Size size);   ///< "640x480"
 std::string depthText(int depth);  ///< "8U"
-std::string typeText(int type);  ///< "8UC3"
+std::string typeText(int type);    ///< "8UC3"
 
 void requireFinite(const char* name, double value);
 /// These two refuse NaN and infinity too.

@@ -19,9 +19,8 @@ namespace cv::gpuproc {
 class PlanSlot {
 public:
     template <class Plan>
-    PlanSlot(int device, std::unique_ptr<Plan> plan)
-        : device_(device),
-          plan_(std::move(plan)),
+    explicit PlanSlot(std::unique_ptr<Plan> plan)
+        : plan_(std::move(plan)),
           bytesOf_([](const void* erased) -> size_t { return static_cast<const Plan*>(erased)->bytes(); }) {}
     ~PlanSlot();
 
@@ -34,11 +33,11 @@ public:
     size_t bytes() const { return bytesOf_(plan_.get()); }
 
 private:
-    int device_;
     std::shared_ptr<void> plan_;
     size_t (*bytesOf_)(const void*);
     gpu::StreamHandle lastStream_ = nullptr;
     gpu::Event lastUse_;
+    bool capturing_ = false;
 };
 
 /// Sole use of a plan. Keep it until all work that needs the plan has been queued.
@@ -62,7 +61,7 @@ Lease<void> leaseFromCache(const Site& site, const std::string& key,
 template <class Plan, class... Arguments>
 Lease<Plan> cachedPlan(const Site& site, const std::string& key, const Arguments&... arguments) {
     return std::static_pointer_cast<Plan>(leaseFromCache(site, typeid(Plan).name() + (':' + key), [&] {
-        return std::make_unique<PlanSlot>(site.device, std::make_unique<Plan>(site, arguments...));
+        return std::make_unique<PlanSlot>(std::make_unique<Plan>(site, arguments...));
     }));
 }
 
@@ -75,7 +74,7 @@ public:
     Lease<Plan> on(const Site& site) {
         std::unique_lock lock(mutex_);
         std::unique_ptr<PlanSlot>& slot = slots_[site.device];
-        if (!slot) slot = std::make_unique<PlanSlot>(site.device, make_(site));
+        if (!slot) slot = std::make_unique<PlanSlot>(make_(site));
         slot->beginUse(site);
         return {static_cast<Plan*>(slot->plan()), [&used = *slot, site, held = lock.release()](Plan*) {
                     used.endUse(site);

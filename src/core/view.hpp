@@ -52,7 +52,11 @@ struct View {
     int channels = 1;
 
     static View dense(void* data, int width, int height, int depth, int channels = 1) {
-        return {static_cast<unsigned char*>(data), size_t(width) * channels * depthBytes(depth), width, height, depth,
+        return {static_cast<unsigned char*>(data),
+                size_t(width) * channels * depthBytes(depth),
+                width,
+                height,
+                depth,
                 channels};
     }
 

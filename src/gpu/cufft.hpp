@@ -13,7 +13,7 @@ enum class FftKind { RealToComplex, ComplexToReal, ComplexToComplex };
 /// Where the values of a batch of transforms lie, counted in that side's own elements.
 struct FftStrides {
     long long value = 1;
-    long long transform = 0;  ///< 0: dense.
+    long long transform = 0;  ///< 0 on both sides: dense.
 };
 
 struct FftLayout {
@@ -41,6 +41,7 @@ public:
 private:
     int handle_ = 0;
     int device_ = 0;
+    int type_ = 0;
     size_t workBytes_ = 0;
 };
 

@@ -51,8 +51,8 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{
-        grid.blocks, grid.threads, grid.sharedBytes, stream, &overlap, device.overlapsLaunches ? 1U : 0U};
+    const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes,
+                                    stream,      &overlap,     device.overlapsLaunches ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 

@@ -26,12 +26,12 @@ int currentDevice();
 void setDevice(int device);
 
 struct MemoryKind {
-    int device = -1;  ///< -1 for host memory.
+    int device = -1;  ///< -1 for pageable host memory, which no GPU can reach.
     bool pinned = false;
 };
 MemoryKind kindOf(const void* pointer);
 
-/// Makes a device current for a scope.
+/// Makes a device current for a scope. A negative one changes nothing.
 class DeviceScope {
 public:
     explicit DeviceScope(int device);
@@ -42,6 +42,8 @@ public:
 private:
     int previous_ = -1;
 };
+
+inline constexpr size_t kDefaultCacheBytes = size_t{2} << 30;
 
 void* allocate(size_t bytes);
 void deallocate(void* pointer) noexcept;
@@ -87,6 +89,9 @@ public:
     ProfilerRange(const ProfilerRange&) = delete;
     ProfilerRange& operator=(const ProfilerRange&) = delete;
     ~ProfilerRange();
+
+private:
+    void* domain_ = nullptr;
 };
 
 }  // namespace cv::gpuproc::gpu

@@ -52,8 +52,6 @@ private:
 int fastSize(int size);
 
 /// The frequency of a bin in cycles per sample, from -0.5 up to but not including 0.5.
-GPUPROC_HD double binFrequency(int bin, int length) {
-    return double(bin < length - bin ? bin : bin - length) / length;
-}
+GPUPROC_HD double binFrequency(int bin, int length) { return double(bin < length - bin ? bin : bin - length) / length; }
 
 }  // namespace cv::gpuproc::spectral

@@ -45,7 +45,10 @@ private:
 /** Copies an array of any kind to an array of any kind. */
 CV_EXPORTS void copy(InputArray src, OutputArray dst, const Executor& executor = {});
 
-/** Returns a cv::Mat in page-locked memory, which travels to and from the GPU with no staging copy. */
+/** Returns a cv::Mat in page-locked memory, which travels to and from the GPU with no staging copy.
+ *
+ * With no usable GPU it is an ordinary Mat. Like any Mat, it gets new, ordinary memory if it is resized.
+ */
 CV_EXPORTS Mat pinnedMat(Size size, int type);
 
 /** A function's list of inputs: a std::vector of Mat, GpuMat or DeviceMat, or a mix in braces. */

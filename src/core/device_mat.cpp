@@ -1,0 +1,125 @@
+#include <mutex>
+#include <unordered_set>
+
+#include <opencv2/gpuproc/device_mat.hpp>
+
+#include "core/array.hpp"
+#include "core/buffer.hpp"
+#include "core/errors.hpp"
+#include "core/transfer.hpp"
+#include "gpu/runtime.hpp"
+
+namespace cv::gpuproc {
+namespace {
+
+/// An OutputArray knows only that it holds a GpuMat. The addresses of the living DeviceMats tell which can allocate;
+/// a mark in the header would not, since plain GpuMats copy it.
+class LivingDeviceMats {
+public:
+    static LivingDeviceMats& instance() {
+        static LivingDeviceMats& living = *new LivingDeviceMats;  // outlives users' static arrays
+        return living;
+    }
+
+    void add(const cuda::GpuMat* mat) {
+        const std::lock_guard lock(mutex_);
+        mats_.insert(mat);
+    }
+
+    void remove(const cuda::GpuMat* mat) {
+        const std::lock_guard lock(mutex_);
+        mats_.erase(mat);
+    }
+
+    bool contains(const cuda::GpuMat* mat) {
+        const std::lock_guard lock(mutex_);
+        return mats_.count(mat) != 0;
+    }
+
+private:
+    std::mutex mutex_;
+    std::unordered_set<const cuda::GpuMat*> mats_;
+};
+
+}  // namespace
+
+DeviceMat* owningDeviceMat(cuda::GpuMat& header) {
+    return LivingDeviceMats::instance().contains(&header) ? static_cast<DeviceMat*>(&header) : nullptr;
+}
+
+DeviceMat::DeviceMat() { LivingDeviceMats::instance().add(this); }
+
+DeviceMat::DeviceMat(Size size, int type) : DeviceMat() { create(size, type); }
+
+DeviceMat::DeviceMat(int rows, int cols, int type) : DeviceMat(Size(cols, rows), type) {}
+
+DeviceMat::DeviceMat(InputArray src, const Executor& executor) : DeviceMat() { upload(src, executor); }
+
+DeviceMat::DeviceMat(const DeviceMat& other) : GpuMat(other), memory_(other.memory_) {
+    LivingDeviceMats::instance().add(this);
+}
+
+DeviceMat& DeviceMat::operator=(const DeviceMat& other) = default;
+
+DeviceMat::~DeviceMat() { LivingDeviceMats::instance().remove(this); }
+
+void DeviceMat::create(Size size, int type) {
+    if (data && size == this->size() && type == this->type()) return;
+    const ErrorContext context("DeviceMat::create");
+    if (size.width < 0 || size.height < 0) refuse("size is ", sizeText(size), ", but must not be negative");
+    if (size.empty()) return release();
+    requireType("type", type, {kAllDepths, CV_CN_MAX});
+    requireCuda();
+    const size_t rowBytes = size_t(size.width) * CV_ELEM_SIZE(type);
+    if (rowBytes > SIZE_MAX / size.height) refuse("size is ", sizeText(size), ", which no memory can hold");
+    void* pointer = nullptr;
+    retryAfterDroppingCaches([&] { pointer = gpu::allocate(rowBytes * size.height); });
+    memory_.reset(pointer, gpu::deallocate);
+    GpuMat::operator=(GpuMat(size, type, pointer));
+}
+
+void DeviceMat::create(int rows, int cols, int type) { create(Size(cols, rows), type); }
+
+void DeviceMat::release() { *this = DeviceMat(); }
+
+void DeviceMat::upload(InputArray src, const Executor& executor) { copy(src, *this, executor); }
+
+void DeviceMat::download(OutputArray dst, const Executor& executor) const { copy(*this, dst, executor); }
+
+DeviceMat DeviceMat::clone(const Executor& executor) const {
+    return empty() ? DeviceMat() : DeviceMat(*this, executor);
+}
+
+DeviceMat DeviceMat::operator()(Rect roi) const {
+    if (roi.empty() || (roi & Rect({}, size())) != roi) {
+        refuse("roi is ", roi, ", but must lie within ", sizeText(size()));
+    }
+    DeviceMat part(*this);
+    static_cast<GpuMat&>(part) = GpuMat(*this, roi);
+    return part;
+}
+
+DeviceMat DeviceMat::rowRange(int begin, int end) const { return (*this)(Rect(0, begin, cols, end - begin)); }
+
+DeviceMat DeviceMat::colRange(int begin, int end) const { return (*this)(Rect(begin, 0, end - begin, rows)); }
+
+void copy(InputArray src, OutputArray dst, const Executor& executor) {
+    const ErrorContext context("copy");
+    const Array from = inspect(src, "src", {kAllDepths, CV_CN_MAX, false});
+    Destination to(dst, "dst", from.size(), from.type());
+    requireNoPartialOverlap(from, to.target());
+
+    Site site{to.target().onDevice() ? to.target().device : from.device, executor.stream()};
+    if (to.onDevice() && !site.onGpu()) site.device = gpu::currentDevice();
+    const gpu::DeviceScope scope(site.device);
+    if (from.onDevice() == to.onDevice()) {
+        copyWithin(site, from.view, to.allocate());
+    } else if (to.onDevice()) {
+        upload(site, from.view, to.allocate());
+    } else {
+        download(site, from.view, to.allocate());
+    }
+    to.publish();
+}
+
+}  // namespace cv::gpuproc

@@ -1,0 +1,14 @@
+#include "gpu/launch.cuh"
+
+namespace cv::gpuproc::gpu {
+namespace {
+
+__global__ void emptyKernel() {}
+
+}  // namespace
+
+cudaError_t probeKernel(cudaFuncAttributes* attributes) {
+    return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(emptyKernel));
+}
+
+}  // namespace cv::gpuproc::gpu

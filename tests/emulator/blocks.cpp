@@ -1,0 +1,173 @@
+// Runs a grid one block at a time. A block's threads take turns on fibers, and switch only at barriers.
+#include <array>
+#include <memory>
+#include <vector>
+
+#include <cuda_runtime.h>
+
+#include "limits.hpp"
+
+__thread uint3 threadIdx;
+__thread uint3 blockIdx;
+__thread uint3 blockDim;
+__thread uint3 gridDim;
+__thread unsigned char* dynamicSharedBytes;
+
+// swapcontext makes a system call each time, and a test passes millions of barriers.
+extern "C" void switchStack(void** save, void* resume);
+asm(R"(.text
+switchStack:
+    pushq %rbp; pushq %rbx; pushq %r12; pushq %r13; pushq %r14; pushq %r15
+    movq %rsp, (%rdi)
+    movq %rsi, %rsp
+    popq %r15; popq %r14; popq %r13; popq %r12; popq %rbx; popq %rbp
+    ret)");
+
+namespace emulator {
+namespace {
+
+constexpr unsigned kWarp = 32;
+
+struct Barrier {
+    unsigned expected = 0;
+    unsigned waiting = 0;
+    unsigned round = 0;
+
+    void openIfComplete() {
+        if (waiting < expected) return;
+        waiting = 0;
+        ++round;
+    }
+};
+
+struct Warp {
+    Barrier barrier;
+    std::array<std::array<uint64_t, kWarp>, 2> offers{};  // two, so that a lane may run one exchange ahead
+};
+
+struct Fiber {
+    static constexpr size_t kStackWords = 16 * 1024;
+    std::unique_ptr<void* []> stack { new void*[kStackWords] };
+    void* resumeAt = nullptr;
+    unsigned thread = 0;
+    const Barrier* barrier = nullptr;
+    unsigned round = 0;
+    bool finished = false;
+};
+
+struct Block {
+    const std::function<void()>* body = nullptr;
+    unsigned threads = 0;
+    unsigned started = 0;
+    Barrier barrier;
+    std::vector<Warp> warps;
+    std::vector<std::unique_ptr<Fiber>> fibers;
+    Fiber* running = nullptr;
+    void* scheduler = nullptr;
+};
+
+thread_local Block block;
+
+void become(unsigned thread) {
+    block.running->thread = thread;
+    threadIdx = {thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y};
+}
+
+/// Runs one thread after another until one has to wait, so a kernel without barriers needs a single fiber.
+void fiberMain() {
+    while (block.started < block.threads) {
+        become(block.started++);
+        (*block.body)();
+        for (Barrier* barrier : {&block.barrier, &block.warps[block.running->thread / kWarp].barrier}) {
+            --barrier->expected;
+            barrier->openIfComplete();
+        }
+    }
+    block.running->finished = true;
+    switchStack(&block.running->resumeAt, block.scheduler);
+}
+
+void resume(Fiber& fiber) {
+    block.running = &fiber;
+    become(fiber.thread);
+    switchStack(&block.scheduler, fiber.resumeAt);
+}
+
+void wait(Barrier& barrier) {
+    Fiber& fiber = *block.running;
+    fiber.barrier = &barrier;
+    fiber.round = barrier.round;
+    ++barrier.waiting;
+    barrier.openIfComplete();
+    if (fiber.round == barrier.round) switchStack(&fiber.resumeAt, block.scheduler);
+}
+
+/// Returns false if the threads wait at barriers that cannot open.
+bool runBlock() {
+    block.started = 0;
+    block.barrier = {block.threads};
+    block.warps.assign((block.threads + kWarp - 1) / kWarp, {});
+    for (unsigned thread = 0; thread < block.threads; ++thread) ++block.warps[thread / kWarp].barrier.expected;
+
+    size_t used = 0;
+    while (block.started < block.threads) {
+        if (used == block.fibers.size()) block.fibers.push_back(std::make_unique<Fiber>());
+        Fiber& fiber = *block.fibers[used++];
+        constexpr int kSavedRegisters = 6;
+        void** entry = fiber.stack.get() + Fiber::kStackWords - 2;
+        *entry = reinterpret_cast<void*>(fiberMain);
+        fiber.resumeAt = entry - kSavedRegisters;
+        fiber.finished = false;
+        resume(fiber);
+    }
+    for (bool progress = true; progress;) {
+        progress = false;
+        for (size_t index = 0; index < used; ++index) {
+            Fiber& fiber = *block.fibers[index];
+            if (fiber.finished || fiber.round == fiber.barrier->round) continue;
+            resume(fiber);
+            progress = true;
+        }
+    }
+    return block.barrier.expected == 0;
+}
+
+}  // namespace
+
+cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
+    gridDim = config.gridDim;
+    blockDim = config.blockDim;
+    block.body = &thread;
+    block.threads = blockDim.x * blockDim.y * blockDim.z;
+    if (block.threads == 0 || block.threads > 1024 || gridDim.x == 0 || gridDim.y == 0 || gridDim.z == 0 ||
+        gridDim.y > 65535 || gridDim.z > 65535 || config.dynamicSmemBytes > size_t(sharedBytesPerBlock())) {
+        return cudaErrorInvalidConfiguration;
+    }
+    std::vector<unsigned char> shared(config.dynamicSmemBytes);
+    dynamicSharedBytes = shared.data();
+    for (blockIdx.z = 0; blockIdx.z < gridDim.z; ++blockIdx.z) {
+        for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
+            for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {
+                std::fill(shared.begin(), shared.end(), kPoison);
+                if (!runBlock()) return cudaErrorLaunchFailure;
+            }
+        }
+    }
+    return cudaSuccess;
+}
+
+void blockBarrier() { wait(block.barrier); }
+
+void warpBarrier() { wait(block.warps[block.running->thread / kWarp].barrier); }
+
+unsigned lane() { return block.running->thread % kWarp; }
+
+const uint64_t* exchange(uint64_t value) {
+    Warp& warp = block.warps[block.running->thread / kWarp];
+    auto& offers = warp.offers[warp.barrier.round % 2];
+    offers[lane()] = value;
+    wait(warp.barrier);
+    return offers.data();
+}
+
+}  // namespace emulator
