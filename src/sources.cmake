@@ -10,6 +10,9 @@ set(GPUPROC_SOURCES
     core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/transfer.cpp)
 
 # Spectral engine
+list(APPEND GPUPROC_SOURCES spectral/convolver.cpp spectral/cpu_fft.cpp spectral/fft.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES
+    spectral/column_plan.cpp spectral/columns.cu spectral/fused_engine.cpp spectral/gpu_fft.cpp spectral/steps.cu)
 
 # Resize
 

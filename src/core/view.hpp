@@ -130,6 +130,17 @@ void visitDepth(int depth, Visit&& visit) {
     ((depth == kDepthOf<Types> ? visit(Types{}) : void()), ...);
 }
 
+/// Calls `visit(std::integral_constant<int, channels>())` for 1 to 4 channels.
+template <class Visit>
+void visitChannels(int channels, Visit&& visit) {
+    switch (channels) {
+    case 1: return visit(std::integral_constant<int, 1>());
+    case 2: return visit(std::integral_constant<int, 2>());
+    case 3: return visit(std::integral_constant<int, 3>());
+    default: return visit(std::integral_constant<int, 4>());
+    }
+}
+
 /// Reads value `index` (x * channels + channel) of row `y`, for steps that run once a call and serve every depth.
 template <class Real = float>
 GPUPROC_HD Real loadValue(const View& view, int index, int y) {

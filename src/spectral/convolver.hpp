@@ -43,13 +43,14 @@ public:
     /// Results are capped at `maximum`, then rounded and saturated to the type, which `src` and `dst` share.
     void applyToImage(const Site& site, const View& src, const View& dst, const Gain& gain, float maximum);
 
-    bool isFused() const;
+    bool isFused() const { return fused_; }
     size_t bytes() const;
 
     class Engine;
 
 private:
     Shape shape_;
+    bool fused_ = false;
     std::unique_ptr<Engine> engine_;
 };
 
