@@ -42,7 +42,7 @@ struct WalshOptions {
     int count = 1;       //!< How many images the array holds, one below the other.
     int depth = CV_32F;  //!< The result's depth.
     WalshPadding padding = WalshPadding::None;  //!< Read by walsh() alone.
-    Size crop;  //!< Read by inverseWalsh() alone: the size of each image before padding. Empty keeps everything.
+    Size crop{};  //!< Read by inverseWalsh() alone: the size of each image before padding. Empty keeps everything.
 };
 
 /** The Walsh-Hadamard transform of each channel: dst = s * W_h * src * W_w^T, with W_n the n x n matrix of ±1 in

@@ -1,0 +1,92 @@
+// One trip through GPU memory, as tables for the kernel.
+//
+// A Walsh transform is one butterfly for each bit of a value's index, in any order, and every shuffle that it needs
+// is linear in those bits. So an address is the XOR of one table entry for each set bit of a block's, a thread's and
+// a register's number, and one kernel serves every size, order, block and number of channels.
+#pragma once
+
+#include <cstdint>
+
+#include "core/view.hpp"
+
+namespace cv::gpuproc::hadamard {
+
+/// A value's slot within its row in the low half, and its row in the high half. A pixel of 3 channels has 4 slots.
+using Place = uint64_t;
+inline constexpr int kRowShift = 32;
+
+/// A thread holds vectors of four values, which are neighbours in memory when it loads or stores them.
+inline constexpr int kValueBits = 2;
+inline constexpr int kVectorValues = 1 << kValueBits;
+inline constexpr int kMaxVectorBits = 4;
+inline constexpr int kLaneBits = 5;
+inline constexpr int kMaxThreadBits = 9;
+inline constexpr int kMaxRounds = 5;
+
+/// A thread's sums fill 64 registers.
+constexpr int vectorBitsFor(int sumBytes) { return sumBytes == 8 ? kMaxVectorBits - 1 : kMaxVectorBits; }
+
+template <class T, int kBits>
+struct LinearMap {
+    T columns[kBits];
+
+    GPUPROC_HD T operator()(unsigned index) const {
+        T image = 0;
+        GPUPROC_UNROLL
+        for (int bit = 0; bit < kBits; ++bit) {
+            if (index >> bit & 1) image ^= columns[bit];
+        }
+        return image;
+    }
+};
+
+/// An array, and where in it each vector of each tile lies.
+struct Access {
+    unsigned char* data;
+    size_t step;
+    int depth;
+    unsigned width;  ///< Of one image.
+    unsigned height;
+    unsigned count;
+    unsigned channels;
+    int channelBits;
+    int imageShift;  ///< A place's row is (image << imageShift) + y.
+    bool packed;     ///< Whether a vector is one aligned access.
+
+    LinearMap<Place, kMaxVectorBits> ofVector;
+    LinearMap<Place, kMaxThreadBits> ofThread;
+    Place ofTileBit[32];
+    Place threadSpan;  ///< All bits in which one thread's places differ.
+};
+
+/// One deal of a tile among the threads. Offsets count bytes of shared memory.
+struct Round {
+    LinearMap<unsigned, kMaxVectorBits> ofVector;
+    LinearMap<unsigned, kMaxThreadBits> ofThread;
+    unsigned butterflies;  ///< The bits of a register's number to transform.
+};
+
+/// What the Gray code does within a vector.
+enum class Unfold { Nothing, Values, Pairs };
+
+struct Pass {
+    Access in;
+    Access out;
+    Round rounds[kMaxRounds];
+    int roundCount;
+    LinearMap<unsigned, kValueBits> ofValue;  ///< Offsets within a vector of the first round.
+    bool scatters;                            ///< Whether those break the vector up.
+    Unfold unfold;
+    bool replicates;
+    double scale;
+
+    int sumDepth;
+    int tileBits;
+    unsigned tiles;
+    unsigned tilesAcross;
+    int acrossBits;  ///< A tile's number is (down << acrossBits) + across.
+};
+
+void launchPass(gpu::StreamHandle stream, const Pass& pass);
+
+}  // namespace cv::gpuproc::hadamard

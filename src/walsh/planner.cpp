@@ -1,0 +1,167 @@
+// The first pass takes whole rows if it can, and as many bits of y as then fit. It writes every value to its final
+// row and column, so later passes work in place, on tiles that are a segment wide and as tall as the bits left.
+#include "walsh/planner.hpp"
+
+namespace cv::gpuproc::hadamard {
+namespace {
+
+/// From the fastest to the roomiest. Small tiles let several blocks share a multiprocessor, so that one computes
+/// while another waits for memory; long segments make fewer requests of L2.
+constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7}, {14, 14, 7}, {15, 14, 7}, {15, 15, 7}, {16, 15, 7},
+                               {16, 16, 7}, {16, 16, 6}, {17, 16, 6}, {17, 17, 6}, {17, 17, 5}};
+
+constexpr int kOneImage = 31;  // an imageShift that no row reaches
+constexpr Bits kSlotBits = lowBits(kRowShift);
+
+Bits imageOf(Bits bits, const Layout& layout) {
+    Bits image = 0;
+    for (; bits != 0; bits &= bits - 1) image |= layout[numberOf(lowestOf(bits))];
+    return image;
+}
+
+/// Returns how many tiles cover `extent` along one axis, of whose bits a tile has `tile`.
+uint64_t tilesAlong(uint64_t extent, Bits tile) {
+    const int spanBits = bitsFor(tile + 1);
+    return divideUp(extent, uint64_t{1} << spanBits) << (spanBits - sizeOf(tile));
+}
+
+Unfold unfoldFor(const Layout& layout) {
+    if (layout[1] == 3) return Unfold::Values;
+    return layout[2] == 6 ? Unfold::Pairs : Unfold::Nothing;
+}
+
+}  // namespace
+
+Planner::Planner(const Transform& transform, const View& src, const View& dst)
+    : transform_(transform),
+      src_(src),
+      dst_(dst),
+      sumBits_(bitsFor(depthBytes(transform.sumDepth))),
+      channelBits_(bitsFor(transform.channels)),
+      // Unless rows are padded or cropped, a batch is just a tall image.
+      imageShift_(src.height == dst.height && src.height == transform.height * transform.count
+                      ? kOneImage
+                      : bitsFor(transform.height)),
+      rows_(imageShift_ == kOneImage ? src.height : (uint64_t(transform.count - 1) << imageShift_) + transform.height),
+      existing_(lowBits(bitsFor(transform.width) + channelBits_) | lowBits(bitsFor(rows_)) << kRowShift),
+      active_(lowBits(transform.xBits) << channelBits_ | lowBits(transform.yBits) << kRowShift) {
+    for (size_t bit = 0; bit < straight_.size(); ++bit) straight_[bit] = Place{1} << bit;
+    source_ = shuffled_ = straight_;
+    for (const auto& [first, count] : {std::pair{channelBits_, transform.xBits}, {kRowShift, transform.yBits}}) {
+        for (int bit = 0; bit < count; ++bit) {
+            if (transform.grayCoded) source_[first + bit] = lowBits(bit + 1) << first;
+            if (transform.bitReversed) shuffled_[first + bit] = straight_[first + count - 1 - bit];
+        }
+    }
+}
+
+Bits Planner::segmentOf(const Tiling& tiling) const {
+    return (lowBits(tiling.segment - sumBits_) & existing_) | lowBits(kValueBits);
+}
+
+Bits Planner::grow(Bits tile, Bits waiting, int tileBytesBits) const {
+    int room = tileBytesBits - sumBits_ - sizeOf(tile);
+    for (Bits choice : {waiting, existing_, ~kSlotBits}) {
+        for (choice &= ~tile; choice != 0 && room > 0; choice &= choice - 1, --room) tile |= lowestOf(choice);
+    }
+    return tile;
+}
+
+Bits Planner::firstTile(const Tiling& tiling) const {
+    // Reversal is its own inverse, so the segment's image is also the bits that end up in it.
+    const Bits segment = segmentOf(tiling);
+    return grow(segment | imageOf(segment, shuffled_), active_, tiling.firstTile);
+}
+
+Bits Planner::laterTile(const Tiling& tiling, Bits waiting) const {
+    return grow(segmentOf(tiling), waiting, tiling.laterTiles);
+}
+
+int Planner::countPasses(const Tiling& tiling) const {
+    const int waiting = sizeOf(active_ & ~firstTile(tiling));
+    return 1 + divideUp(waiting, tiling.laterTiles - sumBits_ - sizeOf(segmentOf(tiling)));
+}
+
+Tiling Planner::choose(int sharedBytes) const {
+    Tiling best = kTilings[0];
+    int fewest = countPasses(best);
+    for (const Tiling& tiling : kTilings) {
+        if (fewest == 1 || 1 << tiling.firstTile > sharedBytes) break;
+        if (const int count = countPasses(tiling); count < fewest) {
+            best = tiling;
+            fewest = count;
+        }
+    }
+    return best;
+}
+
+Access Planner::accessTo(View view, bool flat) const {
+    Access array{};
+    array.data = view.data;
+    array.step = view.step;
+    array.depth = view.depth;
+    array.width = flat ? view.width * view.channels : view.width;
+    array.channels = flat ? 1 : view.channels;
+    array.channelBits = flat ? 0 : channelBits_;
+    array.count = imageShift_ == kOneImage ? 1 : transform_.count;
+    array.height = view.height / array.count;
+    array.imageShift = imageShift_;
+    array.packed = array.channels != 3 && view.isAligned(lesser(kVectorValues * depthBytes(view.depth), 16));
+    return array;
+}
+
+Pass Planner::makePass(Bits tile, Bits active, bool first, const View& in, const View& out) const {
+    const Layout& from = first ? source_ : straight_;
+    const Layout& to = first ? shuffled_ : straight_;
+    // A pass that only combines rows need not tell channels apart, so three of them need no fourth slot.
+    const bool flat = (active & kSlotBits) == 0 && in.width == transform_.width;
+
+    Pass pass{};
+    pass.in = accessTo(in, flat);
+    pass.out = accessTo(out, flat);
+    pass.unfold = unfoldFor(from);
+    pass.replicates = transform_.replicates;
+    pass.scale = 1;
+    pass.sumDepth = transform_.sumDepth;
+    dealTile(tile, active, from, to, pass);
+
+    const uint64_t slots = flat ? transform_.width * transform_.channels : transform_.width << channelBits_;
+    pass.tilesAcross = tilesAlong(slots, tile & kSlotBits);
+    pass.acrossBits = bitsFor(pass.tilesAcross);
+    pass.tiles = pass.tilesAcross * tilesAlong(rows_, tile >> kRowShift);
+    Bits outside = ~tile;
+    for (int i = 0; i <= bitsFor(pass.tiles); ++i, outside &= outside - 1) {
+        if (i == pass.acrossBits) outside &= ~kSlotBits;
+        if (outside == 0) break;
+        pass.in.ofTileBit[i] = from[numberOf(lowestOf(outside))];
+        pass.out.ofTileBit[i] = to[numberOf(lowestOf(outside))];
+    }
+    return pass;
+}
+
+std::vector<Pass> Planner::passes(const Tiling& tiling, const View& sums) const {
+    std::vector<Pass> passes;
+    passes.reserve(countPasses(tiling));
+    Bits tile = firstTile(tiling);
+    Bits waiting = imageOf(active_ & ~tile, shuffled_);
+    passes.push_back(makePass(tile, active_ & tile, true, src_, waiting != 0 ? sums : dst_));
+    while (waiting != 0) {
+        tile = laterTile(tiling, waiting);
+        passes.push_back(makePass(tile, waiting & tile, false, sums, (waiting & ~tile) != 0 ? sums : dst_));
+        waiting &= ~tile;
+    }
+    passes.back().scale = transform_.scale;
+    return passes;
+}
+
+void transformOnGpu(const Site& site, const Transform& transform, const View& src, const View& dst) {
+    if constexpr (gpu::kBuilt) {
+        const Planner planner(transform, src, dst);
+        const Tiling tiling = planner.choose(gpu::limits().sharedBytesPerBlock);
+        Buffer scratch;
+        const View sums = planner.countPasses(tiling) > 1 ? placeSums(site, transform, src, dst, scratch) : dst;
+        for (const Pass& pass : planner.passes(tiling, sums)) launchPass(site.stream, pass);
+    }
+}
+
+}  // namespace cv::gpuproc::hadamard

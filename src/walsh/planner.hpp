@@ -1,0 +1,50 @@
+// Shares a transform's index bits among as few passes as a block's shared memory allows.
+#pragma once
+
+#include <vector>
+
+#include "walsh/tile.hpp"
+#include "walsh/transform.hpp"
+
+namespace cv::gpuproc::hadamard {
+
+/// Sizes, as powers of two of bytes.
+struct Tiling {
+    int firstTile;
+    int laterTiles;
+    int segment;  ///< The shortest run of a row that a tile may have.
+};
+
+class Planner {
+public:
+    Planner(const Transform& transform, const View& src, const View& dst);
+
+    /// Returns the fastest tiling whose tiles fit in `sharedBytes`.
+    Tiling choose(int sharedBytes) const;
+    int countPasses(const Tiling& tiling) const;
+    /// `sums` is where the padded images lie between passes.
+    std::vector<Pass> passes(const Tiling& tiling, const View& sums) const;
+
+private:
+    Bits firstTile(const Tiling& tiling) const;
+    Bits laterTile(const Tiling& tiling, Bits waiting) const;
+    Bits segmentOf(const Tiling& tiling) const;
+    Bits grow(Bits tile, Bits waiting, int tileBytesBits) const;
+    Access accessTo(View view, bool flat) const;
+    Pass makePass(Bits tile, Bits active, bool first, const View& in, const View& out) const;
+
+    Transform transform_;
+    View src_;
+    View dst_;
+    int sumBits_;
+    int channelBits_;
+    int imageShift_;
+    uint64_t rows_;
+    Bits existing_;
+    Bits active_;
+    Layout straight_{};
+    Layout source_{};
+    Layout shuffled_{};
+};
+
+}  // namespace cv::gpuproc::hadamard
