@@ -25,8 +25,12 @@ list(APPEND GPUPROC_CUDA_SOURCES
 # Deconvolution
 
 # Walsh transform
+list(APPEND GPUPROC_SOURCES walsh/cpu.cpp walsh/keep_largest.cpp walsh/planner.cpp walsh/tile.cpp walsh/walsh.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES walsh/keep_largest.cu walsh/pass.cu)
 
 # Running DFT
+list(APPEND GPUPROC_SOURCES running_dft/accumulator.cpp running_dft/cpu.cpp running_dft/running_dft.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES running_dft/kernels.cu)
 
 foreach(sources GPUPROC_SOURCES GPUPROC_CUDA_SOURCES GPUPROC_NO_CUDA_SOURCES)
     list(TRANSFORM ${sources} PREPEND "${CMAKE_CURRENT_LIST_DIR}/")

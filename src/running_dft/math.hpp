@@ -1,0 +1,73 @@
+// The arithmetic of both back ends.
+//
+// Frames are summed in float, a run of at most kMaxRun at a time, with weights that count from the run's first frame
+// and so come from one fixed table. Each run's sum is then turned by the weight of that frame and added to the total,
+// in double. Rounding errors thus belong to one run, however long the record.
+#pragma once
+
+#include <cstdint>
+
+#include "core/complex.hpp"
+#include "core/view.hpp"
+
+namespace cv::gpuproc::running {
+
+inline constexpr int kMaxRun = 256;
+/// Values are taken four neighbours at a time.
+inline constexpr int kQuad = 4;
+
+/// A phase in units of 2^-64 turns. It wraps as the circle does, so a product with a frame's index loses nothing.
+struct Tone {
+    uint64_t phase;
+    uint64_t step;
+
+    GPUPROC_HD Complex<double> at(int64_t frame) const {
+        const double angle = double(int64_t(phase + step * uint64_t(frame))) * (2 * kPi * 0x1p-64);
+        return {std::cos(angle), std::sin(angle)};
+    }
+};
+
+/// The totals. Each value of a quad has a plane of its own, so that threads which own quads move whole cache lines.
+struct Totals {
+    Complex<double>* data;
+    size_t quads;
+    int quadsAcross;
+
+    GPUPROC_HD Complex<double>& ofQuad(int frequency, size_t quad, int value) const {
+        return data[(size_t(frequency) * kQuad + value) * quads + quad];
+    }
+
+    GPUPROC_HD Complex<double>& at(int frequency, int x, int y) const {
+        return ofQuad(frequency, size_t(y) * quadsAcross + x / kQuad, x % kQuad);
+    }
+};
+
+/// Consecutive frames to be added.
+struct Run {
+    View frames;  ///< Of one channel, and as wide as the frames have values.
+    int count;
+    int height;
+    int64_t first;
+    double envelope;  ///< The scale and the damping at the first frame.
+
+    int frequencies;
+    const Tone* tones;
+    const Complex<float>* weights;      ///< [frequency][kMaxRun]
+    const Complex<double>* weightSums;  ///< Their running sums.
+    Totals totals;
+
+    /// What a value's total gains, if `partial` is its weighted sum over the run with `baseline` taken off.
+    GPUPROC_HD Complex<double> gain(int frequency, Complex<double> turn, Complex<float> partial, float baseline) const {
+        const Complex<double> level = weightSums[frequency * kMaxRun + count - 1] * double(baseline);
+        return turn * (Complex<double>{partial.re, partial.im} + level);
+    }
+};
+
+/// A level to sum in double instead of in float, where it would drown a faint signal (millikelvins on 300 K).
+/// It is no larger than either end of the run, so a lone spike never becomes one.
+GPUPROC_HD float baselineOf(float first, float last) { return clamped(0.F, lesser(first, last), greater(first, last)); }
+
+void addRunOnHost(const Run& run);
+void addRunOnGpu(gpu::StreamHandle stream, const Run& run);
+
+}  // namespace cv::gpuproc::running
