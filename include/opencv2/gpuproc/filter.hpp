@@ -182,20 +182,21 @@ struct PeriodicPeak {
     Point2d frequency;     //!< In cycles per pixel, with x >= 0.
     double period = 0;     //!< In pixels: 1 / |frequency|.
     double angle = 0;      //!< Of `frequency`, in degrees from -90 to 90. The stripes run at right angles to it.
-    double strength = 0;   //!< How far it stands above the spectrum around it, in dB.
+    double strength = 0;   //!< How far it stands above the scene at its frequency, in dB.
     double amplitude = 0;  //!< Of the sinusoid, in the image's units: the root mean square over the channels.
     double radius = 0;     //!< Of a broad peak, such as a halftone's, in cycles per pixel; 0 for a pure tone.
 };
 
 struct PeriodicNoiseOptions : FilterOutput {
-    double threshold = 18;       //!< The least strength that counts as noise, in dB.
+    double threshold = 24;       //!< The least strength that counts as noise, in dB.
     double minFrequency = 0.02;  //!< Slower patterns count as the scene.
     int maxPeaks = 64;
 };
 
 /** Finds interference, scan lines and halftone screens, strongest first. It waits for the executor's stream.
  *
- * @param src As for applyFilter(), but NaN and infinity are refused in device arrays too.
+ * @param src As for applyFilter(), but NaN and infinity are refused in device arrays too. An image with a side
+ *            under 16 pixels has no peaks.
  */
 CV_EXPORTS std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const PeriodicNoiseOptions& options = {},
                                                        const Executor& executor = {});

@@ -1,0 +1,214 @@
+#include <mutex>
+#include <set>
+
+#include <opencv2/gpuproc/filter.hpp>
+
+#include "core/operation.hpp"
+#include "core/plans.hpp"
+#include "core/transfer.hpp"
+#include "filter/arguments.hpp"
+#include "filter/pipeline.hpp"
+#include "filter/response.hpp"
+
+namespace cv::gpuproc {
+namespace filter {
+namespace {
+
+constexpr double kSecondsPerValue = 15e-9;
+
+/// A filter's arguments other than its response, checked.
+struct Setup {
+    Setup(Size size, int inputType, const FilterOptions& options)
+        : type(inputType), format(inputType, options), geometry{size, format.planes, reflects(options.border)} {
+        const spectral::Shape shape = geometry.shape();
+        requireImageSize("the image with its reflected border", {shape.width, shape.height});
+    }
+
+    static bool reflects(FilterBorder border) {
+        if (border != FilterBorder::Wrap && border != FilterBorder::Reflect) {
+            refuse("border is ", int(border), "; it must be FilterBorder::Wrap or Reflect");
+        }
+        return border == FilterBorder::Reflect;
+    }
+
+    int type;
+    Format format;
+    Geometry geometry;
+};
+
+/// Checks the remaining arrays, then calls `filterFrame(site, frame)` on the chosen side. `invalid` may be null.
+template <class FilterFrame>
+void dispatch(Operation& operation, const Setup& setup, const Array& in, const _InputArray* invalid, OutputArray dst,
+              const FilterFrame& filterFrame) {
+    const Array* mask = invalid != nullptr ? &operation.input(*invalid, "invalid", {depthSet(k8U), 1}) : nullptr;
+    if (mask != nullptr && mask->size() != in.size()) {
+        refuse("invalid is ", sizeText(mask->size()), "; it must have the size of src, ", sizeText(in.size()));
+    }
+    Destination& out = operation.output(dst, "dst", in.size(), setup.format.outputType);
+    if (!in.onDevice() && (mask == nullptr || !mask->onDevice())) {
+        requireFinitePixels(in.view, setup.format.planes, mask != nullptr ? mask->view : View{});
+    }
+    operation.run(kSecondsPerValue * double(setup.geometry.shape().values()), [&](Stage& stage) {
+        filterFrame(stage.site(), Frame{stage.read(in), mask != nullptr ? stage.read(*mask) : View{},
+                                        stage.write(out, InPlace::Safe)});
+    });
+}
+
+/// Cached apart from its Pipeline, so that a new response needs no new FFT plans.
+struct CachedGain {
+    CachedGain(const Site& site, const Pipeline& pipeline, const Response& response) {
+        pipeline.computeGain(site, response, gain);
+    }
+
+    size_t bytes() const { return gain.bytes(); }
+
+    spectral::Gain gain;
+};
+
+void filterOnce(const char* name, InputArray src, const _InputArray* invalid, OutputArray dst, const Response& response,
+                const FilterOptions& options, const Executor& executor) {
+    Operation operation(name, executor);
+    const Array& in = operation.input(src, "src");
+    const Setup setup(in.size(), in.type(), options);
+    ResponseAccess::requireFits(response, in.size());
+    dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const Frame& frame) {
+        const auto pipeline = cachedPipeline(site, setup.geometry);
+        const std::string key = setup.geometry.key() + ResponseAccess::key(response);
+        const auto cached = cachedPlan<CachedGain>(site, key, *pipeline, response);
+        pipeline->run(site, frame, cached->gain, setup.format.maximum);
+    });
+}
+
+/// What a FrequencyFilter holds on one site.
+struct Prepared {
+    Prepared(const Site& site, const Setup& setup, const Response& response) : pipeline(site, setup.geometry) {
+        pipeline.reserve(site, setup.type != setup.format.outputType, false);
+        pipeline.computeGain(site, response, gain);
+    }
+
+    size_t bytes() const { return pipeline.bytes() + gain.bytes(); }
+
+    Pipeline pipeline;
+    spectral::Gain gain;
+};
+
+}  // namespace
+}  // namespace filter
+
+void applyFilter(InputArray src, OutputArray dst, const Response& response, const FilterOptions& options,
+                 const Executor& executor) {
+    filter::filterOnce("applyFilter", src, nullptr, dst, response, options, executor);
+}
+
+void applyFilterMasked(InputArray src, InputArray invalid, OutputArray dst, const Response& response,
+                       const FilterOptions& options, const Executor& executor) {
+    filter::filterOnce("applyFilterMasked", src, &invalid, dst, response, options, executor);
+}
+
+void lowPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options, const Executor& executor) {
+    const Response response = Response::lowPass(cutoff, options.shape, options.order);
+    filter::filterOnce("lowPass", src, nullptr, dst, response, options, executor);
+}
+
+void highPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options, const Executor& executor) {
+    const Response response = Response::highPass(cutoff, options.shape, options.order);
+    filter::filterOnce("highPass", src, nullptr, dst, response, options, executor);
+}
+
+void bandPass(InputArray src, OutputArray dst, double low, double high, const BandOptions& options,
+              const Executor& executor) {
+    const Response response = Response::bandPass(low, high, options.shape, options.order);
+    filter::filterOnce("bandPass", src, nullptr, dst, response, options, executor);
+}
+
+void bandStop(InputArray src, OutputArray dst, double low, double high, const BandOptions& options,
+              const Executor& executor) {
+    const Response response = Response::bandStop(low, high, options.shape, options.order);
+    filter::filterOnce("bandStop", src, nullptr, dst, response, options, executor);
+}
+
+class FrequencyFilter::Impl {
+public:
+    Impl(const filter::Setup& checked, Response response)
+        : setup(checked), plans([this](const Site& site) { return prepare(site); }), response_(std::move(response)) {}
+
+    void apply(InputArray src, const _InputArray* invalid, OutputArray dst, const Executor& executor) {
+        Operation operation("FrequencyFilter::apply", executor);
+        const Array& in = operation.input(src, "src");
+        if (in.size() != setup.geometry.image || in.type() != setup.type) {
+            refuse("src is ", sizeText(in.size()), ' ', typeText(in.type()), ", but the filter was prepared for ",
+                   sizeText(setup.geometry.image), ' ', typeText(setup.type));
+        }
+        filter::dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const filter::Frame& frame) {
+            const auto prepared = plans.on(site);
+            prepared->pipeline.run(site, frame, prepared->gain, setup.format.maximum);
+        });
+    }
+
+    void setResponse(const Response& response, const Executor& executor) {
+        Operation operation("FrequencyFilter::setResponse", executor);
+        ResponseAccess::requireFits(response, setup.geometry.image);
+        const std::lock_guard oneAtATime(changing_);
+        for (const int device : replaceResponse(response)) {
+            operation.runOn(device, [&](Stage& stage) {
+                const auto prepared = plans.on(stage.site());
+                prepared->pipeline.computeGain(stage.site(), response, prepared->gain);
+            });
+        }
+    }
+
+    const filter::Setup setup;
+    PreparedPlans<filter::Prepared> plans;
+
+private:
+    std::unique_ptr<filter::Prepared> prepare(const Site& site) {
+        const std::lock_guard lock(state_);
+        auto prepared = std::make_unique<filter::Prepared>(site, setup, response_);
+        devices_.insert(site.device);
+        return prepared;
+    }
+
+    /// Returns the devices whose gains are now out of date.
+    std::set<int> replaceResponse(const Response& response) {
+        const std::lock_guard lock(state_);
+        response_ = response;
+        return devices_;
+    }
+
+    std::mutex changing_;
+    std::mutex state_;
+    Response response_;
+    std::set<int> devices_;
+};
+
+FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, const FilterOptions& options,
+                                 const Executor& executor) {
+    const ErrorContext context("FrequencyFilter");
+    requireImageSize("size", size);
+    requireType("type", type, {});
+    ResponseAccess::requireFits(response, size);
+    impl_ = std::make_unique<Impl>(filter::Setup(size, type, options), response);
+    impl_->plans.prepare(preparationSite(executor));
+}
+
+FrequencyFilter::FrequencyFilter(FrequencyFilter&& other) noexcept = default;
+FrequencyFilter& FrequencyFilter::operator=(FrequencyFilter&& other) noexcept = default;
+FrequencyFilter::~FrequencyFilter() = default;
+
+void FrequencyFilter::apply(InputArray src, OutputArray dst, const Executor& executor) const {
+    impl_->apply(src, nullptr, dst, executor);
+}
+
+void FrequencyFilter::applyMasked(InputArray src, InputArray invalid, OutputArray dst, const Executor& executor) const {
+    impl_->apply(src, &invalid, dst, executor);
+}
+
+void FrequencyFilter::setResponse(const Response& response, const Executor& executor) {
+    impl_->setResponse(response, executor);
+}
+
+Size FrequencyFilter::size() const { return impl_->setup.geometry.image; }
+int FrequencyFilter::type() const { return impl_->setup.type; }
+size_t FrequencyFilter::bytes() const { return impl_->plans.bytes(); }
+
+}  // namespace cv::gpuproc

@@ -1,0 +1,15 @@
+#include "core/steps.cuh"
+#include "filter/periodic/steps.hpp"
+
+namespace cv::gpuproc {
+
+GPUPROC_STEP(periodic::SubtractTones);
+GPUPROC_REDUCTION(periodic::Moments);
+GPUPROC_STEP(periodic::WindowPlanes);
+GPUPROC_STEP(periodic::MeasureLevels);
+GPUPROC_STEP(periodic::FindSummits);
+GPUPROC_STEP(periodic::MeasureRings);
+GPUPROC_STEP(periodic::CorrelateRows);
+GPUPROC_STEP(periodic::CorrelateColumns);
+
+}  // namespace cv::gpuproc

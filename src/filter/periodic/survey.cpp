@@ -1,0 +1,112 @@
+#include "filter/periodic/survey.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/errors.hpp"
+#include "core/steps.hpp"
+#include "spectral/cached_fft.hpp"
+
+namespace cv::gpuproc::periodic {
+namespace {
+
+constexpr int kTilesAcross = 128;
+constexpr int kLeastTileSide = 4;
+constexpr size_t kMaxCandidates = 32;
+constexpr float kLeastProminence = 9;  // dB; generous, since the fit decides
+
+constexpr int kRings = 16;
+constexpr int kInnerRings = 5;
+constexpr int kOuterRings = 3;
+constexpr double kInnermostBins = 1.5;
+constexpr double kWidestSkirt = 0.07;
+constexpr double kWidestShareOfFrequency = 0.45;
+constexpr double kSkirtEdge = 3;  // dB: where the pattern and the scene are equally strong
+
+double meanOf(const Ring* rings, int count, float Ring::*level) {
+    double sum = 0;
+    for (int i = 0; i < count; ++i) sum += rings[i].*level;
+    return sum / count;
+}
+
+}  // namespace
+
+Survey::Survey(const Site& site, Size size, int planes)
+    : site_(site),
+      shape_{size.width, size.height, 1, planes},
+      levels_(Buffer::scratch(site, sizeof(float) * shape_.halfWidth() * size.height)) {}
+
+void Survey::measure(const View& image) {
+    const auto pixels = double(shape_.length());
+    Pack<float, kMaxPlanes> means{};
+    double variance = 0;
+    for (int plane = 0; plane < shape_.batch; ++plane) {
+        const Moments::Result moments = reduceToHost(site_, image.width, image.height, Moments{image, plane});
+        if (!std::isfinite(moments.squares)) refuse("src holds NaN or infinity; every value must be finite");
+        const double mean = moments.sum / pixels;
+        means[plane] = float(mean);
+        variance += (moments.squares / pixels - mean * mean) / shape_.batch;
+    }
+    contrast_ = greater(std::sqrt(greater(variance, 0.0)), double(std::numeric_limits<float>::min()));
+
+    const auto fft = spectral::cachedFft(site_, shape_, k32F, spectral::Domain::Real);
+    const Buffer planes = Buffer::scratch(site_, shape_.values() * sizeof(float));
+    const Buffer halves = Buffer::scratch(site_, shape_.halfValues() * sizeof(Complex<float>));
+    forEach(
+        site_, image.width, image.height,
+        WindowPlanes{image, planes.view(shape_.width, shape_.rows(), k32F), shape_.batch, means, float(1 / contrast_)});
+    fft->forward(site_, planes.data(), halves.data());
+    // A sinusoid of amplitude 1 has half of it on each side, and the window keeps a quarter of that.
+    const auto toAmplitude = float(8 / pixels / std::sqrt(shape_.batch));
+    forEach(site_, shape_.halfWidth(), shape_.height,
+            MeasureLevels{halves.view(shape_.halfWidth(), shape_.rows(), k32F, 2), levels().half, shape_.batch,
+                          toAmplitude});
+}
+
+std::vector<Candidate> Survey::candidates(double minFrequency, double minAmplitude) const {
+    const Size tile(greater(kLeastTileSide, divideUp(shape_.width, kTilesAcross)),
+                    greater(kLeastTileSide, divideUp(shape_.height, kTilesAcross)));
+    const Size tiles(divideUp(shape_.halfWidth(), tile.width), divideUp(shape_.height, tile.height));
+    std::vector<Summit> summits(tiles.area());
+    const View onHost = View::dense(summits.data(), tiles.width, tiles.height, k8U, sizeof(Summit));
+    const Buffer memory = Buffer::scratch(site_, onHost.bytes());
+    const View found = memory.view(tiles.width, tiles.height, k8U, sizeof(Summit));
+    forEach(site_, tiles.width, tiles.height,
+            FindSummits{levels(), tile.width, tile.height, float(minFrequency),
+                        float(20 * std::log10(minAmplitude / contrast_)), found});
+    download(site_, found, onHost);
+
+    std::stable_sort(summits.begin(), summits.end(), [](auto& a, auto& b) { return a.prominence > b.prominence; });
+    std::vector<Candidate> list;
+    for (const Summit& summit : summits) {
+        if (summit.prominence < kLeastProminence || list.size() == kMaxCandidates) break;
+        list.push_back({{summit.fx, summit.fy}, contrast_ * std::pow(10.0, summit.level / 20.0), summit.prominence});
+    }
+    std::stable_sort(list.begin(), list.end(), [](auto& a, auto& b) { return a.amplitude > b.amplitude; });
+    return list;
+}
+
+Skirt Survey::skirtAround(Point2d frequency) const {
+    const double innermost = kInnermostBins / lesser(shape_.width, shape_.height);
+    const double outermost = lesser(kWidestSkirt, kWidestShareOfFrequency * norm(frequency));
+    if (outermost < 2 * innermost) return {};
+
+    std::array<Ring, kRings> rings{};
+    for (int i = 0; i < kRings; ++i) {
+        const double radius = innermost * std::pow(outermost / innermost, double(i) / (kRings - 1));
+        rings[i] = {float(frequency.x), float(frequency.y), float(radius), 0, 0};
+    }
+    const Buffer memory = Buffer::scratch(site_, sizeof(rings));
+    upload(site_, bytesAt(rings.data(), sizeof(rings)), bytesAt(memory.data(), sizeof(rings)));
+    forEach(site_, kRings, 1, MeasureRings{levels(), memory.data<Ring>()});
+    download(site_, bytesAt(memory.data(), sizeof(rings)), bytesAt(rings.data(), sizeof(rings)));
+
+    const double inner = meanOf(rings.data(), kInnerRings, &Ring::sideways);
+    const double outer = meanOf(&rings[kRings - kOuterRings], kOuterRings, &Ring::sideways);
+    const double ridge = meanOf(&rings[kRings - kOuterRings], kOuterRings, &Ring::radial);
+    int edge = kRings - kOuterRings;
+    while (edge > kInnerRings && rings[edge - 1].sideways < outer + kSkirtEdge) --edge;
+    return {inner - outer, inner - greater(outer, ridge), rings[edge].radius};
+}
+
+}  // namespace cv::gpuproc::periodic

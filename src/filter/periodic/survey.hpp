@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include <opencv2/core.hpp>
+
+#include "core/buffer.hpp"
+#include "filter/periodic/steps.hpp"
+#include "spectral/fft.hpp"
+
+namespace cv::gpuproc::periodic {
+
+/// A summit of the spectrum that may be noise.
+struct Candidate {
+    Point2d frequency;
+    double amplitude;
+    double prominence;  ///< dB
+};
+
+/// What lies around a frequency, in dB above the spectrum further out.
+struct Skirt {
+    double height;
+    double heightOverRidge;  ///< Above what lies further out on the line through the origin, if that is higher.
+    double radius;           ///< Where it sinks into its surroundings.
+};
+
+/// The windowed power spectrum of an image, on a site.
+class Survey {
+public:
+    Survey(const Site& site, Size size, int planes);
+
+    /// Takes the spectrum of a float image's first channels. Refuses NaN and infinity.
+    void measure(const View& image);
+
+    /// The image's standard deviation.
+    double contrast() const { return contrast_; }
+
+    /// Returns the most prominent summits, those of the greatest amplitude first.
+    std::vector<Candidate> candidates(double minFrequency, double minAmplitude) const;
+
+    Skirt skirtAround(Point2d frequency) const;
+
+private:
+    Levels levels() const { return {levels_.view(shape_.halfWidth(), shape_.height, k32F), shape_.width}; }
+
+    Site site_;
+    spectral::Shape shape_;
+    Buffer levels_;  // dB of amplitude over contrast_
+    double contrast_ = 0;
+};
+
+}  // namespace cv::gpuproc::periodic

@@ -1,0 +1,30 @@
+// What the library itself needs from a Response.
+#pragma once
+
+#include <string>
+
+#include <opencv2/gpuproc/filter.hpp>
+
+#include "core/site.hpp"
+#include "core/view.hpp"
+
+namespace cv::gpuproc {
+
+class ResponseAccess {
+public:
+    static Response of(Response::Factor factor);
+
+    /// A Butterworth notch that, where it crosses the spectrum's edge, comes back in on the other side.
+    static Response wrappingNotch(Point2d centre, double radius, int order);
+
+    /// Equal for responses that are made alike.
+    static std::string key(const Response& response);
+
+    /// Refuses a response whose gain image is for another size.
+    static void requireFits(const Response& response, Size image);
+
+    /// Fills `gains`, 32FC1 on the site, with bins of a DFT of `size`. Pixel `zero` gets frequency zero.
+    static void sample(const Site& site, const Response& response, Size size, Point zero, const View& gains);
+};
+
+}  // namespace cv::gpuproc

@@ -1,0 +1,255 @@
+#include <cmath>
+
+#include <opencv2/gpuproc/fourier.hpp>
+
+#include "core/operation.hpp"
+#include "core/steps.hpp"
+#include "fourier/steps.hpp"
+#include "spectral/cached_fft.hpp"
+
+namespace cv::gpuproc {
+namespace fourier {
+namespace {
+
+using spectral::Domain;
+
+constexpr Accepts kRealOrComplex{depthSet(k32F, k64F), 2, false};
+constexpr double kFftSecondsPerValue = 8e-9;
+constexpr double kCopySecondsPerByte = 2e-10;
+
+/// A batch of images and the axes along which each is transformed.
+struct Layout {
+    Size image;
+    int batch;
+    DftAxes axes;
+
+    bool alongRows() const { return axes != DftAxes::Columns; }
+    bool alongColumns() const { return axes != DftAxes::Rows; }
+    Size fullSize() const { return {image.width, image.height * batch}; }
+    double cpuSeconds() const { return kFftSecondsPerValue * image.width * image.height * batch; }
+
+    Size halfSize() const {
+        if (alongRows()) return {image.width / 2 + 1, image.height * batch};
+        return {image.width, (image.height / 2 + 1) * batch};
+    }
+
+    spectral::Shape shape() const {
+        switch (axes) {
+        case DftAxes::Rows: return {image.width, 1, 1, image.height * batch};
+        case DftAxes::Columns: return {image.height, 1, 1, batch, image.width};
+        default: return {image.width, image.height, 1, batch};
+        }
+    }
+};
+
+Layout layoutOf(const Array& src, DftAxes axes, int batch) {
+    if (axes != DftAxes::Both && axes != DftAxes::Rows && axes != DftAxes::Columns) {
+        refuse("axes is ", int(axes), "; it must be DftAxes::Both, Rows or Columns");
+    }
+    if (batch < 1 || src.view.height % batch != 0) {
+        refuse("batch is ", batch, "; it must be positive and divide the ", src.view.height, " rows of src");
+    }
+    const Size image(src.view.width, src.view.height / batch);
+    requireImageSize("src", image);
+    return {image, batch, axes};
+}
+
+bool isHalf(DftSpectrum spectrum) {
+    if (spectrum != DftSpectrum::Full && spectrum != DftSpectrum::Half) {
+        refuse("spectrum is ", int(spectrum), "; it must be DftSpectrum::Full or Half");
+    }
+    return spectrum == DftSpectrum::Half;
+}
+
+/// Turns the layout of a half spectrum into that of the real array that it stands for.
+void restoreHalvedAxis(Layout& layout, int length) {
+    int& side = layout.alongRows() ? layout.image.width : layout.image.height;
+    const int even = 2 * (side - 1);
+    if (length < 0 || (length != 0 && length / 2 + 1 != side)) {
+        refuse("length is ", length, ", but a half spectrum of ", side, " bins stands for ", even, " or ", even + 1,
+               " values");
+    }
+    side = length != 0 ? length : greater(even, 1);
+    requireImageSize("dst", layout.image);
+    if (int64_t{layout.image.height} * layout.batch > std::numeric_limits<int>::max()) {
+        refuse("batch is ", layout.batch, ", which gives dst more rows than an array can have");
+    }
+}
+
+/// One call's transform. Arrays that an Fft can take as they are go straight to it; others pass through scratch.
+template <class T>
+class Transform {
+public:
+    Transform(const Site& site, const Layout& layout, Domain domain, bool scale)
+        : site_(site),
+          layout_(layout),
+          scale_(scale ? T(1.0 / double(layout.shape().length())) : T(1)),
+          fft_(spectral::cachedFft(site, layout.shape(), kDepthOf<T>, domain)) {}
+
+    void complexToComplex(const View& src, const View& dst, bool inverse) {
+        const View out = suitable(dst);
+        const View& in = suitsFft(src) ? src : out;
+        if (in.data != src.data) copyWithin(site_, src, in);
+        if (inverse) {
+            fft_->inverse(site_, in.data, out.data);
+        } else {
+            fft_->forward(site_, in.data, out.data);
+        }
+        store(out, dst, scale_);
+    }
+
+    void realToComplex(const View& src, const View& dst, bool half) {
+        const View in = suitable(src);
+        const View out = half ? suitable(dst) : scratch(layout_.halfSize(), 2);
+        if (in.data != src.data) copyWithin(site_, src, in);
+        fft_->forward(site_, in.data, out.data);
+        if (half) {
+            store(out, dst, scale_);
+        } else {
+            takeHermitianPart(out, dst);
+        }
+    }
+
+    void complexToReal(const View& src, const View& dst) {
+        const View in = scratch(layout_.halfSize(), 2);  // the real inverse overwrites its input
+        const View out = suitable(dst);
+        takeHermitianPart(src, in);
+        fft_->inverse(site_, in.data, out.data);
+        store(out, dst, 1);
+    }
+
+private:
+    static bool suitsFft(const View& view) { return view.isDense() && view.rows(0, 1).isAligned(sizeof(Complex<T>)); }
+
+    View suitable(const View& view) {
+        return suitsFft(view) ? view : scratch({view.width, view.height}, view.channels);
+    }
+
+    View scratch(Size size, int channels) {
+        buffers_.push_back(Buffer::scratch(site_, sizeof(T) * size.width * size.height * channels));
+        return buffers_.back().view(size.width, size.height, kDepthOf<T>, channels);
+    }
+
+    void store(const View& from, const View& to, T scale) const {
+        if (from.data == to.data && scale == 1) return;
+        forEach(site_, to.width * to.channels, to.height, ScaleValues<T>{from, to, scale});
+    }
+
+    void takeHermitianPart(const View& from, const View& to) const {
+        forEach(site_, to.width, to.height,
+                HermitianPart<T>{from, to, layout_.batch, layout_.image.width, layout_.image.height,
+                                 layout_.alongRows(), layout_.alongColumns(), scale_});
+    }
+
+    Site site_;
+    Layout layout_;
+    T scale_;
+    Lease<spectral::Fft> fft_;
+    std::vector<Buffer> buffers_;
+};
+
+void transform(Operation& operation, const Array& in, Destination& out, const Layout& layout, const DftOptions& options,
+               bool inverse) {
+    const bool isReal = in.view.channels == 1 || out.target().view.channels == 1;
+    operation.run(layout.cpuSeconds(), [&](Stage& stage) {
+        visitDepth<float, double>(in.view.depth, [&](auto zero) {
+            Transform<decltype(zero)> work(stage.site(), layout, isReal ? Domain::Real : Domain::Complex,
+                                           options.scale);
+            const View src = stage.read(in);
+            const View dst = stage.write(out, isReal ? InPlace::Unsafe : InPlace::Safe);
+            if (!isReal) {
+                work.complexToComplex(src, dst, inverse);
+            } else if (inverse) {
+                work.complexToReal(src, dst);
+            } else {
+                work.realToComplex(src, dst, isHalf(options.spectrum));
+            }
+        });
+    });
+}
+
+void shift(const char* name, InputArray src, OutputArray dst, const FftShiftOptions& options, const Executor& executor,
+           bool inverse) {
+    Operation operation(name, executor);
+    const Array& in = operation.input(src, "src", {kAllDepths, CV_CN_MAX, false});
+    const Layout layout = layoutOf(in, options.axes, options.batch);
+    Destination& out = operation.output(dst, "dst", in.size(), in.type());
+    const auto distance = [&](int side) { return inverse ? side - side / 2 : side / 2; };
+    const int right = layout.alongRows() ? distance(layout.image.width) : 0;
+    const int down = layout.alongColumns() ? distance(layout.image.height) : 0;
+
+    operation.run(kCopySecondsPerByte * double(in.view.bytes()), [&](Stage& stage) {
+        const View from = stage.read(in);
+        const View to = stage.write(out);
+        int wordBytes = sizeof(uint64_t);
+        while (from.pixelBytes() % wordBytes != 0 || !from.isAligned(wordBytes) || !to.isAligned(wordBytes)) {
+            wordBytes /= 2;
+        }
+        const int pixelWords = from.pixelBytes() / wordBytes;
+        const int rowWords = from.width * pixelWords;
+        forEach(stage.site(), rowWords, from.height,
+                Roll{from, to, wordBytes, rowWords, layout.image.height, right * pixelWords, down});
+    });
+}
+
+}  // namespace
+}  // namespace fourier
+
+void dft(InputArray src, OutputArray dst, const DftOptions& options, const Executor& executor) {
+    Operation operation("dft", executor);
+    const Array& in = operation.input(src, "src", fourier::kRealOrComplex);
+    const fourier::Layout layout = fourier::layoutOf(in, options.axes, options.batch);
+    const bool half = fourier::isHalf(options.spectrum);
+    if (half && in.view.channels != 1) {
+        refuse("src is ", typeText(in.type()), ", but only a real array, with one channel, has a half spectrum");
+    }
+    Destination& out =
+        operation.output(dst, "dst", half ? layout.halfSize() : layout.fullSize(), CV_MAKETYPE(in.view.depth, 2));
+    fourier::transform(operation, in, out, layout, options, false);
+}
+
+void idft(InputArray src, OutputArray dst, const DftOptions& options, const Executor& executor) {
+    Operation operation("idft", executor);
+    const Array& in = operation.input(src, "src", fourier::kRealOrComplex);
+    if (in.view.channels != 2) refuse("src is ", typeText(in.type()), "; a spectrum is complex: 32FC2 or 64FC2");
+    fourier::Layout layout = fourier::layoutOf(in, options.axes, options.batch);
+    const bool half = fourier::isHalf(options.spectrum);
+    if (half) fourier::restoreHalvedAxis(layout, options.length);
+    const int channels = half || options.realOutput ? 1 : 2;
+    Destination& out = operation.output(dst, "dst", layout.fullSize(), CV_MAKETYPE(in.view.depth, channels));
+    fourier::transform(operation, in, out, layout, options, true);
+}
+
+void fftShift(InputArray src, OutputArray dst, const FftShiftOptions& options, const Executor& executor) {
+    fourier::shift("fftShift", src, dst, options, executor, false);
+}
+
+void ifftShift(InputArray src, OutputArray dst, const FftShiftOptions& options, const Executor& executor) {
+    fourier::shift("ifftShift", src, dst, options, executor, true);
+}
+
+void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, const Executor& executor) {
+    Operation operation("spectrum", executor);
+    const Array& in = operation.input(src, "src", {kImageDepths | depthSet(k64F)});
+    Destination& out = operation.output(dst, "dst", in.size(), CV_32FC(in.view.channels));
+    if (Point where; !in.onDevice() && in.view.depth >= k32F && !checkRange(matOf(in.view), true, &where)) {
+        refuse("src holds NaN or infinity in row ", where.y, "; every value must be finite");
+    }
+    const fourier::Layout layout{in.size(), in.view.channels, DftAxes::Both};
+    const spectral::Shape shape = layout.shape();
+
+    operation.run(3 * layout.cpuSeconds(), [&](Stage& stage) {
+        const Site& site = stage.site();
+        const auto fft = spectral::cachedFft(site, shape, k32F, spectral::Domain::Real);
+        const Buffer planes = Buffer::scratch(site, shape.values() * sizeof(float));
+        const Buffer halves = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
+        forEach(site, shape.width, shape.height,
+                fourier::SplitChannels{stage.read(in), planes.view(shape.width, shape.rows(), k32F), options.window});
+        fft->forward(site, planes.data(), halves.data());
+        forEach(site, shape.width, shape.height,
+                fourier::LogMagnitude{halves.view(shape.halfWidth(), shape.rows(), k32F, 2),
+                                      stage.write(out, InPlace::Safe)});
+    });
+}
+
+}  // namespace cv::gpuproc

@@ -1,0 +1,14 @@
+#include "core/steps.cuh"
+#include "fourier/steps.hpp"
+
+namespace cv::gpuproc {
+
+GPUPROC_STEP(fourier::ScaleValues<float>);
+GPUPROC_STEP(fourier::ScaleValues<double>);
+GPUPROC_STEP(fourier::HermitianPart<float>);
+GPUPROC_STEP(fourier::HermitianPart<double>);
+GPUPROC_STEP(fourier::Roll);
+GPUPROC_STEP(fourier::SplitChannels);
+GPUPROC_STEP(fourier::LogMagnitude);
+
+}  // namespace cv::gpuproc
