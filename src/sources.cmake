@@ -27,8 +27,14 @@ list(APPEND GPUPROC_SOURCES
 list(APPEND GPUPROC_CUDA_SOURCES filter/steps.cu filter/periodic/steps.cu)
 
 # Circulant algebra
+list(APPEND GPUPROC_SOURCES circulant/circulant.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES circulant/kernels.cu)
 
 # Deconvolution
+list(APPEND GPUPROC_SOURCES
+    deconvolve/blur_search.cpp deconvolve/deconvolve.cpp deconvolve/estimate_blur.cpp deconvolve/linear.cpp
+    deconvolve/lucy.cpp deconvolve/problem.cpp deconvolve/psf.cpp deconvolve/solver.cpp deconvolve/total_variation.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES deconvolve/kernels.cu)
 
 # Walsh transform
 list(APPEND GPUPROC_SOURCES walsh/cpu.cpp walsh/keep_largest.cpp walsh/planner.cpp walsh/tile.cpp walsh/walsh.cpp)

@@ -13,7 +13,7 @@
  * an image of its size.
  *
  * Arrays are 32F or 64F, with one channel (real) or two (complex). A result is 64F if any input is, and complex if
- * any input is. A vector may be longer than an image's side. Generators must be finite.
+ * any input is. A vector may be longer than an image's side.
  *
  * An operand holds one or more right-hand sides, and the result has its size:
  *

@@ -22,8 +22,9 @@ CV_EXPORTS Mat motionPsf(double length, double angle);
 
 /** How to recover x from y = h * x + noise. Capitals are Fourier transforms. */
 enum class DeconvolveMethod {
-    /** Minimises |h * x - y|^2 / 2 + strength * (the total variation of x) by ADMM, with y scaled to a standard
-     *  deviation of 1 (Almeida and Figueiredo 2013). It keeps edges sharp and flat areas free of ringing. */
+    /** Minimises |h * x - y|^2 plus a total variation of x, by ADMM (Almeida and Figueiredo 2013). The variation is
+     *  that of the structure tensor, shared by the colours, which keeps edges sharp and flat areas free of ringing.
+     *  The strength is the noise to allow for, as a fraction of y's standard deviation: 0.01 is little, 0.2 much. */
     TotalVariation,
     /** X = conj(H) Y / (|H|^2 + strength * L^2), with the Laplacian L = 4 - 2 cos(2 pi fx) - 2 cos(2 pi fy), as in
      *  scikit-image. */
@@ -31,7 +32,7 @@ enum class DeconvolveMethod {
     /** Richardson-Lucy, for photon noise. Negative samples count as 0, and the result is never negative. It has no
      *  strength: fewer iterations give a smoother result. */
     Lucy,
-    /** X = Y / H, and 0 where |H| <= strength (1e-6 if none is given). For data with next to no noise. */
+    /** X = Y / H, and 0 where |H| <= strength (1e-5 if none is given). For data with next to no noise. */
     Inverse,
 };
 

@@ -1,0 +1,57 @@
+#include "core/operation.hpp"
+#include "core/plans.hpp"
+#include "core/steps.hpp"
+#include "deconvolve/blur_search.hpp"
+#include "deconvolve/tiles.hpp"
+#include "spectral/fft.hpp"
+
+namespace cv::gpuproc {
+namespace deconvolution {
+namespace {
+
+constexpr int kSmallestImage = 64;
+constexpr int kLargestTile = 256;
+constexpr double kLargestBlur = 100;
+
+/// Enough tiles to overlap by two thirds, up to a number that averages the scene's own ripples away.
+int tileCount(int length, int side) {
+    constexpr int kEnough = 10;
+    return lesser(divideUp(3 * (length - side), side) + 1, kEnough);
+}
+
+Mat1f logPowerOf(const Site& site, const View& image, int side) {
+    const int across = tileCount(image.width, side);
+    const int down = tileCount(image.height, side);
+    const spectral::Shape shape{side, side, 1, across * down};
+    const Buffer tiles = Buffer::scratch(site, shape.values() * sizeof(float));
+    const Buffer spectra = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
+    forEach(site, side, shape.rows(), CutTiles{image, side, across, down, tiles.data<float>()});
+    cachedPlan<spectral::Fft>(site, "tiles" + planKey(side, shape.batch), shape, k32F, spectral::Domain::Real)
+        ->forward(site, tiles.data(), spectra.data());
+    forEach(site, side, side, SumTilePower{spectra.data<Complex<float>>(), side, shape.batch, tiles.data<float>()});
+
+    Mat1f logPower(side, side);
+    download(site, tiles.view(side, side, k32F), viewOf(logPower));
+    return logPower;
+}
+
+}  // namespace
+}  // namespace deconvolution
+
+BlurEstimate estimateBlur(InputArray src, const Executor& executor) {
+    using namespace deconvolution;
+    Operation operation("estimateBlur", executor);
+    const Array& in = operation.input(src, "src");
+    const int shorter = lesser(in.view.width, in.view.height);
+    if (shorter < kSmallestImage) {
+        refuse("src is ", sizeText(in.size()), "; a blur can be estimated only from ", kSmallestImage, "x",
+               kSmallestImage, " up");
+    }
+    const int side = lesser(spectral::fastSize(shorter * 2 / 3), kLargestTile);
+    const double cpuSeconds = 2e-8 * side * side * tileCount(in.view.width, side) * tileCount(in.view.height, side);
+    Mat1f logPower;
+    operation.run(cpuSeconds, [&](Stage& stage) { logPower = logPowerOf(stage.site(), stage.read(in), side); });
+    return searchBlur(logPower, lesser(shorter / 4.0, kLargestBlur));
+}
+
+}  // namespace cv::gpuproc

@@ -1,0 +1,50 @@
+#include "core/steps.cuh"
+#include "deconvolve/linear.hpp"
+#include "deconvolve/lucy.hpp"
+#include "deconvolve/tiles.hpp"
+#include "deconvolve/total_variation.hpp"
+
+namespace cv::gpuproc {
+
+using namespace deconvolution;
+
+GPUPROC_REDUCTION(SumMoments);
+GPUPROC_STEP(ChooseUnits);
+GPUPROC_STEP(Repair);
+GPUPROC_STEP(Load);
+GPUPROC_STEP(Store);
+
+GPUPROC_STEP(PlacePsf);
+GPUPROC_STEP(Tabulate<BlurFormula>);
+
+GPUPROC_STEP(Taper);
+GPUPROC_REDUCTION(SumLogModel);
+GPUPROC_REDUCTION(SumPowerOverModel);
+GPUPROC_STEP(FitLevels);
+
+GPUPROC_STEP(Tabulate<WienerFormula>);
+GPUPROC_STEP(Tabulate<InverseFormula>);
+GPUPROC_STEP(Tabulate<MisfitFormula>);
+GPUPROC_REDUCTION(Dot);
+GPUPROC_STEP(Redirect);
+GPUPROC_STEP(Descend);
+
+GPUPROC_STEP(MarkFrame);
+GPUPROC_STEP(StartFlat);
+GPUPROC_STEP(CompareLight);
+GPUPROC_STEP(CorrectScene);
+
+GPUPROC_STEP(ChoosePenalties);
+GPUPROC_STEP(Tabulate<SystemFormula>);
+GPUPROC_STEP(FitSamples);
+GPUPROC_STEP(Reweigh<1>);
+GPUPROC_STEP(Reweigh<kMaxPlanes>);
+GPUPROC_STEP(GatherWeights);
+GPUPROC_STEP(ShrinkGradients<1>);
+GPUPROC_STEP(ShrinkGradients<kMaxPlanes>);
+GPUPROC_STEP(SumPulls);
+
+GPUPROC_STEP(CutTiles);
+GPUPROC_STEP(SumTilePower);
+
+}  // namespace cv::gpuproc

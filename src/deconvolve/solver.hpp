@@ -1,0 +1,122 @@
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "core/steps.hpp"
+#include "deconvolve/noise.hpp"
+#include "deconvolve/problem.hpp"
+#include "spectral/convolver.hpp"
+
+namespace cv::gpuproc::deconvolution {
+
+/// One method on one site, with all the memory that it needs. It serves any problem with the same plan key.
+class Solver {
+public:
+    virtual ~Solver() = default;
+
+    /// Computes what depends on the PSF and the strength.
+    virtual void adopt(const Site& site, const Problem& problem) = 0;
+    /// Neither allocates nor waits. `dst` is written last, and may be `src`.
+    virtual void solve(const Site& site, const Problem& problem, const View& src, const View& dst) = 0;
+    virtual size_t bytes() const = 0;
+};
+
+std::unique_ptr<Solver> makeSingleFilter(const Site& site, const Problem& problem);
+std::unique_ptr<Solver> makeLinearSolver(const Site& site, const Problem& problem);
+std::unique_ptr<Solver> makeLucySolver(const Site& site, const Problem& problem);
+std::unique_ptr<Solver> makeTotalVariationSolver(const Site& site, const Problem& problem);
+
+/// A solver's memory and convolutions on the grid.
+class Workspace {
+public:
+    Workspace(const Site& site, const Grid& grid);
+
+    const Grid& grid() const { return grid_; }
+    size_t bytes() const;
+
+    /// Returns zeroed memory that lasts as long as the workspace.
+    template <class T>
+    T* allocate(const Site& site, size_t count) {
+        return static_cast<T*>(allocateBytes(site, count * sizeof(T)));
+    }
+    /// Returns room for all planes, in whole rows of quads, or for their half spectra.
+    float* allocatePlanes(const Site& site);
+    spectral::Gain& allocateGain(const Site& site, bool isReal);
+
+    size_t bins() const { return Transfer{nullptr, grid_}.bins(); }
+    /// Computes the PSF's transfer function into `values`, which has room for bins().
+    Transfer transform(const Site& site, const Problem& problem, void* values) const;
+
+    /// `spare` has room for bins() complex values.
+    template <class Formula>
+    void setGain(const Site& site, spectral::Gain& gain, const Transfer& transfer, const Formula& formula,
+                 void* spare) const {
+        const View response = View::dense(spare, transfer.halfWidth(), grid_.rows(), k32F, gain.isComplex ? 2 : 1);
+        forEach(site, response.width, response.height, Tabulate<Formula>{transfer, formula, response});
+        convolver_.updateGain(site, response, gain);
+    }
+
+    void convolve(const Site& site, float* from, float* to, const spectral::Gain& gain,
+                  spectral::GainUse use = spectral::GainUse::Plain);
+    spectral::Convolver& convolver() { return convolver_; }
+
+    int quadRows() const { return int(divideUp(grid_.values(), size_t{4} * kQuadsPerRow)); }
+    template <class Step>
+    void forEachQuad(const Site& site, const Step& step) const {
+        forEach(site, kQuadsPerRow, quadRows(), step);
+    }
+
+private:
+    void* allocateBytes(const Site& site, size_t bytes);
+
+    Grid grid_;
+    spectral::Convolver convolver_;
+    std::list<Buffer> buffers_;
+    std::list<spectral::Gain> gains_;
+};
+
+/// Brings images to the grid and back.
+class Frame {
+public:
+    Frame(const Site& site, Workspace& workspace, Zero zero);
+
+    /// Fills observed() and `filled`, as the step Load does.
+    void load(const Site& site, const View& src, float* filled) const;
+    void store(const Site& site, const float* values, float maximum, const View& src, const View& dst) const;
+
+    const Quad* observed() const { return quads(observed_); }
+    const Units* units() const { return units_; }
+
+private:
+    Grid grid_;
+    Zero zero_;
+    float* observed_;
+    Moments* moments_;
+    Units* units_;
+};
+
+/// The host's half of noise.hpp.
+class NoiseMeter {
+public:
+    NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling);
+
+    void adopt(const Site& site, const Problem& problem, const Transfer& transfer);
+    /// Leaves its result in levels(). `spare` has room for the planes, and `spectra` for their spectra.
+    void measure(const Site& site, const float* filled, float* spare, float* spectra);
+
+    const Levels* levels() const { return levels_; }
+    size_t bytes() const { return fft_.bytes(); }
+
+private:
+    Grid grid_;
+    Pooling pooling_;
+    spectral::Fft fft_;
+    Probe probe_{};
+    float powerScale_ = 1;
+    Ladder* logModel_;
+    Ladder* powerOverModel_;
+    Levels* levels_;
+};
+
+}  // namespace cv::gpuproc::deconvolution

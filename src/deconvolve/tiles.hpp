@@ -1,0 +1,57 @@
+// The mean power spectrum of overlapping square tiles (Welch's method), which is what a blur is recognised in.
+#pragma once
+
+#include "core/complex.hpp"
+#include "deconvolve/grid.hpp"
+
+namespace cv::gpuproc::deconvolution {
+
+/// Copies tiles spread evenly over an image, one below the other, as brightness under a Hann window.
+struct CutTiles {
+    View image;
+    int side;
+    int across;
+    int down;
+    float* tiles;
+
+    GPUPROC_HD int origin(int index, int count, int length) const {
+        return int(int64_t{length - side} * index / greater(count - 1, 1));
+    }
+
+    GPUPROC_HD float hann(int at) const {
+        const float sine = std::sin(float(kPi) * float(at) / float(side));
+        return sine * sine;
+    }
+
+    GPUPROC_HD void operator()(int x, int row) const {
+        const int tile = row / side;
+        const int imageX = origin(tile % across, across, image.width) + x;
+        const int imageY = origin(tile / across, down, image.height) + row % side;
+        float brightness = 0;
+        for (int plane = 0; plane < planesOf(image.channels); ++plane) {
+            brightness += sampleOrNearby(image, imageX, imageY, plane, 0);
+        }
+        tiles[size_t(row) * side + x] = brightness * hann(x) * hann(row % side);
+    }
+};
+
+/// Unfolds the tiles' half spectra into the logarithm of their summed power.
+struct SumTilePower {
+    const Complex<float>* spectra;
+    int side;
+    int count;
+    float* logPower;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        const int halfWidth = side / 2 + 1;
+        const int bin = x < halfWidth ? y * halfWidth + x : (side - y) % side * halfWidth + side - x;
+        double power = std::numeric_limits<double>::min();
+        for (int tile = 0; tile < count; ++tile) {
+            const Complex<float> value = spectra[size_t(tile) * side * halfWidth + bin];
+            power += squaredMagnitude(Complex<double>{value.re, value.im});
+        }
+        logPower[y * side + x] = float(std::log(power));
+    }
+};
+
+}  // namespace cv::gpuproc::deconvolution

@@ -1,0 +1,101 @@
+#include "deconvolve/total_variation.hpp"
+
+#include "deconvolve/solver.hpp"
+
+namespace cv::gpuproc::deconvolution {
+namespace {
+
+/// Reweighting more often costs time and restores no better.
+constexpr int kIterationsPerWeighting = 4;
+
+template <int kPlanes>
+class TotalVariationSolver final : public Solver {
+public:
+    TotalVariationSolver(const Site& site, const Problem& problem)
+        : grid_(problem.grid),
+          workspace_(site, grid_),
+          frame_(site, workspace_, Zero::AtMean),
+          meter_(site, workspace_, Pooling::Brightness),
+          blur_(workspace_.allocateGain(site, problem.isSymmetric)),
+          system_(workspace_.allocateGain(site, true)),
+          transferValues_(workspace_.allocate<Complex<float>>(site, workspace_.bins())),
+          penalties_(workspace_.allocate<Penalties>(site, 1)),
+          scene_(workspace_.allocatePlanes(site)),
+          blurred_(workspace_.allocatePlanes(site)),
+          sampleState_(workspace_.allocatePlanes(site)),
+          gradientState_(workspace_.allocate<Gradient>(site, grid_.values())),
+          weights_(workspace_.allocate<Tensor>(site, grid_.points())),
+          spare_(workspace_.allocate<float>(site, greater(2 * grid_.values(), 3 * grid_.points()))) {}
+
+    void adopt(const Site& site, const Problem& problem) override {
+        transfer_ = workspace_.transform(site, problem, transferValues_);
+        workspace_.setGain(site, blur_, transfer_, BlurFormula{}, spare_);
+        meter_.adopt(site, problem, transfer_);
+    }
+
+    void solve(const Site& site, const Problem& problem, const View& src, const View& dst) override {
+        frame_.load(site, src, scene_);
+        start(site, float(problem.options.strength.value_or(-1)));
+        problem.repeat(site, [&](int iteration) {
+            if (iteration % kIterationsPerWeighting == 0) reweigh(site);
+            iterate(site, iteration == 0);
+        });
+        frame_.store(site, scene_, problem.maximum, src, dst);
+    }
+
+    size_t bytes() const override { return workspace_.bytes() + meter_.bytes(); }
+
+private:
+    void start(const Site& site, float givenNoise) {
+        meter_.measure(site, scene_, blurred_, spare_);
+        forEach(site, 1, 1, ChoosePenalties{meter_.levels(), givenNoise, penalties_});
+        workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, true}, spare_);
+        workspace_.convolve(site, scene_, scene_, blur_, spectral::GainUse::Conjugate);
+        workspace_.convolve(site, scene_, scene_, system_);
+        workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, false}, spare_);
+    }
+
+    void reweigh(const Site& site) {
+        auto* slopes = reinterpret_cast<Tensor*>(spare_);
+        forEach(site, grid_.width, grid_.height, Reweigh<kPlanes>{scene_, grid_, penalties_, slopes});
+        forEach(site, grid_.width, grid_.height, GatherWeights{slopes, grid_, penalties_, weights_});
+    }
+
+    void iterate(const Site& site, bool isFirst) {
+        workspace_.convolve(site, scene_, blurred_, blur_);
+        workspace_.forEachQuad(
+            site, FitSamples{frame_.observed(), penalties_, isFirst, quads(sampleState_), quads(blurred_)});
+        workspace_.convolve(site, blurred_, blurred_, blur_, spectral::GainUse::Conjugate);
+
+        auto* pull = reinterpret_cast<Gradient*>(spare_);
+        forEach(site, grid_.width, grid_.height,
+                ShrinkGradients<kPlanes>{scene_, grid_, weights_, isFirst, gradientState_, pull});
+        forEach(site, grid_.width, grid_.height, SumPulls{blurred_, pull, grid_, penalties_, scene_});
+        workspace_.convolve(site, scene_, scene_, system_);
+    }
+
+    Grid grid_;
+    Workspace workspace_;
+    Frame frame_;
+    NoiseMeter meter_;
+    spectral::Gain& blur_;
+    spectral::Gain& system_;
+    Complex<float>* transferValues_;
+    Penalties* penalties_;
+    float* scene_;
+    float* blurred_;
+    float* sampleState_;
+    Gradient* gradientState_;
+    Tensor* weights_;
+    float* spare_;  // in turn spectra, responses, slopes and pulls
+    Transfer transfer_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> makeTotalVariationSolver(const Site& site, const Problem& problem) {
+    if (problem.grid.planes == 1) return std::make_unique<TotalVariationSolver<1>>(site, problem);
+    return std::make_unique<TotalVariationSolver<kMaxPlanes>>(site, problem);
+}
+
+}  // namespace cv::gpuproc::deconvolution

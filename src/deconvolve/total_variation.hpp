@@ -1,0 +1,245 @@
+// Total variation by ADMM with unobserved samples (Almeida and Figueiredo 2013).
+//
+// The splitting u = H x, g = grad x makes the update of x a circulant solve, and the others pointwise. Each split
+// keeps one state t: with over-relaxation a, it forms v = t + a * (its function of x), takes the proximal point u of
+// v, stores t = v - a u, and pulls x towards 2 u - v.
+//
+// The variation is measured by the structure tensor J, the local mean of g g' (Lefkimmiatis et al. 2015), as the sum
+// of its eigenvalues to the power 1/4. That smooths along edges but not across them, and leaves no staircases. It is
+// minimised by reweighting: every few iterations the penalty is replaced by the quadratic g' W g that touches it.
+#pragma once
+
+#include "deconvolve/noise.hpp"
+
+namespace cv::gpuproc::deconvolution {
+
+// The constants were tuned on photographs, with disks, Gaussians, linear motion and camera shake, at 0.1 to 3% noise.
+inline constexpr float kRelaxation = 1.8F;
+inline constexpr float kPriorWeight = 0.115F;
+inline constexpr float kFlatGradient = 0.4F;  ///< In units of the noise. Below it the penalty is quadratic.
+inline constexpr float kChromaWeight = 6;     ///< Hue varies less than brightness, so its gradients cost more.
+
+struct alignas(8) Gradient {
+    float x;
+    float y;
+
+    friend GPUPROC_HD Gradient operator+(Gradient a, Gradient b) { return {a.x + b.x, a.y + b.y}; }
+    friend GPUPROC_HD Gradient operator-(Gradient a, Gradient b) { return {a.x - b.x, a.y - b.y}; }
+    friend GPUPROC_HD Gradient operator*(Gradient a, float b) { return {a.x * b, a.y * b}; }
+};
+
+/// A symmetric 2x2 matrix.
+struct Tensor {
+    float xx;
+    float xy;
+    float yy;
+
+    GPUPROC_HD static Tensor outer(Gradient g) { return {g.x * g.x, g.x * g.y, g.y * g.y}; }
+    friend GPUPROC_HD Tensor operator+(Tensor a, Tensor b) { return {a.xx + b.xx, a.xy + b.xy, a.yy + b.yy}; }
+    friend GPUPROC_HD Tensor operator*(Tensor a, float b) { return {a.xx * b, a.xy * b, a.yy * b}; }
+
+    /// Returns (I + this)^-1 g.
+    GPUPROC_HD Gradient shrink(Gradient g) const {
+        const float inverse = 1 / (1 + xx + yy + greater(xx * yy - xy * xy, 0.F));
+        return Gradient{(1 + yy) * g.x - xy * g.y, (1 + xx) * g.y - xy * g.x} * inverse;
+    }
+};
+
+/// What the iteration takes from an image's levels.
+struct Penalties {
+    float noise;
+    float data;   ///< ADMM's penalty on u = H x.
+    float prior;  ///< And on g = grad x.
+};
+
+struct ChoosePenalties {
+    const Levels* levels;
+    float givenNoise;  ///< Negative if there is none.
+    Penalties* penalties;
+
+    GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
+        constexpr float kLeastNoise = 1e-5F;
+        constexpr float kLeastRatio = 1e-3F;
+        constexpr float kPriorPerRatio = 0.06F;
+        constexpr float kDataPerRootOfPrior = 0.8F;
+        const float noise = greater(givenNoise < 0 ? levels->noise : givenNoise, kLeastNoise);
+        const float prior = kPriorPerRatio * clamped(noise / levels->detail, kLeastRatio, 1.F);
+        *penalties = {noise, kDataPerRootOfPrior * std::sqrt(prior), prior};
+    }
+};
+
+/// The inverse of the circulant system for x, or of the Wiener filter's system that gives the first x.
+struct SystemFormula {
+    const Penalties* penalties;
+    bool isStart;
+
+    GPUPROC_HD Complex<float> operator()(Complex<float> h, float laplacian) const {
+        constexpr float kStartSmoothing = 5;
+        const float data = isStart ? 1 : penalties->data;
+        const float prior = isStart ? kStartSmoothing * penalties->prior : penalties->prior;
+        return {1 / (data * squaredMagnitude(h) + prior * laplacian), 0};
+    }
+};
+
+GPUPROC_HD int before(int at, int length) { return at == 0 ? length - 1 : at - 1; }
+GPUPROC_HD int after(int at, int length) { return at + 1 == length ? 0 : at + 1; }
+
+/// The weights 1/4, 1/2, 1/4 of the neighbourhood that J is taken over.
+GPUPROC_HD constexpr float binomial(int i) { return i == 1 ? 0.5F : 0.25F; }
+
+/// The proximal step for u = H x. `blurred` goes in as H x, and comes out as the pull on it.
+struct FitSamples {
+    const Quad* observed;
+    const Penalties* penalties;
+    bool isFirst;
+    Quad* state;
+    Quad* blurred;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        const size_t i = quadIndex(x, y);
+        const Quad seen = observed[i];
+        Quad values = blurred[i];
+        Quad carried = state[i];
+        const float trust = 1 / (1 + penalties->data);
+        GPUPROC_UNROLL
+        for (int k = 0; k < 4; ++k) {
+            const float v = isFirst ? values[k] : carried[k] + kRelaxation * values[k];
+            const float u = isFinite(seen[k]) ? v + trust * (seen[k] - v) : v;
+            carried[k] = v - kRelaxation * u;
+            values[k] = 2 * u - v;
+        }
+        state[i] = carried;
+        blurred[i] = values;
+    }
+};
+
+/// Writes the penalty's derivative by J at each point. All planes share it, so their edges stay together.
+template <int kPlanes>
+struct Reweigh {
+    const float* scene;
+    Extent grid;
+    const Penalties* penalties;
+    Tensor* slopes;
+
+    GPUPROC_HD Tensor structure(int x, int y) const {
+        const int columns[] = {before(x, grid.width), x, after(x, grid.width), after(after(x, grid.width), grid.width)};
+        const int rows[] = {before(y, grid.height), y, after(y, grid.height),
+                            after(after(y, grid.height), grid.height)};
+        Tensor sum{};
+        GPUPROC_UNROLL
+        for (int j = 0; j < 3; ++j) {
+            GPUPROC_UNROLL
+            for (int i = 0; i < 3; ++i) {
+                Gradient total{};
+                Tensor energy{};
+                GPUPROC_UNROLL
+                for (int plane = 0; plane < kPlanes; ++plane) {
+                    const float* row = scene + plane * grid.points() + grid.index(0, rows[j]);
+                    const float* below = scene + plane * grid.points() + grid.index(0, rows[j + 1]);
+                    const Gradient g{row[columns[i + 1]] - row[columns[i]], below[columns[i]] - row[columns[i]]};
+                    total = plane == 0 ? g : total + g;
+                    energy = plane == 0 ? Tensor::outer(g) : energy + Tensor::outer(g);
+                }
+                // Brightness counts once, and the rest of the energy kChromaWeight times.
+                if (kPlanes > 1)
+                    energy = energy * kChromaWeight + Tensor::outer(total) * ((1 - kChromaWeight) / kPlanes);
+                sum = sum + energy * (binomial(i) * binomial(j));
+            }
+        }
+        return sum;
+    }
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        const auto slopeAt = [](float eigenvalue) {
+            const float root = std::sqrt(greater(eigenvalue, 0.F) + kFlatGradient * kFlatGradient);
+            return 1 / (root * std::sqrt(root));
+        };
+        const Tensor j = structure(x, y) * (1 / (penalties->noise * penalties->noise));
+        const float mean = (j.xx + j.yy) / 2;
+        const float skew = (j.xx - j.yy) / 2;
+        const float radius = std::sqrt(skew * skew + j.xy * j.xy);
+        const float across = slopeAt(mean + radius);
+        const float along = slopeAt(mean - radius);
+        const float isotropic = (across + along) / 2;
+        const float directed = radius > 0 ? (across - along) / (2 * radius) : 0;
+        slopes[grid.index(x, y)] = {isotropic + directed * skew, directed * j.xy, isotropic - directed * skew};
+    }
+};
+
+/// A gradient is part of nine structure tensors, so its weight W gathers their slopes.
+struct GatherWeights {
+    const Tensor* slopes;
+    Extent grid;
+    const Penalties* penalties;
+    Tensor* weights;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        const int columns[] = {before(x, grid.width), x, after(x, grid.width)};
+        const int rows[] = {before(y, grid.height), y, after(y, grid.height)};
+        Tensor sum{};
+        GPUPROC_UNROLL
+        for (int j = 0; j < 3; ++j) {
+            GPUPROC_UNROLL
+            for (int i = 0; i < 3; ++i)
+                sum = sum + slopes[grid.index(columns[i], rows[j])] * (binomial(i) * binomial(j));
+        }
+        weights[grid.index(x, y)] = sum * (kPriorWeight / penalties->prior);
+    }
+};
+
+/// The proximal step for g = grad x.
+template <int kPlanes>
+struct ShrinkGradients {
+    const float* scene;
+    Extent grid;
+    const Tensor* weights;
+    bool isFirst;
+    Gradient* state;
+    Gradient* pull;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        const size_t here = grid.index(x, y);
+        const size_t right = grid.index(after(x, grid.width), y);
+        const size_t below = grid.index(x, after(y, grid.height));
+        const Tensor weight = weights[here];
+        Gradient v[kPlanes];
+        Gradient brightness{};
+        GPUPROC_UNROLL
+        for (int plane = 0; plane < kPlanes; ++plane) {
+            const float* values = scene + plane * grid.points();
+            const Gradient g{values[right] - values[here], values[below] - values[here]};
+            const Gradient carried = state[plane * grid.points() + here];
+            v[plane] = isFirst ? g : carried + g * kRelaxation;
+            brightness = brightness + v[plane] * (1.F / kPlanes);
+        }
+        const Gradient shared = weight.shrink(brightness);
+        GPUPROC_UNROLL
+        for (int plane = 0; plane < kPlanes; ++plane) {
+            const Gradient u = kPlanes == 1 ? shared : shared + (weight * kChromaWeight).shrink(v[plane] - brightness);
+            state[plane * grid.points() + here] = v[plane] - u * kRelaxation;
+            pull[plane * grid.points() + here] = u * 2 - v[plane];
+        }
+    }
+};
+
+/// Sums both pulls into the right-hand side of the system for x.
+struct SumPulls {
+    const float* dataPull;  ///< Carried back through the blur.
+    const Gradient* priorPull;
+    Grid grid;
+    const Penalties* penalties;
+    float* sum;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        const size_t here = grid.index(x, y);
+        const size_t left = grid.index(before(x, grid.width), y);
+        const size_t above = grid.index(x, before(y, grid.height));
+        for (size_t plane = 0; plane < grid.values(); plane += grid.points()) {
+            const Gradient* pull = priorPull + plane;
+            const float inflow = (pull[left].x - pull[here].x) + (pull[above].y - pull[here].y);
+            sum[plane + here] = penalties->data * dataPull[plane + here] + penalties->prior * inflow;
+        }
+    }
+};
+
+}  // namespace cv::gpuproc::deconvolution
