@@ -84,7 +84,9 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor) addRunKern
     for (int i = 0; i < kQuad; ++i) baseline[i] = baselineOf(float(ahead[0][i]), float(closing[i]));
 
     Complex<float> partial[kTones][kQuad] = {};
-    for (int frame = 0; frame <= last; frame += kAhead) {
+    // A loop that might not run has the compiler convert all sums to double at once, and spill.
+    int frame = 0;
+    do {
         float values[kAhead][kQuad];
         GPUPROC_UNROLL
         for (int j = 0; j < kAhead; ++j) {
@@ -101,7 +103,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor) addRunKern
                 for (int i = 0; i < kQuad; ++i) partial[k][i] = partial[k][i] + weights[k] * values[j][i];
             }
         }
-    }
+        frame += kAhead;
+    } while (frame <= last);
 
     GPUPROC_UNROLL
     for (int k = 0; k < kTones; ++k) {

@@ -18,24 +18,28 @@ constexpr int kVectors = 1 << vectorBitsFor(sizeof(Sum));
 template <class Sum>
 using Registers = Vector<Sum>[kVectors<Sum>];
 
-/// The vector that holds a place.
+__device__ __forceinline__ unsigned slotOf(Place place) { return unsigned(place) & ~(kVectorValues - 1U); }
+__device__ __forceinline__ unsigned rowOf(Place place) { return unsigned(place >> kRowShift); }
+
+/// Where the vector at a place lies, in an array of any layout.
 struct Spot {
-    unsigned slot;
+    unsigned begin;  // its first value within the row
     unsigned y;
     unsigned image;
 
     __device__ __forceinline__ Spot(const Access& array, Place place)
-        : slot(unsigned(place) & ~(kVectorValues - 1U)),
-          y(unsigned(place >> kRowShift) & ((1U << array.imageShift) - 1)),
-          image(unsigned(place >> kRowShift) >> array.imageShift) {}
+        : begin(slotOf(place) / kVectorValues * array.vectorValues),
+          y(rowOf(place) & ((1U << array.imageShift) - 1)),
+          image(rowOf(place) >> array.imageShift) {}
 
-    __device__ __forceinline__ bool hasRowIn(const Access& array) const {
-        return y < array.height && image < array.count;
+    __device__ __forceinline__ unsigned valuesInRow(const Access& array) const {
+        return y < array.height && image < array.count ? array.rowValues : 0;
     }
 
     template <class Pixel>
-    __device__ __forceinline__ Pixel* rowIn(const Access& array) const {
-        return reinterpret_cast<Pixel*>(array.data + size_t(image * array.height + y) * array.step);
+    __device__ __forceinline__ Pixel* nearestRow(const Access& array) const {
+        const unsigned row = lesser(image, array.count - 1) * array.height + lesser(y, array.height - 1);
+        return reinterpret_cast<Pixel*>(array.data + row * array.step);
     }
 };
 
@@ -49,16 +53,21 @@ __device__ __forceinline__ Place firstPlace(const Access& array, unsigned tile) 
 
 /// Whether all of a thread's vectors can move whole, with no test of bounds.
 __device__ __forceinline__ bool movesWhole(const Access& array, Place first) {
-    const Spot last(array, first | array.threadSpan);
-    return array.packed && last.hasRowIn(array) && last.slot + kVectorValues <= array.width << array.channelBits;
+    const Place last = first | array.threadSpan;
+    return array.packed && rowOf(last) < array.height && slotOf(last) + kVectorValues <= array.rowValues;
+}
+
+template <class Pixel>
+__device__ __forceinline__ Vector<Pixel>& wholeVector(const Access& array, Place place) {
+    unsigned char* row = array.data + size_t(rowOf(place)) * unsigned(array.step);
+    return *reinterpret_cast<Vector<Pixel>*>(reinterpret_cast<Pixel*>(row) + slotOf(place));
 }
 
 template <class Pixel, class Sum>
 __device__ __forceinline__ void loadWhole(const Access& in, Place first, Registers<Sum>& sums) {
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
-        const Spot spot(in, first ^ in.ofVector(v));
-        const auto pixels = *reinterpret_cast<const Vector<Pixel>*>(spot.rowIn<Pixel>(in) + spot.slot);
+        const Vector<Pixel> pixels = wholeVector<Pixel>(in, first ^ in.ofVector(v));
         GPUPROC_UNROLL
         for (int i = 0; i < kVectorValues; ++i) sums[v][i] = Sum(pixels[i]);
     }
@@ -69,17 +78,13 @@ template <class Pixel, class Sum>
 __device__ __forceinline__ void loadPadded(const Access& in, Place first, bool replicates, Registers<Sum>& sums) {
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
-        Spot spot(in, first ^ in.ofVector(v));
-        const bool hasRow = spot.hasRowIn(in);
-        spot.y = lesser(spot.y, in.height - 1);
-        spot.image = lesser(spot.image, in.count - 1);
-        const Pixel* row = spot.rowIn<Pixel>(in);
+        const Spot spot(in, first ^ in.ofVector(v));
+        const Pixel* row = spot.nearestRow<Pixel>(in);
+        const unsigned firstZero = greater(spot.valuesInRow(in), replicates ? ~0U : 0U);
         GPUPROC_UNROLL
         for (unsigned i = 0; i < kVectorValues; ++i) {
-            const unsigned x = (spot.slot + i) >> in.channelBits;
-            const unsigned channel = lesser(i & ((1U << in.channelBits) - 1), in.channels - 1);
-            const Sum value = Sum(row[lesser(x, in.width - 1) * in.channels + channel]);
-            sums[v][i] = replicates || (hasRow && x < in.width) ? value : Sum(0);
+            const Sum value = Sum(row[lesser(spot.begin + i, in.lastPixel[i])]);
+            sums[v][i] = spot.begin + i < firstZero ? value : Sum(0);
         }
     }
 }
@@ -88,26 +93,24 @@ template <class Pixel, class Sum>
 __device__ __forceinline__ void storeWhole(const Access& out, Place first, Sum scale, const Registers<Sum>& sums) {
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
-        const Spot spot(out, first ^ out.ofVector(v));
         Vector<Pixel> pixels;
         GPUPROC_UNROLL
         for (int i = 0; i < kVectorValues; ++i) pixels[i] = scaledPixel<Pixel>(sums[v][i], scale);
-        *reinterpret_cast<Vector<Pixel>*>(spot.rowIn<Pixel>(out) + spot.slot) = pixels;
+        wholeVector<Pixel>(out, first ^ out.ofVector(v)) = pixels;
     }
 }
 
 template <class Pixel, class Sum>
 __device__ __forceinline__ void storeCropped(const Access& out, Place first, Sum scale, const Registers<Sum>& sums) {
-    const unsigned rowValues = out.width * out.channels;
-    const unsigned vectorValues = out.channels == 3 ? 3 : kVectorValues;
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
         const Spot spot(out, first ^ out.ofVector(v));
-        const unsigned begin = spot.slot / kVectorValues * vectorValues;
-        const unsigned end = spot.hasRowIn(out) ? lesser(begin + vectorValues, rowValues) : 0;
+        Pixel* pixels = spot.nearestRow<Pixel>(out) + spot.begin;
+        const int count = lesser(int(out.vectorValues), int(spot.valuesInRow(out) - spot.begin));
         GPUPROC_UNROLL
-        for (unsigned i = 0; i < kVectorValues; ++i) {
-            if (begin + i < end) spot.rowIn<Pixel>(out)[begin + i] = scaledPixel<Pixel>(sums[v][i], scale);
+        for (int i = 0; i < kVectorValues; ++i) {
+            const Pixel pixel = scaledPixel<Pixel>(sums[v][i], scale);
+            if (i < count) pixels[i] = pixel;
         }
     }
 }
@@ -115,39 +118,51 @@ __device__ __forceinline__ void storeCropped(const Access& out, Place first, Sum
 /// A Gray code runs through every other vector backwards.
 template <class Sum>
 __device__ __forceinline__ void unfold(const Pass& pass, Place first, Registers<Sum>& sums) {
-    const auto runsBackwards = [&](int v) { return ((first ^ pass.in.ofVector(v)) & 2) != 0; };
+    const unsigned backwards = (first & 2) != 0 ? ~pass.backwards : pass.backwards;
     if (pass.unfold == Unfold::Values) {
         GPUPROC_UNROLL
         for (int v = 0; v < kVectors<Sum>; ++v) {
             const auto [a, b, c, d] = sums[v].values;
-            const bool back = runsBackwards(v);
+            const bool back = backwards >> v & 1;
             sums[v] = {{back ? d : a, back ? c : b, back ? a : d, back ? b : c}};
         }
     } else if (pass.unfold == Unfold::Pairs) {
         GPUPROC_UNROLL
         for (int v = 0; v < kVectors<Sum>; ++v) {
             const auto [a, b, c, d] = sums[v].values;
-            const bool back = runsBackwards(v);
+            const bool back = backwards >> v & 1;
             sums[v] = {{back ? c : a, back ? d : b, back ? a : c, back ? b : d}};
         }
     }
 }
 
-template <class Sum>
-__device__ __forceinline__ void butterflies(unsigned bits, Registers<Sum>& sums) {
-    constexpr int kCount = kVectors<Sum> * kVectorValues;
+template <int kStride, class Sum>
+__device__ __forceinline__ void butterfly(Registers<Sum>& sums) {
     GPUPROC_UNROLL
-    for (int stride = 1; stride < kCount; stride *= 2) {
-        if ((bits & stride) == 0) continue;
-        GPUPROC_UNROLL
-        for (int i = 0; i < kCount; ++i) {
-            if (i & stride) continue;
-            Sum& low = sums[i / kVectorValues][i % kVectorValues];
-            Sum& high = sums[(i + stride) / kVectorValues][(i + stride) % kVectorValues];
-            const Sum difference = low - high;
-            low += high;
-            high = difference;
+    for (int i = 0; i < kVectors<Sum> * kVectorValues - kStride; ++i) {
+        if (i & kStride) continue;
+        Sum& low = sums[i / kVectorValues][i % kVectorValues];
+        Sum& high = sums[(i + kStride) / kVectorValues][(i + kStride) % kVectorValues];
+        const Sum difference = low - high;
+        low += high;
+        high = difference;
+    }
+}
+
+/// Two butterflies under one branch can end in the registers they began in. One alone needs a move.
+template <class Sum, int kStride = 1>
+__device__ __forceinline__ void butterflies(unsigned bits, Registers<Sum>& sums) {
+    if constexpr (kStride < kVectors<Sum> * kVectorValues) {
+        const unsigned pair = bits / kStride % 4;
+        if (pair == 3) {
+            butterfly<kStride, Sum>(sums);
+            butterfly<2 * kStride, Sum>(sums);
+        } else if (pair == 2) {
+            butterfly<2 * kStride, Sum>(sums);
+        } else if (pair == 1) {
+            butterfly<kStride, Sum>(sums);
         }
+        butterflies<Sum, 4 * kStride>(bits, sums);
     }
 }
 

@@ -45,13 +45,13 @@ struct Access {
     unsigned char* data;
     size_t step;
     int depth;
-    unsigned width;  ///< Of one image.
-    unsigned height;
+    unsigned rowValues;
+    unsigned height;  ///< Of one image.
     unsigned count;
-    unsigned channels;
-    int channelBits;
-    int imageShift;  ///< A place's row is (image << imageShift) + y.
-    bool packed;     ///< Whether a vector is one aligned access.
+    int imageShift;                     ///< A place's row is (image << imageShift) + y.
+    unsigned vectorValues;              ///< 3 or 4.
+    unsigned lastPixel[kVectorValues];  ///< Where a row ends for the channel of each of a vector's values.
+    bool packed;  ///< Whether it is one image, with a 32-bit step, in which a vector is one aligned access.
 
     LinearMap<Place, kMaxVectorBits> ofVector;
     LinearMap<Place, kMaxThreadBits> ofThread;
@@ -77,6 +77,7 @@ struct Pass {
     LinearMap<unsigned, kValueBits> ofValue;  ///< Offsets within a vector of the first round.
     bool scatters;                            ///< Whether those break the vector up.
     Unfold unfold;
+    unsigned backwards;  ///< A bit for each of a thread's vectors that runs against its first one.
     bool replicates;
     double scale;
 

@@ -100,13 +100,15 @@ Access Planner::accessTo(View view, bool flat) const {
     array.data = view.data;
     array.step = view.step;
     array.depth = view.depth;
-    array.width = flat ? view.width * view.channels : view.width;
-    array.channels = flat ? 1 : view.channels;
-    array.channelBits = flat ? 0 : channelBits_;
+    array.rowValues = view.width * view.channels;
+    const int channels = flat ? 1 : view.channels;
+    array.vectorValues = kVectorValues / channels * channels;
+    for (int i = 0; i < kVectorValues; ++i) array.lastPixel[i] = array.rowValues - channels + i % channels;
     array.count = imageShift_ == kOneImage ? 1 : transform_.count;
     array.height = view.height / array.count;
     array.imageShift = imageShift_;
-    array.packed = array.channels != 3 && view.isAligned(lesser(kVectorValues * depthBytes(view.depth), 16));
+    array.packed = channels != 3 && array.count == 1 && view.step <= UINT32_MAX &&
+                   view.isAligned(lesser(kVectorValues * depthBytes(view.depth), 16));
     return array;
 }
 
@@ -124,6 +126,7 @@ Pass Planner::makePass(Bits tile, Bits active, bool first, const View& in, const
     pass.scale = 1;
     pass.sumDepth = transform_.sumDepth;
     dealTile(tile, active, from, to, pass);
+    for (unsigned v = 0; v < 1 << kMaxVectorBits; ++v) pass.backwards |= (pass.in.ofVector(v) >> 1 & 1) << v;
 
     const uint64_t slots = flat ? transform_.width * transform_.channels : transform_.width << channelBits_;
     pass.tilesAcross = tilesAlong(slots, tile & kSlotBits);
