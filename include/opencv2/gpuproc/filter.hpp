@@ -129,7 +129,8 @@ CV_EXPORTS void applyFilter(InputArray src, OutputArray dst, const Response& res
 /** Filters an image with holes. They are filled smoothly from their surroundings first, and copied to `dst` as they
  * were, so that their values, which may be NaN, reach no other pixel.
  *
- * @param invalid 8UC1, of the size of `src`, non-zero at the holes.
+ * @param invalid 8UC1, of the size of `src`, non-zero at the holes. Other pixels are checked for NaN only if
+ *                both arrays are on the host.
  */
 CV_EXPORTS void applyFilterMasked(InputArray src, InputArray invalid, OutputArray dst, const Response& response,
                                   const FilterOptions& options = {}, const Executor& executor = {});
@@ -204,6 +205,7 @@ CV_EXPORTS std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const Per
 /** Removes what findPeriodicNoise() finds, and returns it. With no peak, `dst` has the values of `src`.
  *
  * A pure tone is fitted and subtracted, which leaves the scene at its frequency alone. A broad peak is notched out.
+ * A scene that itself repeats from edge to edge, such as a chessboard, cannot be told from noise.
  */
 CV_EXPORTS std::vector<PeriodicPeak> removePeriodicNoise(InputArray src, OutputArray dst,
                                                          const PeriodicNoiseOptions& options = {},

@@ -27,10 +27,13 @@ constexpr int kJointSweeps = 4;
 constexpr int kJointFitSteps = 2;
 constexpr double kStartOffset = 0.05;  // bins; at the Nyquist frequency itself a fit has no slope to follow
 
-// Fainter patterns cannot be seen, and JPEG's blocks or a sensor's mosaic leave some in most photos.
+// Fainter patterns cannot be seen, or are the rounding of what has been subtracted.
 constexpr double kFaintestOfContrast = 0.01;
 constexpr double kFaintestOfFirstContrast = 1e-4;
-constexpr double kFaintestInIntegers = 0.25;
+constexpr double kFaintestInIntegers = 0.5;
+// JPEG's blocks and a sensor's mosaic leave a trace at multiples of 1/8 in most photos.
+constexpr int kBlockSide = 8;
+constexpr double kFaintestOnBlockGrid = 0.03;
 
 // All in dB.
 constexpr double kProminenceDiscount = 6;  // scenes reach higher prominences than fitted strengths
@@ -101,7 +104,8 @@ private:
                 survey.candidates(options_.minFrequency, greater(faintest, kFaintestOfContrast * survey.contrast()));
             const size_t subtracted = found_.size();
             for (const Candidate& candidate : candidates) {
-                if (round < kRounds && found_.size() < size_t(options_.maxPeaks)) examine(candidate, subtracted);
+                if (round < kRounds && found_.size() < size_t(options_.maxPeaks))
+                    examine(survey, candidate, subtracted);
             }
             if (found_.size() == subtracted) return candidates;
             fitJointly();
@@ -109,16 +113,29 @@ private:
     }
 
     /// The first `subtracted` tones are gone from the residual; those after them are this round's.
-    void examine(const Candidate& candidate, size_t subtracted) {
+    void examine(const Survey& survey, const Candidate& candidate, size_t subtracted) {
+        const bool isFaint = candidate.amplitude < kFaintestOnBlockGrid * survey.contrast();
+        if (isFaint && isOnBlockGrid(candidate.frequency)) return;
         Probe probe(site_, residual_, planes_, candidate.frequency);
         for (size_t i = subtracted; i < found_.size(); ++i) probe.add(found_[i].tone, -1);
         Tone tone{candidate.frequency + kStartOffset * Point2d(1.0 / image_.width, 1.0 / image_.height)};
         double strength = probe.fit(tone, kFirstFitSteps);
         // A screen whose phase wanders fits no single tone, but is still all over the image.
-        if (probe.isWidespread()) strength = greater(strength, candidate.prominence - kProminenceDiscount);
+        if (probe.isWidespread()) {
+            const double overSkirt =
+                20 * std::log10(candidate.amplitude / survey.skirtAround(candidate.frequency).floor);
+            strength = greater(strength, greater(candidate.prominence, overSkirt) - kProminenceDiscount);
+        }
         if (!(strength >= options_.threshold) || norm(canonical(tone.frequency)) < options_.minFrequency) return;
         for (const Found& other : found_) probe.add(other.tone, 1);
         found_.push_back({std::move(probe), tone, strength});
+    }
+
+    bool isOnBlockGrid(Point2d frequency) const {
+        const auto binsOff = [](double f, int extent) {
+            return std::abs(std::remainder(f, 1.0 / kBlockSide)) * extent;
+        };
+        return binsOff(frequency.x, image_.width) < 1 && binsOff(frequency.y, image_.height) < 1;
     }
 
     /// Refits each tone with the others taken away, which separates close neighbours.

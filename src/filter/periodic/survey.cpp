@@ -80,7 +80,7 @@ std::vector<Candidate> Survey::candidates(double minFrequency, double minAmplitu
     std::vector<Candidate> list;
     for (const Summit& summit : summits) {
         if (summit.prominence < kLeastProminence || list.size() == kMaxCandidates) break;
-        list.push_back({{summit.fx, summit.fy}, contrast_ * std::pow(10.0, summit.level / 20.0), summit.prominence});
+        list.push_back({{summit.fx, summit.fy}, amplitudeAt(summit.level), summit.prominence});
     }
     std::stable_sort(list.begin(), list.end(), [](auto& a, auto& b) { return a.amplitude > b.amplitude; });
     return list;
@@ -106,7 +106,8 @@ Skirt Survey::skirtAround(Point2d frequency) const {
     const double ridge = meanOf(&rings[kRings - kOuterRings], kOuterRings, &Ring::radial);
     int edge = kRings - kOuterRings;
     while (edge > kInnerRings && rings[edge - 1].sideways < outer + kSkirtEdge) --edge;
-    return {inner - outer, inner - greater(outer, ridge), rings[edge].radius};
+    const double floor = greater(outer, ridge);
+    return {inner - outer, inner - floor, amplitudeAt(floor), rings[edge].radius};
 }
 
 }  // namespace cv::gpuproc::periodic

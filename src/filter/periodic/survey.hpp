@@ -17,11 +17,15 @@ struct Candidate {
     double prominence;  ///< dB
 };
 
-/// What lies around a frequency, in dB above the spectrum further out.
+/// What lies around a frequency. Heights are in dB above the spectrum further out.
 struct Skirt {
-    double height;
-    double heightOverRidge;  ///< Above what lies further out on the line through the origin, if that is higher.
-    double radius;           ///< Where it sinks into its surroundings.
+    double height = 0;
+    /// Above what lies further out on the line through the origin, if that is higher.
+    double heightOverRidge = 0;
+    /// The higher of those two levels, as an amplitude.
+    double floor = std::numeric_limits<double>::infinity();
+    /// Where the skirt sinks into its surroundings.
+    double radius = 0;
 };
 
 /// The windowed power spectrum of an image, on a site.
@@ -41,6 +45,7 @@ public:
     Skirt skirtAround(Point2d frequency) const;
 
 private:
+    double amplitudeAt(double level) const { return contrast_ * std::pow(10.0, level / 20); }
     Levels levels() const { return {levels_.view(shape_.halfWidth(), shape_.height, k32F), shape_.width}; }
 
     Site site_;
