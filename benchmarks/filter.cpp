@@ -1,4 +1,5 @@
 // A prepared band-stop filter beside the hand-written cuFFT pipeline.
+#include <cmath>
 #include <memory>
 #include <stdexcept>
 
@@ -72,6 +73,22 @@ void addHostCase(cv::Size size, int type) {
         .onHost("CPU", oursOnHostArrays(size, type, gp::Backend::Cpu));
 }
 
+/// The search waits for its stream, so it is timed by the clock.
+void addPeriodicCase(cv::Size size) {
+    const auto on = [size](gp::Backend backend) -> HostSetup {
+        return [=]() -> Call {
+            cv::Mat_<uint8_t> image = randomImage(size, CV_8UC1) / 4;
+            image.forEach([](uint8_t& value, const int* at) {
+                value += cvRound(64 + 25 * std::cos(0.7 * at[1] + 0.4 * at[0]) + 12 * std::cos(1.3 * at[0]));
+            });
+            return [backend, image, dst = cv::Mat()](int) mutable { gp::removePeriodicNoise(image, dst, {}, backend); };
+        };
+    };
+    Comparison("periodic/host-8UC1/" + nameOf(size) + "-2", 2 * bytesOf(size, CV_8UC1))
+        .onHost(kOurs, on(gp::Backend::Cuda), true)
+        .onHost("CPU", on(gp::Backend::Cpu));
+}
+
 void addCases() {
     using Sizes = std::initializer_list<cv::Size>;
     for (const cv::Size size : Sizes{{1920, 1080}, {4096, 4096}, {4000, 3000}, {4001, 3001}}) {
@@ -91,6 +108,7 @@ void addCases() {
     }
     addDeviceCase({3840, 2160}, CV_8UC3, true);
     addHostCase({4096, 4096}, CV_16UC1);
+    addPeriodicCase({3840, 2160});
 }
 
 const Suite kSuite(addCases);

@@ -23,7 +23,7 @@ list(APPEND GPUPROC_CUDA_SOURCES fourier/steps.cu)
 # Frequency filters
 list(APPEND GPUPROC_SOURCES
     filter/arguments.cpp filter/filter.cpp filter/pipeline.cpp filter/response.cpp
-    filter/periodic/periodic.cpp filter/periodic/probe.cpp filter/periodic/survey.cpp)
+    filter/periodic/notch.cpp filter/periodic/periodic.cpp filter/periodic/probe.cpp filter/periodic/survey.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES filter/steps.cu filter/periodic/steps.cu)
 
 # Circulant algebra

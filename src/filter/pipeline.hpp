@@ -47,6 +47,9 @@ public:
 
     void run(const Site& site, const Frame& frame, const spectral::Gain& gain, float maximum);
 
+    /// For callers that bring their own planes.
+    spectral::Convolver& convolver() { return convolver_; }
+
     size_t bytes() const;
 
 private:

@@ -151,7 +151,7 @@ TEST_P(PeriodicNoiseKinds, ToneWhosePhaseWandersIsNotchedOut) {
             noisy(y, x) += 0.1 * std::cos(2 * CV_PI * (0.2 * x + 0.1 * y) + 2 * std::sin(y / 40.0));
         }
     }
-    EXPECT_GT(cv::PSNR(cleaned(noisy), truth, 1), cv::PSNR(noisy, truth, 1) + 12);
+    EXPECT_GT(cv::PSNR(cleaned(noisy), truth, 1), cv::PSNR(noisy, truth, 1) + 15);
     ASSERT_EQ(peaks.size(), 1U);
     EXPECT_GT(peaks[0].radius, 0);
 }

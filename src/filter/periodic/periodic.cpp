@@ -7,10 +7,9 @@
 #include "core/operation.hpp"
 #include "core/steps.hpp"
 #include "filter/arguments.hpp"
+#include "filter/periodic/notch.hpp"
 #include "filter/periodic/probe.hpp"
 #include "filter/periodic/survey.hpp"
-#include "filter/pipeline.hpp"
-#include "filter/response.hpp"
 #include "filter/scratch_copy.hpp"
 
 namespace cv::gpuproc {
@@ -41,7 +40,6 @@ constexpr double kBroadSkirt = 9;
 constexpr double kHarmonicSkirt = 6;
 
 constexpr double kLowestHarmonic = 0.7;  // of the lowest broad peak's frequency
-constexpr int kNotchOrder = 4;
 
 /// Gives the alias or mirror with fx from 0 to 0.5.
 Point2d canonical(Point2d frequency) {
@@ -78,12 +76,11 @@ public:
 
     const std::vector<PeriodicPeak>& peaks() const { return peaks_; }
 
-    void writeClean(Stage& stage, Destination& out, float maximum) const {
-        if (notches_.terms().empty()) return subtractTones(stage.write(out, InPlace::Safe), maximum);
-        const auto pipeline = filter::cachedPipeline(site_, {{image_.width, image_.height}, planes_, false});
-        spectral::Gain gain;
-        pipeline->computeGain(site_, notches_, gain);
-        pipeline->run(site_, {residual_, {}, stage.write(out, InPlace::Safe)}, gain, maximum);
+    void writeClean(const View& dst, const filter::Format& format) const {
+        std::vector<PeriodicPeak> broad;
+        std::copy_if(peaks_.begin(), peaks_.end(), std::back_inserter(broad), [](auto& p) { return p.radius > 0; });
+        if (broad.empty()) return subtractTones(dst, format.maximum);
+        notchOut(site_, residual_, broad, dst, format);
     }
 
 private:
@@ -212,9 +209,9 @@ private:
         const auto covers = [&](const PeriodicPeak& other) {
             return distance(other.frequency, peak.frequency) < other.radius;
         };
-        if (peaks_.size() == size_t(options_.maxPeaks) || std::any_of(peaks_.begin(), peaks_.end(), covers)) return;
-        peaks_.push_back(peak);
-        if (peak.radius > 0) notches_ *= ResponseAccess::wrappingNotch(peak.frequency, peak.radius, kNotchOrder);
+        if (peaks_.size() < size_t(options_.maxPeaks) && std::none_of(peaks_.begin(), peaks_.end(), covers)) {
+            peaks_.push_back(peak);
+        }
     }
 
     Site site_;
@@ -225,7 +222,6 @@ private:
     View residual_;
     std::vector<Found> found_;
     std::vector<PeriodicPeak> peaks_;
-    Response notches_;
 };
 
 /// `dst` may be null.
@@ -248,7 +244,7 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _OutputArr
     operation.run(kSecondsPerValue * in.view.width * in.view.height * format.planes, [&](Stage& stage) {
         const Search search(stage.site(), stage.read(in), format.planes, options);
         peaks = search.peaks();
-        if (out != nullptr) search.writeClean(stage, *out, format.maximum);
+        if (out != nullptr) search.writeClean(stage.write(*out, InPlace::Safe), format);
     });
     return peaks;
 }

@@ -1,4 +1,5 @@
 #include "core/steps.cuh"
+#include "filter/periodic/margin.hpp"
 #include "filter/periodic/steps.hpp"
 
 namespace cv::gpuproc {
@@ -11,5 +12,7 @@ GPUPROC_STEP(periodic::FindSummits);
 GPUPROC_STEP(periodic::MeasureRings);
 GPUPROC_STEP(periodic::CorrelateRows);
 GPUPROC_STEP(periodic::CorrelateColumns);
+GPUPROC_STEP(periodic::AverageRim);
+GPUPROC_STEP(periodic::ContinuePattern);
 
 }  // namespace cv::gpuproc

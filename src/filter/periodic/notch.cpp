@@ -1,0 +1,45 @@
+#include "filter/periodic/notch.hpp"
+
+#include "core/steps.hpp"
+#include "filter/periodic/margin.hpp"
+#include "filter/pipeline.hpp"
+#include "filter/response.hpp"
+
+namespace cv::gpuproc::periodic {
+
+void notchOut(const Site& site, const View& image, const std::vector<PeriodicPeak>& peaks, const View& dst,
+              const filter::Format& format) {
+    constexpr int kOrder = 4;
+    constexpr int kExtrapolations = 4;
+    constexpr double kPeriodsPerBox = 2;
+
+    Response notches;
+    for (const PeriodicPeak& peak : peaks)
+        notches *= ResponseAccess::wrappingNotch(peak.frequency, peak.radius, kOrder);
+    const int shorter = lesser(image.width, image.height);
+    const int margin = int(lesser(2 / peaks.front().radius, double(shorter)));
+    const int box = cvRound(lesser(kPeriodsPerBox * peaks.front().period, double(shorter)));
+    const Size size(spectral::fastSize(image.width + margin), spectral::fastSize(image.height + margin));
+
+    const auto pipeline = filter::cachedPipeline(site, {size, format.planes, false});
+    spectral::Gain gain;
+    pipeline->computeGain(site, notches, gain);
+    std::vector<Buffer> memory;
+    const auto floats = [&](int width, int rowsPerPlane) {
+        const int rows = rowsPerPlane * format.planes;
+        return memory.emplace_back(Buffer::scratch(site, sizeof(float) * width * rows)).view(width, rows, k32F);
+    };
+    const View rim = floats(greater(image.width, image.height), kSides);
+    const filter::Planes extended{floats(size.width, size.height), format.planes, size.height};
+    const filter::Planes notched{floats(size.width, size.height), format.planes, size.height};
+
+    forEach(site, rim.width, rim.height, AverageRim{image, box, rim});
+    for (int round = 0; round <= kExtrapolations; ++round) {
+        forEach(site, size.width, size.height,
+                ContinuePattern{image, rim, extended, round == 0 ? filter::Planes{} : notched});
+        pipeline->convolver().apply(site, extended.values, notched.values, gain);
+    }
+    forEach(site, dst.width, dst.height, filter::StorePlanes{notched, image, {}, dst, format.maximum});
+}
+
+}  // namespace cv::gpuproc::periodic
