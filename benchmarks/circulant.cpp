@@ -39,7 +39,9 @@ void addCase(int order) {
         int turn = 0;
         do src[turn].upload(generator, stream);
         while (src[++turn].data != src[0].data);
-        return [&stream, src, dst = Ring(size, CV_32F, bytes)](int at) { gp::invertCirculant(src[at], dst[at], {}, stream); };
+        return [&stream, src, dst = Ring(size, CV_32F, bytes)](int at) {
+            gp::invertCirculant(src[at], dst[at], {}, stream);
+        };
     };
     const auto withDft = [=]() -> Call {
         const cv::Mat generator = generatorOf(order);

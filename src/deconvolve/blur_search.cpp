@@ -161,7 +161,7 @@ public:
         }
         BlurEstimate result = blurAt(best);
         result.angle = std::fmod(result.angle + 180, 180);
-        result.confidence = clamped(bestScore, 0.0, 1.0) * attenuationShown(result);
+        result.confidence = clamped(bestScore, 0.0, 1.0) * plausibility(result);
         return result;
     }
 
@@ -172,19 +172,36 @@ private:
         return logModel;
     }
 
-    /// From 0 to 1: whether the image has lost the detail that the blur removes. A sharp picture of a regular
-    /// pattern has ripples too, but fails this.
-    double attenuationShown(const BlurEstimate& blur) const {
-        constexpr double kExpectedLoss = 1.5;  // in nepers of power; the side lobes of either blur lose over 3
-        const Mat1f zeros = radial(side_, [&](double bin) { return bin < 2 ? HUGE_VALF : bin * blur.size / side_; });
-        const Mat1f power = powerOf(blur.psf(), side_);
-        const Mat passed = (zeros < 2) & (power > 0.2);
-        const Mat stopped = (zeros < 2) & (power < 0.05);
-        if (countNonZero(passed) == 0 || countNonZero(stopped) == 0) return 0;
+    /// From 0 to 1: whether the power falls towards the blur's first zero, and rises again after it. A sharp picture
+    /// of a regular pattern correlates with some blur too, but does not fall; a Gaussian blur does not rise.
+    double plausibility(const BlurEstimate& blur) const {
+        constexpr double kFirstZeroOfDisk = 1.22;
+        constexpr double kEnoughFall = 1.5;  // in natural logarithms of power, beyond a sharp scene's own
+        constexpr double kEnoughRise = 0.2;
+        constexpr double kResolvedBins = 8;
+        const Point2d direction(std::cos(blur.angle / kDegrees), std::sin(blur.angle / kDegrees));
+        const double binsPerZero = side_ / blur.size;
+        Mat1f phase(side_, side_);  // 1 at the first zero
+        phase.forEach([&](float& value, const int* at) {
+            const Point2d bin(signedIndex(at[1], side_), signedIndex(at[0], side_));
+            const double along = blur.kind == BlurKind::Motion ? bin.dot(direction) : norm(bin) / kFirstZeroOfDisk;
+            value = norm(bin) > 1 && norm(bin) < 2 * binsPerZero ? float(std::abs(along) / binsPerZero) : -1;
+        });
+        const auto between = [&](double low, double high) -> Mat { return (phase >= low) & (phase <= high); };
+        const double halfDip = greater(0.06, 0.5 / binsPerZero);
+        const Mat passband = between(0, 0.6);
+        const Mat dip = between(1 - halfDip, 1 + halfDip);
+        const Mat lobe = between(1.2, 1.55);
+        if (countNonZero(passband) == 0 || countNonZero(dip) == 0 || countNonZero(lobe) == 0) return 0;
+
         Mat1f logScene;
         log(scene_, logScene);
         const Mat1f flattened(logPower_ - logScene);
-        return clamped((mean(flattened, passed)[0] - mean(flattened, stopped)[0]) / kExpectedLoss, 0.0, 1.0);
+        const double fall = mean(flattened, passband)[0] - mean(flattened, dip)[0];
+        // Few bins to a zero blur the dip, and the scene's own slope then hides the rise.
+        const Mat1f& levels = binsPerZero < kResolvedBins ? flattened : logPower_;
+        const double rise = mean(levels, lobe)[0] - mean(levels, dip)[0];
+        return clamped(lesser(fall / kEnoughFall, rise / kEnoughRise), 0.0, 1.0);
     }
 
     Mat1f logPower_;

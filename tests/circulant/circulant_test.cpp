@@ -1,6 +1,6 @@
-#include <opencv2/gpuproc/circulant.hpp>
-
 #include <complex>
+
+#include <opencv2/gpuproc/circulant.hpp>
 
 #include "support/checks.hpp"
 #include "support/routes.hpp"

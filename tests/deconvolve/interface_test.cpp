@@ -95,9 +95,8 @@ TEST_P(PreparedDeconvolver, EqualsTheFunctionWhateverCameBefore) {
         for (const cv::Mat& frame : {leaves(size), cv::Mat(size, CV_32F, cv::Scalar(0)), randomImage(size, CV_32F)}) {
             // The function's cached plan has to notice that the PSF changes.
             restore(frame, gp::motionPsf(5, 110), options);
-            const cv::Mat result = run(frame, size, CV_32F, [&](auto src, auto dst, auto executor) {
-                deconvolver.apply(src, dst, executor);
-            });
+            const cv::Mat result = run(
+                frame, size, CV_32F, [&](auto src, auto dst, auto executor) { deconvolver.apply(src, dst, executor); });
             EXPECT_TRUE(identical(result, restore(frame, psf, options))) << describe(options);
         }
         EXPECT_EQ(deconvolver.bytes(), bytes);
@@ -107,7 +106,8 @@ TEST_P(PreparedDeconvolver, EqualsTheFunctionWhateverCameBefore) {
 TEST_P(PreparedDeconvolver, NeedsLittleMoreMemoryPastAPowerOfTwo) {
     for (const Method method : {Method::TotalVariation, Method::Lucy}) {
         const auto bytesFor = [&](int side) {
-            return double(gp::Deconvolver({side, side}, CV_32F, gp::diskPsf(15), optionsFor(method), executor()).bytes());
+            return double(
+                gp::Deconvolver({side, side}, CV_32F, gp::diskPsf(15), optionsFor(method), executor()).bytes());
         };
         const int side = isEmulated() ? 256 : 1024;
         const double bytes = bytesFor(side);

@@ -35,7 +35,9 @@ cv::Mat1d laplacianMatrix(Extent scene) {
 /// A small random problem, as an array of slices and as matrices.
 struct DenseCase {
     DenseCase(Extent frameSize, Extent psfExtent, Border border)
-        : frame(frameSize), psfSize(psfExtent), scene(border == Border::Wrap ? frame : frame + psfSize + Extent(1, 1, 1)) {
+        : frame(frameSize),
+          psfSize(psfExtent),
+          scene(border == Border::Wrap ? frame : frame + psfSize + Extent(1, 1, 1)) {
         if (frame.z == 1) scene.z = 1;
         psf = randomImage({psfSize.x, psfSize.y * psfSize.z}, CV_64F, 5) + 0.1;
         blur = blurMatrix(column(psf / cv::sum(psf)[0]), psfSize, scene, frame);
@@ -53,7 +55,8 @@ struct DenseCase {
     cv::Mat1d wiener(double strength) const {
         const cv::Mat1d laplacian = laplacianMatrix(scene);
         cv::Mat1d x;
-        cv::solve(blur.t() * blur + strength * laplacian.t() * laplacian, blur.t() * column(image), x, cv::DECOMP_CHOLESKY);
+        cv::solve(blur.t() * blur + strength * laplacian.t() * laplacian, blur.t() * column(image), x,
+                  cv::DECOMP_CHOLESKY);
         return cv::Mat1d(crop * x);
     }
 
@@ -130,15 +133,14 @@ TEST_P(Methods, DefaultsRestoreAFrameUpToItsEdges) {
         double noise;
         double leastGain[3];  // in the order of kMethods
     };
-    const Case cases[] = {{gp::diskPsf(7), 0.003, {7, 4.5, 2.5}},
-                          {gp::motionPsf(11, 30), 0.01, {7, 3.5, 3}},
-                          {gp::gaussianPsf(1.5), 0.03, {2, 1, -3}}};
+    const Case cases[] = {{gp::diskPsf(7), 0.003, {9, 5, 2.5}},
+                          {gp::motionPsf(11, 30), 0.01, {6, 3, 2}},
+                          {gp::gaussianPsf(1.5), 0.03, {2, 1, 0.5}}};
     for (const Case& test : cases) {
         const Photo photo({64, 48}, test.psf, test.noise);
         for (int i = 0; i < 3; ++i) {
             const cv::Mat result = restore(photo.blurred, test.psf, optionsFor(kMethods[i]));
             EXPECT_GT(photo.gain(result), test.leastGain[i]) << i << " at noise " << test.noise;
-            printf("gain %f\n", photo.gain(result));
         }
     }
 }

@@ -31,7 +31,8 @@ TEST(Psf, DiskIsEachPixelsCoveredArea) {
         cv::Mat1d area = cv::Mat1d::zeros(psf.size());
         for (int y = 0; y < psf.rows * kSamples; ++y) {
             for (int x = 0; x < psf.cols * kSamples; ++x) {
-                const double distance = std::hypot((x + 0.5) / kSamples - psf.cols / 2.0, (y + 0.5) / kSamples - psf.rows / 2.0);
+                const double distance =
+                    std::hypot((x + 0.5) / kSamples - psf.cols / 2.0, (y + 0.5) / kSamples - psf.rows / 2.0);
                 area(y / kSamples, x / kSamples) += distance <= diameter / 2 ? 1.0 / (kSamples * kSamples) : 0;
             }
         }
@@ -61,8 +62,12 @@ TEST(Psf, RefusesBadSizesByName) {
 
 class EstimateBlur : public RouteTest {
 protected:
-    static gp::BlurEstimate estimate(const cv::Mat& image) { return gp::estimateBlur(source(image).array(), executor()); }
-    static cv::Mat photo(const cv::Mat& psf, int channels = 1) { return Photo({240, 192}, psf, 0.004, channels).blurred; }
+    static gp::BlurEstimate estimate(const cv::Mat& image) {
+        return gp::estimateBlur(source(image).array(), executor());
+    }
+    static cv::Mat photo(const cv::Mat& psf, int channels = 1) {
+        return Photo({240, 192}, psf, 0.004, channels).blurred;
+    }
 };
 
 TEST_P(EstimateBlur, FindsMotion) {

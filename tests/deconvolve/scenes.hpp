@@ -76,7 +76,9 @@ struct Photo {
     }
 
     /// How many decibels closer to the truth a result is than the blurred frame.
-    double gain(const cv::Mat& result) const { return 20 * std::log10(cv::norm(blurred, truth) / cv::norm(result, truth)); }
+    double gain(const cv::Mat& result) const {
+        return 20 * std::log10(cv::norm(blurred, truth) / cv::norm(result, truth));
+    }
 };
 
 class DeconvolveTest : public RouteTest {
