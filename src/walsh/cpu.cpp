@@ -200,7 +200,7 @@ private:
                 const Sum* from = memory + i * pitchOf(tile.values);
                 std::transform(from, from + inside,
                                out.row<Pixel>(tile.row(i) / transform_.height * height + y) + tile.left,
-                               [scale](Sum sum) { return scaledPixel<Pixel>(sum, scale); });
+                               [scale](Sum sum) { return pixelOf<Pixel>(sum * scale); });
             }
         });
     }

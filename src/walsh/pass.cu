@@ -2,6 +2,8 @@
 // index bits that lie within a thread; the tile then crosses shared memory once, to be dealt anew for the next round.
 // Three rounds cover 16 bits. Every access is 16 bytes wide, but for the one scatter that puts the tile into the
 // order of the output. A thread issues all its loads before it uses one, so few warps keep memory busy.
+#include <cstring>
+
 #include "gpu/launch.cuh"
 #include "walsh/pass.hpp"
 #include "walsh/transform.hpp"
@@ -18,7 +20,7 @@ constexpr int kVectors = 1 << vectorBitsFor(sizeof(Sum));
 template <class Sum>
 using Registers = Vector<Sum>[kVectors<Sum>];
 
-__device__ __forceinline__ unsigned slotOf(Place place) { return unsigned(place) & ~(kVectorValues - 1U); }
+__device__ __forceinline__ unsigned columnOf(Place place) { return unsigned(place); }
 __device__ __forceinline__ unsigned rowOf(Place place) { return unsigned(place >> kRowShift); }
 
 /// Where the vector at a place lies, in an array of any layout.
@@ -28,7 +30,7 @@ struct Spot {
     unsigned image;
 
     __device__ __forceinline__ Spot(const Access& array, Place place)
-        : begin(slotOf(place) / kVectorValues * array.vectorValues),
+        : begin(columnOf(place) * array.vectorValues),
           y(rowOf(place) & ((1U << array.imageShift) - 1)),
           image(rowOf(place) >> array.imageShift) {}
 
@@ -43,33 +45,65 @@ struct Spot {
     }
 };
 
-__device__ __forceinline__ Place firstPlace(const Access& array, unsigned tile) {
-    Place place = array.ofThread(threadIdx.x);
-    for (int bit = 0; tile != 0; ++bit, tile >>= 1) {
-        if (tile & 1) place ^= array.ofTileBit[bit];
+__device__ __forceinline__ Route routeOf(const Pass& pass, unsigned tile) {
+    Route route{};
+    unsigned bits = (tile / pass.tilesAcross << pass.acrossBits) + tile % pass.tilesAcross;
+    for (; bits != 0; bits &= bits - 1) {
+        const Route& part = pass.ofTileBit[__ffs(int(bits)) - 1];
+        route = {route.from ^ part.from, route.to ^ part.to};
     }
-    return place;
+    return route;
 }
 
-/// Whether all of a thread's vectors can move whole, with no test of bounds.
+/// Whether all of a warp's vectors can move whole, with no test of bounds.
 __device__ __forceinline__ bool movesWhole(const Access& array, Place first) {
     const Place last = first | array.threadSpan;
-    return array.packed && rowOf(last) < array.height && slotOf(last) + kVectorValues <= array.rowValues;
+    const bool inside = rowOf(last) < array.height && (columnOf(last) + 1) * array.vectorValues <= array.rowValues;
+    return __all_sync(gpu::kAllLanes, array.pitch != 0 && inside);
 }
 
 template <class Pixel>
-__device__ __forceinline__ Vector<Pixel>& wholeVector(const Access& array, Place place) {
-    unsigned char* row = array.data + size_t(rowOf(place)) * unsigned(array.step);
-    return *reinterpret_cast<Vector<Pixel>*>(reinterpret_cast<Pixel*>(row) + slotOf(place));
+__device__ __forceinline__ Pixel* valuesOf(const Access& array, Place first, int vector, unsigned shift = 0) {
+    const Place place = first ^ array.ofVector(vector);
+    return reinterpret_cast<Pixel*>(array.data) +
+           (rowOf(place) * array.pitch + columnOf(place) * array.vectorValues + shift);
+}
+
+template <class Pixel>
+__device__ __forceinline__ const Vector<Pixel>& vectorOf(const Access& array, Place first, int vector) {
+    return *reinterpret_cast<const Vector<Pixel>*>(valuesOf<Pixel>(array, first, vector));
+}
+
+/// A block has more loads in flight than L1 has room for, and uses each once, so they go past it.
+template <class Pixel>
+__device__ __forceinline__ Vector<Pixel> loadPastL1(const Vector<Pixel>& source) {
+    if constexpr (sizeof(Pixel) == 8) {
+        return source;  // two loads share a sector
+    } else {
+        using Word =
+            std::conditional_t<sizeof(Pixel) == 4, uint4, std::conditional_t<sizeof(Pixel) == 2, uint2, unsigned>>;
+        const Word word = __ldcg(reinterpret_cast<const Word*>(&source));
+        Vector<Pixel> pixels;
+        memcpy(&pixels, &word, sizeof(word));
+        return pixels;
+    }
 }
 
 template <class Pixel, class Sum>
 __device__ __forceinline__ void loadWhole(const Access& in, Place first, Registers<Sum>& sums) {
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
-        const Vector<Pixel> pixels = wholeVector<Pixel>(in, first ^ in.ofVector(v));
-        GPUPROC_UNROLL
-        for (int i = 0; i < kVectorValues; ++i) sums[v][i] = Sum(pixels[i]);
+        const Vector<Pixel> pixels = loadPastL1(vectorOf<Pixel>(in, first, v));
+        sums[v] = {{Sum(pixels[0]), Sum(pixels[1]), Sum(pixels[2]), Sum(pixels[3])}};
+    }
+}
+
+template <class Pixel, class Sum>
+__device__ __forceinline__ void loadTriples(const Access& in, Place first, Registers<Sum>& sums) {
+    GPUPROC_UNROLL
+    for (int v = 0; v < kVectors<Sum>; ++v) {
+        const Pixel* pixel = valuesOf<Pixel>(in, first, v);
+        sums[v] = {{Sum(pixel[0]), Sum(pixel[1]), Sum(pixel[2]), Sum(0)}};
     }
 }
 
@@ -89,19 +123,44 @@ __device__ __forceinline__ void loadPadded(const Access& in, Place first, bool r
     }
 }
 
-template <class Pixel, class Sum>
-__device__ __forceinline__ void storeWhole(const Access& out, Place first, Sum scale, const Registers<Sum>& sums) {
+/// Four lanes hold four pixels of three channels in a row. Three of them are left with those values as full vectors.
+template <class Sum>
+__device__ __forceinline__ void packTriples(unsigned lane, Registers<Sum>& sums) {
+    GPUPROC_UNROLL
+    for (int v = 0; v < kVectors<Sum>; ++v) {
+        Sum both[6];
+        GPUPROC_UNROLL
+        for (int i = 0; i < 3; ++i) {
+            both[i] = sums[v][i];
+            both[3 + i] = __shfl_down_sync(gpu::kAllLanes, sums[v][i], 1);
+        }
+        GPUPROC_UNROLL
+        for (int i = 0; i < kVectorValues; ++i)
+            sums[v][i] = lane == 0 ? both[i] : lane == 1 ? both[i + 1] : both[i + 2];
+    }
+}
+
+/// `shift` counts values. Final results are marked for eviction, which leaves L2 to the sums still to be read.
+template <class Pixel, bool kFinal, class Sum>
+__device__ __forceinline__ void storeWhole(const Access& out, Place first, unsigned shift, const Registers<Sum>& sums) {
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
         Vector<Pixel> pixels;
         GPUPROC_UNROLL
-        for (int i = 0; i < kVectorValues; ++i) pixels[i] = scaledPixel<Pixel>(sums[v][i], scale);
-        wholeVector<Pixel>(out, first ^ out.ofVector(v)) = pixels;
+        for (int i = 0; i < kVectorValues; ++i) pixels[i] = pixelOf<Pixel>(sums[v][i]);
+        Pixel* target = valuesOf<Pixel>(out, first, v, shift);
+        if constexpr (kFinal && sizeof(pixels) == sizeof(uint4)) {
+            uint4 word;
+            memcpy(&word, &pixels, sizeof(word));
+            __stcs(reinterpret_cast<uint4*>(target), word);
+        } else {
+            *reinterpret_cast<Vector<Pixel>*>(target) = pixels;
+        }
     }
 }
 
 template <class Pixel, class Sum>
-__device__ __forceinline__ void storeCropped(const Access& out, Place first, Sum scale, const Registers<Sum>& sums) {
+__device__ __forceinline__ void storeCropped(const Access& out, Place first, const Registers<Sum>& sums) {
     GPUPROC_UNROLL
     for (int v = 0; v < kVectors<Sum>; ++v) {
         const Spot spot(out, first ^ out.ofVector(v));
@@ -109,29 +168,32 @@ __device__ __forceinline__ void storeCropped(const Access& out, Place first, Sum
         const int count = lesser(int(out.vectorValues), int(spot.valuesInRow(out) - spot.begin));
         GPUPROC_UNROLL
         for (int i = 0; i < kVectorValues; ++i) {
-            const Pixel pixel = scaledPixel<Pixel>(sums[v][i], scale);
+            const Pixel pixel = pixelOf<Pixel>(sums[v][i]);
             if (i < count) pixels[i] = pixel;
         }
     }
 }
 
-/// A Gray code runs through every other vector backwards.
+/// The butterflies within vectors that a Gray code has turned round. Taking two inputs in the other order only
+/// changes the sign of their difference.
 template <class Sum>
 __device__ __forceinline__ void unfold(const Pass& pass, Place first, Registers<Sum>& sums) {
-    const unsigned backwards = (first & 2) != 0 ? ~pass.backwards : pass.backwards;
+    const auto direction = [&](int v) {
+        return columnOf(first ^ pass.in.ofVector(v)) & unsigned(pass.oddVectorsRunBackwards) ? Sum(-1) : Sum(1);
+    };
     if (pass.unfold == Unfold::Values) {
         GPUPROC_UNROLL
         for (int v = 0; v < kVectors<Sum>; ++v) {
             const auto [a, b, c, d] = sums[v].values;
-            const bool back = backwards >> v & 1;
-            sums[v] = {{back ? d : a, back ? c : b, back ? a : d, back ? b : c}};
+            const Sum outer = (a - d) * direction(v);
+            const Sum inner = (b - c) * direction(v);
+            sums[v] = {{(a + d) + (b + c), (a + d) - (b + c), outer + inner, outer - inner}};
         }
     } else if (pass.unfold == Unfold::Pairs) {
         GPUPROC_UNROLL
         for (int v = 0; v < kVectors<Sum>; ++v) {
             const auto [a, b, c, d] = sums[v].values;
-            const bool back = backwards >> v & 1;
-            sums[v] = {{back ? c : a, back ? d : b, back ? a : c, back ? b : d}};
+            sums[v] = {{a + c, b + d, (a - c) * direction(v), (b - d) * direction(v)}};
         }
     }
 }
@@ -171,62 +233,86 @@ __device__ __forceinline__ T& sharedAt(unsigned offset) {
     return *reinterpret_cast<T*>(gpu::dynamicShared<unsigned char>() + offset);
 }
 
-/// Takes the first round's values and leaves the last round's.
+/// Takes the first round's values and leaves the last round's. A thread writes back just where it has read, so one
+/// barrier a round is enough.
 template <class Sum>
 __device__ __forceinline__ void runRounds(const Pass& pass, Registers<Sum>& sums) {
-    const Round& opening = pass.rounds[0];
-    butterflies<Sum>(opening.butterflies, sums);
-    unsigned mine = opening.ofThread(threadIdx.x);
-    if (pass.scatters) {
-        GPUPROC_UNROLL
-        for (int v = 0; v < kVectors<Sum>; ++v) {
-            GPUPROC_UNROLL
-            for (int i = 0; i < kVectorValues; ++i) {
-                sharedAt<Sum>(mine ^ opening.ofVector(v) ^ pass.ofValue(i)) = sums[v][i];
-            }
-        }
-    } else {
-        GPUPROC_UNROLL
-        for (int v = 0; v < kVectors<Sum>; ++v) sharedAt<Vector<Sum>>(mine ^ opening.ofVector(v)) = sums[v];
-    }
-    // A thread writes back just where it has read, so one barrier a round is enough.
-    for (int index = 1;; ++index) {
+    unsigned mine = pass.rounds[0].ofThread(threadIdx.x);
+    for (int index = 0;; ++index) {
         const Round& round = pass.rounds[index];
-        mine = round.ofThread(threadIdx.x);
-        __syncthreads();
-        GPUPROC_UNROLL
-        for (int v = 0; v < kVectors<Sum>; ++v) sums[v] = sharedAt<Vector<Sum>>(mine ^ round.ofVector(v));
         butterflies<Sum>(round.butterflies, sums);
         if (index + 1 == pass.roundCount) return;
+        if (index == 0 && pass.scatters) {
+            GPUPROC_UNROLL
+            for (int v = 0; v < kVectors<Sum>; ++v) {
+                GPUPROC_UNROLL
+                for (int i = 0; i < kVectorValues; ++i) {
+                    sharedAt<Sum>(mine ^ round.ofVector(v) ^ pass.ofValue(i)) = sums[v][i];
+                }
+            }
+        } else {
+            GPUPROC_UNROLL
+            for (int v = 0; v < kVectors<Sum>; ++v) sharedAt<Vector<Sum>>(mine ^ round.ofVector(v)) = sums[v];
+        }
+        const Round& next = pass.rounds[index + 1];
+        mine = next.ofThread(threadIdx.x);
+        next.staysInWarp ? __syncwarp() : __syncthreads();
         GPUPROC_UNROLL
-        for (int v = 0; v < kVectors<Sum>; ++v) sharedAt<Vector<Sum>>(mine ^ round.ofVector(v)) = sums[v];
+        for (int v = 0; v < kVectors<Sum>; ++v) sums[v] = sharedAt<Vector<Sum>>(mine ^ next.ofVector(v));
     }
 }
 
 template <class Sum>
+__device__ __forceinline__ void load(const Pass& pass, Place first, Registers<Sum>& sums) {
+    const bool whole = movesWhole(pass.in, first);
+    visitPixelType<Sum>(pass.in.depth, [&](auto pixel) {
+        using Pixel = decltype(pixel);
+        if (!whole) {
+            loadPadded<Pixel, Sum>(pass.in, first, pass.replicates, sums);
+        } else if (pass.in.vectorValues == 3) {
+            loadTriples<Pixel, Sum>(pass.in, first, sums);
+        } else {
+            loadWhole<Pixel, Sum>(pass.in, first, sums);
+        }
+    });
+}
+
+template <class Sum>
+__device__ __forceinline__ void store(const Pass& pass, Place first, Registers<Sum>& sums) {
+    if (pass.isLast) {
+        GPUPROC_UNROLL
+        for (int i = 0; i < kVectors<Sum> * kVectorValues; ++i)
+            sums[i / kVectorValues][i % kVectorValues] *= Sum(pass.scale);
+    }
+    const bool whole = movesWhole(pass.out, first);
+    unsigned lane = 0;
+    if (whole && pass.out.vectorValues == 3) {
+        lane = threadIdx.x % 4;
+        packTriples<Sum>(lane, sums);
+        if (lane == 3) return;
+    }
+    if (whole && !pass.isLast) return storeWhole<Sum, false>(pass.out, first, lane, sums);
+    visitPixelType<Sum>(pass.out.depth, [&](auto pixel) {
+        if (whole) {
+            storeWhole<decltype(pixel), true>(pass.out, first, lane, sums);
+        } else {
+            storeCropped<decltype(pixel)>(pass.out, first, sums);
+        }
+    });
+}
+
+template <class Sum>
 __global__ void __launch_bounds__(1 << kMaxThreadBits) passKernel(const __grid_constant__ Pass pass) {
-    const unsigned tile = (blockIdx.x / pass.tilesAcross << pass.acrossBits) + blockIdx.x % pass.tilesAcross;
-    const Place from = firstPlace(pass.in, tile);
-    const Place to = firstPlace(pass.out, tile);
+    const Route route = routeOf(pass, blockIdx.x);
+    const Place from = route.from ^ pass.in.ofThread(threadIdx.x);
+    const Place to = route.to ^ pass.out.ofThread(threadIdx.x);
     gpu::awaitPredecessor();
 
     Registers<Sum> sums;
-    visitPixelType<Sum>(pass.in.depth, [&](auto pixel) {
-        if (movesWhole(pass.in, from)) {
-            loadWhole<decltype(pixel), Sum>(pass.in, from, sums);
-        } else {
-            loadPadded<decltype(pixel), Sum>(pass.in, from, pass.replicates, sums);
-        }
-    });
+    load<Sum>(pass, from, sums);
     unfold<Sum>(pass, from, sums);
     runRounds<Sum>(pass, sums);
-    visitPixelType<Sum>(pass.out.depth, [&](auto pixel) {
-        if (movesWhole(pass.out, to)) {
-            storeWhole<decltype(pixel)>(pass.out, to, Sum(pass.scale), sums);
-        } else {
-            storeCropped<decltype(pixel)>(pass.out, to, Sum(pass.scale), sums);
-        }
-    });
+    store<Sum>(pass, to, sums);
 }
 
 }  // namespace

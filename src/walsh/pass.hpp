@@ -11,7 +11,8 @@
 
 namespace cv::gpuproc::hadamard {
 
-/// A value's slot within its row in the low half, and its row in the high half. A pixel of 3 channels has 4 slots.
+/// A column in the low half and a row in the high half. The planner's columns are slots, which are values but that a
+/// pixel of three channels has four. The kernel's are vectors.
 using Place = uint64_t;
 inline constexpr int kRowShift = 32;
 
@@ -51,11 +52,11 @@ struct Access {
     int imageShift;                     ///< A place's row is (image << imageShift) + y.
     unsigned vectorValues;              ///< 3 or 4.
     unsigned lastPixel[kVectorValues];  ///< Where a row ends for the channel of each of a vector's values.
-    bool packed;  ///< Whether it is one image, with a 32-bit step, in which a vector is one aligned access.
+    /// Values from row to row, if this is one image of at most 2^32 values whose vectors are aligned. Otherwise 0.
+    unsigned pitch;
 
     LinearMap<Place, kMaxVectorBits> ofVector;
     LinearMap<Place, kMaxThreadBits> ofThread;
-    Place ofTileBit[32];
     Place threadSpan;  ///< All bits in which one thread's places differ.
 };
 
@@ -64,9 +65,16 @@ struct Round {
     LinearMap<unsigned, kMaxVectorBits> ofVector;
     LinearMap<unsigned, kMaxThreadBits> ofThread;
     unsigned butterflies;  ///< The bits of a register's number to transform.
+    bool staysInWarp;      ///< Whether each warp keeps the values that it had in the round before.
 };
 
-/// What the Gray code does within a vector.
+/// Where a tile is read and written.
+struct Route {
+    Place from;
+    Place to;
+};
+
+/// What the Gray code does within a vector: it turns round its values, or its two pixels of two channels.
 enum class Unfold { Nothing, Values, Pairs };
 
 struct Pass {
@@ -77,12 +85,14 @@ struct Pass {
     LinearMap<unsigned, kValueBits> ofValue;  ///< Offsets within a vector of the first round.
     bool scatters;                            ///< Whether those break the vector up.
     Unfold unfold;
-    unsigned backwards;  ///< A bit for each of a thread's vectors that runs against its first one.
+    bool oddVectorsRunBackwards;
     bool replicates;
+    bool isLast;
     double scale;
 
     int sumDepth;
     int tileBits;
+    Route ofTileBit[32];
     unsigned tiles;
     unsigned tilesAcross;
     int acrossBits;  ///< A tile's number is (down << acrossBits) + across.

@@ -7,8 +7,9 @@ namespace {
 
 /// From the fastest to the roomiest. Small tiles let several blocks share a multiprocessor, so that one computes
 /// while another waits for memory; long segments make fewer requests of L2.
-constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7}, {14, 14, 7}, {15, 14, 7}, {15, 15, 7}, {16, 15, 7},
-                               {16, 16, 7}, {16, 16, 6}, {17, 16, 6}, {17, 17, 6}, {17, 17, 5}};
+constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7},    {14, 14, 7},    {14, 14, 6},    {15, 14, 7},
+                               {15, 15, 7}, {16, 15, 7},    {16, 15, 6, 7}, {16, 15, 5, 7}, {16, 16, 7},
+                               {16, 16, 6}, {17, 16, 5, 7}, {17, 16, 6},    {17, 17, 6},    {17, 17, 5, 7}};
 
 constexpr int kOneImage = 31;  // an imageShift that no row reaches
 constexpr Bits kSlotBits = lowBits(kRowShift);
@@ -67,10 +68,20 @@ Bits Planner::grow(Bits tile, Bits waiting, int tileBytesBits) const {
     return tile;
 }
 
+Bits Planner::deferredBy(const Tiling& tiling) const {
+    return tiling.laterRun == 0 ? 0 : imageOf(lowBits(tiling.laterRun - sumBits_) & ~segmentOf(tiling), shuffled_);
+}
+
+bool Planner::suits(const Tiling& tiling) const {
+    // Only a reversal takes the deferred bits out of the runs that the first pass reads.
+    return tiling.laterRun == 0 ||
+           (transform_.channels != 3 && (deferredBy(tiling) & lowBits(tiling.laterRun - sumBits_)) == 0);
+}
+
 Bits Planner::firstTile(const Tiling& tiling) const {
     // Reversal is its own inverse, so the segment's image is also the bits that end up in it.
     const Bits segment = segmentOf(tiling);
-    return grow(segment | imageOf(segment, shuffled_), active_, tiling.firstTile);
+    return grow(segment | imageOf(segment, shuffled_), active_ & ~deferredBy(tiling), tiling.firstTile);
 }
 
 Bits Planner::laterTile(const Tiling& tiling, Bits waiting) const {
@@ -87,7 +98,7 @@ Tiling Planner::choose(int sharedBytes) const {
     int fewest = countPasses(best);
     for (const Tiling& tiling : kTilings) {
         if (fewest == 1 || 1 << tiling.firstTile > sharedBytes) break;
-        if (const int count = countPasses(tiling); count < fewest) {
+        if (const int count = countPasses(tiling); count < fewest && suits(tiling)) {
             best = tiling;
             fewest = count;
         }
@@ -107,8 +118,11 @@ Access Planner::accessTo(View view, bool flat) const {
     array.count = imageShift_ == kOneImage ? 1 : transform_.count;
     array.height = view.height / array.count;
     array.imageShift = imageShift_;
-    array.packed = channels != 3 && array.count == 1 && view.step <= UINT32_MAX &&
-                   view.isAligned(lesser(kVectorValues * depthBytes(view.depth), 16));
+    const int valueBytes = depthBytes(view.depth);
+    const bool aligned = view.isAligned(lesser(kVectorValues * valueBytes, 16));
+    if (aligned && array.count == 1 && view.step / valueBytes * view.height <= UINT32_MAX) {
+        array.pitch = view.step / valueBytes;
+    }
     return array;
 }
 
@@ -123,10 +137,13 @@ Pass Planner::makePass(Bits tile, Bits active, bool first, const View& in, const
     pass.out = accessTo(out, flat);
     pass.unfold = unfoldFor(from);
     pass.replicates = transform_.replicates;
-    pass.scale = 1;
     pass.sumDepth = transform_.sumDepth;
     dealTile(tile, active, from, to, pass);
-    for (unsigned v = 0; v < 1 << kMaxVectorBits; ++v) pass.backwards |= (pass.in.ofVector(v) >> 1 & 1) << v;
+    // Three channels are stored whole only by four lanes that hold four pixels in a row.
+    const Place* lanes = pass.out.ofThread.columns;
+    if (pass.out.vectorValues == 3 && (lanes[0] != 1 || lanes[1] != 2)) pass.out.pitch = 0;
+    if (pass.unfold != Unfold::Nothing) pass.rounds[0].butterflies &= ~unsigned(lowBits(kValueBits));
+    pass.oddVectorsRunBackwards = (from[kValueBits] & 2) != 0;
 
     const uint64_t slots = flat ? transform_.width * transform_.channels : transform_.width << channelBits_;
     pass.tilesAcross = tilesAlong(slots, tile & kSlotBits);
@@ -136,8 +153,8 @@ Pass Planner::makePass(Bits tile, Bits active, bool first, const View& in, const
     for (int i = 0; i <= bitsFor(pass.tiles); ++i, outside &= outside - 1) {
         if (i == pass.acrossBits) outside &= ~kSlotBits;
         if (outside == 0) break;
-        pass.in.ofTileBit[i] = from[numberOf(lowestOf(outside))];
-        pass.out.ofTileBit[i] = to[numberOf(lowestOf(outside))];
+        const int bit = numberOf(lowestOf(outside));
+        pass.ofTileBit[i] = {inVectors(from[bit]), inVectors(to[bit])};
     }
     return pass;
 }
@@ -153,6 +170,7 @@ std::vector<Pass> Planner::passes(const Tiling& tiling, const View& sums) const 
         passes.push_back(makePass(tile, waiting & tile, false, sums, (waiting & ~tile) != 0 ? sums : dst_));
         waiting &= ~tile;
     }
+    passes.back().isLast = true;
     passes.back().scale = transform_.scale;
     return passes;
 }

@@ -12,7 +12,10 @@ namespace cv::gpuproc::hadamard {
 struct Tiling {
     int firstTile;
     int laterTiles;
-    int segment;  ///< The shortest run of a row that a tile may have.
+    int segment;  ///< The run of a row that the tiles of all passes share.
+    /// If not 0, the first pass leaves to the later ones the butterflies within runs of this size. Its own stores
+    /// are then the only accesses as short as a segment, and L2 joins those of neighbouring blocks.
+    int laterRun = 0;
 };
 
 class Planner {
@@ -26,6 +29,8 @@ public:
     std::vector<Pass> passes(const Tiling& tiling, const View& sums) const;
 
 private:
+    bool suits(const Tiling& tiling) const;
+    Bits deferredBy(const Tiling& tiling) const;
     Bits firstTile(const Tiling& tiling) const;
     Bits laterTile(const Tiling& tiling, Bits waiting) const;
     Bits segmentOf(const Tiling& tiling) const;

@@ -65,8 +65,10 @@ public:
         for (int i = 0; i < kValueBits; ++i) pass.ofValue.columns[i] = offsetOf(deal.registers[i]);
         pass.rounds[pass.roundCount++] = play(deal);
         do {
-            deal = nextDeal();
-            pass.rounds[pass.roundCount++] = play(deal);
+            const bool local = pass.roundCount == 1 && canStayInWarps(deal);
+            deal = nextDeal(deal, local ? deal.threads.size() - kLaneBits : 0);
+            pass.rounds[pass.roundCount] = play(deal);
+            pass.rounds[pass.roundCount++].staysInWarp = local;
         } while (waiting_ != 0 || (deal.registers.all() & outputLine_) != 0);
         describe(deal, to_, pass.out);
     }
@@ -92,13 +94,36 @@ private:
         return deal;
     }
 
-    Deal nextDeal() const {
+    /// Returns the bits that the last `count` of a deal's thread bits stand for.
+    static Bits topOf(const Deal& deal, int count) {
+        Bits bits = 0;
+        for (int i = deal.threads.size() - count; i < deal.threads.size(); ++i) bits |= Bits{1} << deal.threads[i];
+        return bits;
+    }
+
+    /// Whether a round within each warp would cost no extra round. It needs no barrier, so a warp whose loads have
+    /// arrived gets through two rounds while others still wait.
+    bool canStayInWarps(const Deal& deal) const {
+        const int vectorBits = registerBits_ - kValueBits;
+        const Bits warps = topOf(deal, deal.threads.size() - kLaneBits);
+        const Bits work = waiting_ & ~kValues;
+        const bool oneMoreWouldDo = sizeOf(work) <= vectorBits && (work & outputLine_) == 0;
+        const int leftOver = sizeOf(work) - lesser(sizeOf(work & ~warps), vectorBits);
+        return !oneMoreWouldDo && (warps & (outputLine_ | kValues)) == 0 &&
+               (leftOver <= vectorBits || sizeOf(work & ~warps) >= vectorBits);
+    }
+
+    /// The top `keptBits` of a thread's number keep their meaning.
+    Deal nextDeal(const Deal& before, int keptBits) const {
+        const Bits dealt = all() & ~topOf(before, keptBits);
         Deal deal;
         deal.registers.append(kValues);
-        takeVectors(all(), deal.registers);
-        const Bits free = all() & ~deal.registers.all();
+        takeVectors(dealt, deal.registers);
+        const Bits free = dealt & ~deal.registers.all();
         for (int bank = 0; bank < kLineBits; ++bank) deal.threads.fill(bank + 1, {free & inBank(bank), free});
         deal.threads.append(free);
+        for (int i = deal.threads.size(); i < before.threads.size(); ++i)
+            deal.threads.append(Bits{1} << before.threads[i]);
         return deal;
     }
 
@@ -141,10 +166,10 @@ private:
 
     void describe(const Deal& deal, const Places& places, Access& array) const {
         for (int i = kValueBits; i < registerBits_; ++i) {
-            array.ofVector.columns[i - kValueBits] = places[deal.registers[i]];
-            array.threadSpan |= places[deal.registers[i]];
+            array.ofVector.columns[i - kValueBits] = inVectors(places[deal.registers[i]]);
+            array.threadSpan |= inVectors(places[deal.registers[i]]);
         }
-        for (int i = 0; i < deal.threads.size(); ++i) array.ofThread.columns[i] = places[deal.threads[i]];
+        for (int i = 0; i < deal.threads.size(); ++i) array.ofThread.columns[i] = inVectors(places[deal.threads[i]]);
     }
 
     int size_;

@@ -26,6 +26,8 @@ constexpr int bitsFor(uint64_t count) {
 /// What each bit of an index adds, by XOR, to the place of its value.
 using Layout = std::array<Place, 64>;
 
+constexpr Place inVectors(Place place) { return (place & ~lowBits(kRowShift)) | uint32_t(place) >> kValueBits; }
+
 /// Fills in the rounds of `pass`, and where its threads' vectors lie. The tile holds the bits that make the two
 /// lowest of a place in either layout, and `active` are those of its bits that are transformed.
 void dealTile(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass);

@@ -40,13 +40,13 @@ GPUPROC_HD void visitPixelType(int depth, const Visit& visit) {
     }
 }
 
-/// Integer sums are never scaled, and are known to fit.
+/// Integer sums are known to fit.
 template <class Pixel, class Sum>
-GPUPROC_HD Pixel scaledPixel(Sum sum, Sum scale) {
+GPUPROC_HD Pixel pixelOf(Sum sum) {
     if constexpr (std::is_integral_v<Sum>) {
         return Pixel(sum);
     } else {
-        return saturate<Pixel>(sum * scale);
+        return saturate<Pixel>(sum);
     }
 }
 

@@ -40,6 +40,7 @@ TEST(WalshPlanner, EveryPlanFitsItsGpuAndTransformsEachBitOnce) {
         for (const Pass& pass : planFor(transform, sharedBytes)) {
             ASSERT_LE(gp::depthBytes(pass.sumDepth) << pass.tileBits, sharedBytes);
             ASSERT_LE(pass.roundCount, kMaxRounds);
+            butterflies += pass.unfold == Unfold::Values ? 2 : pass.unfold == Unfold::Pairs ? 1 : 0;
             for (const Round& round : pass.rounds) butterflies += sizeOf(round.butterflies);
         }
         ASSERT_EQ(butterflies, transform.xBits + transform.yBits);
@@ -80,7 +81,8 @@ TEST(WalshPlanner, BlocksTakeOnePass) {
 using WalshTilings = GpuTest;
 
 TEST_F(WalshTilings, AllGiveTheSameExactResult) {
-    const Tiling tilings[] = {{13, 13, 7}, {15, 14, 7}, {16, 16, 6}, {17, 13, 6}, {13, 17, 5}};
+    const Tiling tilings[] = {{13, 13, 7}, {15, 14, 7},    {16, 16, 6},   {17, 13, 6},
+                              {13, 17, 5}, {15, 14, 5, 7}, {17, 14, 6, 8}};
     cv::RNG random(3);
     for (const cv::Size size : {cv::Size(1024, 32), cv::Size(32, 1024)}) {
         for (int channels = 1; channels <= 4; ++channels) {

@@ -73,6 +73,13 @@ T __shfl_down_sync(unsigned /*mask*/, T value, unsigned delta) {
     return emulator::shuffle(value, emulator::lane() + (emulator::lane() + delta < 32 ? delta : 0));
 }
 
+inline int __all_sync(unsigned mask, int predicate) {
+    int all = predicate != 0;
+    for (int flip = 1; flip < 32; flip *= 2) all &= __shfl_xor_sync(mask, all, flip);
+    return all;
+}
+inline int __ffs(int value) { return __builtin_ffs(value); }
+
 template <class T>
 T __ldg(const T* pointer) {
     return *pointer;
