@@ -21,16 +21,20 @@ constexpr double kSceneExponent = 2.6;  // of the power law that a sharp scene's
 
 int signedIndex(int index, int side) { return index < side - index ? index : index - side; }
 
-/// Tabulates a function of the distance from the origin of a periodic square.
+/// Tabulates a function of the offset from the origin of a periodic square.
 template <class Function>
-Mat1f radial(int side, const Function& function) {
+Mat1f tabulate(int side, const Function& function) {
     Mat1f table(side, side);
     for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) {
-            table(y, x) = float(function(norm(Point(signedIndex(x, side), signedIndex(y, side)))));
-        }
+        for (int x = 0; x < side; ++x)
+            table(y, x) = float(function(Point2d(signedIndex(x, side), signedIndex(y, side))));
     }
     return table;
+}
+
+template <class Function>
+Mat1f radial(int side, const Function& function) {
+    return tabulate(side, [&](Point2d offset) { return function(norm(offset)); });
 }
 
 /// The DFT of an array that is symmetric about the origin, which is real and its own inverse up to scale.
@@ -161,7 +165,9 @@ public:
         }
         BlurEstimate result = blurAt(best);
         result.angle = std::fmod(result.angle + 180, 180);
-        result.confidence = clamped(bestScore, 0.0, 1.0) * plausibility(result);
+        // Camera shake along a bent path reaches correlations of about 0.55, which must not count as reliable.
+        constexpr double kSeverity = 1.25;
+        result.confidence = std::pow(clamped(bestScore, 0.0, 1.0), kSeverity) * plausibility(result);
         return result;
     }
 
@@ -172,36 +178,51 @@ private:
         return logModel;
     }
 
-    /// From 0 to 1: whether the power falls towards the blur's first zero, and rises again after it. A sharp picture
+    /// From 0 to 1: whether the power has fallen past the blur's first zero, and rises again after it. A sharp picture
     /// of a regular pattern correlates with some blur too, but does not fall; a Gaussian blur does not rise.
     double plausibility(const BlurEstimate& blur) const {
-        constexpr double kFirstZeroOfDisk = 1.22;
-        constexpr double kEnoughFall = 1.5;  // in natural logarithms of power, beyond a sharp scene's own
+        constexpr double kEnoughFall = 1.2;  // in natural logarithms of power
         constexpr double kEnoughRise = 0.2;
-        constexpr double kResolvedBins = 8;
-        const Point2d direction(std::cos(blur.angle / kDegrees), std::sin(blur.angle / kDegrees));
+        constexpr double kResolvedBins = 9;
         const double binsPerZero = side_ / blur.size;
-        Mat1f phase(side_, side_);  // 1 at the first zero
-        phase.forEach([&](float& value, const int* at) {
-            const Point2d bin(signedIndex(at[1], side_), signedIndex(at[0], side_));
-            const double along = blur.kind == BlurKind::Motion ? bin.dot(direction) : norm(bin) / kFirstZeroOfDisk;
-            value = norm(bin) > 1 && norm(bin) < 2 * binsPerZero ? float(std::abs(along) / binsPerZero) : -1;
-        });
-        const auto between = [&](double low, double high) -> Mat { return (phase >= low) & (phase <= high); };
-        const double halfDip = greater(0.06, 0.5 / binsPerZero);
-        const Mat passband = between(0, 0.6);
-        const Mat dip = between(1 - halfDip, 1 + halfDip);
-        const Mat lobe = between(1.2, 1.55);
-        if (countNonZero(passband) == 0 || countNonZero(dip) == 0 || countNonZero(lobe) == 0) return 0;
-
+        const Mat1f along = phase(blur, 0);
+        const auto between = [](const Mat1f& phases, double low, double high) -> Mat {
+            return (phases >= low) & (phases <= high);
+        };
         Mat1f logScene;
         log(scene_, logScene);
         const Mat1f flattened(logPower_ - logScene);
-        const double fall = mean(flattened, passband)[0] - mean(flattened, dip)[0];
-        // Few bins to a zero blur the dip, and the scene's own slope then hides the rise.
-        const Mat1f& levels = binsPerZero < kResolvedBins ? flattened : logPower_;
-        const double rise = mean(levels, lobe)[0] - mean(levels, dip)[0];
+        const auto excess = [](const Mat1f& levels, const Mat& of, const Mat& over) {
+            return countNonZero(of) > 0 && countNonZero(over) > 0 ? mean(levels, of)[0] - mean(levels, over)[0] : 0;
+        };
+
+        Mat passed = between(along, 0, 0.7);
+        Mat stopped = between(along, 1, 2);
+        if (blur.kind == BlurKind::Motion) {
+            // The same frequencies at right angles are a better yardstick than any model of the scene.
+            const Mat1f across = phase(blur, 90);
+            passed &= between(across, 1, 2);
+            stopped &= between(across, 0, 0.7);
+        }
+        const double fall = excess(flattened, passed, stopped);
+        // With few bins to a zero the dip is shallow, and the scene's own slope hides the rise. With fewer it is gone.
+        if (binsPerZero < kResolvedBins / 2) return clamped(fall / kEnoughFall, 0.0, 1.0);
+        const double halfDip = greater(0.06, 0.5 / binsPerZero);
+        const double rise = excess(binsPerZero < kResolvedBins ? flattened : logPower_, between(along, 1.2, 1.55),
+                                   between(along, 1 - halfDip, 1 + halfDip));
         return clamped(lesser(fall / kEnoughFall, rise / kEnoughRise), 0.0, 1.0);
+    }
+
+    /// How far each low bin lies towards the blur's first zero, which is at 1. The other bins get -1.
+    Mat1f phase(const BlurEstimate& blur, double turn) const {
+        constexpr double kFirstZeroOfDisk = 1.22;
+        const double radians = (blur.angle + turn) / kDegrees;
+        const Point2d direction(std::cos(radians), std::sin(radians));
+        const double zerosPerBin = blur.size / side_;
+        return tabulate(side_, [&](Point2d bin) {
+            const double bins = blur.kind == BlurKind::Motion ? bin.dot(direction) : norm(bin) / kFirstZeroOfDisk;
+            return bin != Point2d() && norm(bin) * zerosPerBin < 2.2 ? std::abs(bins) * zerosPerBin : -1;
+        });
     }
 
     Mat1f logPower_;

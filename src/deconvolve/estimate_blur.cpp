@@ -10,12 +10,17 @@ namespace deconvolution {
 namespace {
 
 constexpr int kSmallestImage = 64;
-constexpr int kLargestTile = 256;
 constexpr double kLargestBlur = 100;
+
+/// Larger tiles resolve longer blurs, but there are fewer of them to average.
+int tileSide(int shorterSide) {
+    constexpr int kUsual = 256;
+    return spectral::fastSize(clamped(shorterSide / 3, lesser(shorterSide * 2 / 3, kUsual), 2 * kUsual));
+}
 
 /// Enough tiles to overlap by two thirds, up to a number that averages the scene's own ripples away.
 int tileCount(int length, int side) {
-    constexpr int kEnough = 10;
+    constexpr int kEnough = 8;
     return lesser(divideUp(3 * (length - side), side) + 1, kEnough);
 }
 
@@ -47,11 +52,11 @@ BlurEstimate estimateBlur(InputArray src, const Executor& executor) {
         refuse("src is ", sizeText(in.size()), "; a blur can be estimated only from ", kSmallestImage, "x",
                kSmallestImage, " up");
     }
-    const int side = lesser(spectral::fastSize(shorter * 2 / 3), kLargestTile);
+    const int side = tileSide(shorter);
     const double cpuSeconds = 2e-8 * side * side * tileCount(in.view.width, side) * tileCount(in.view.height, side);
     Mat1f logPower;
     operation.run(cpuSeconds, [&](Stage& stage) { logPower = logPowerOf(stage.site(), stage.read(in), side); });
-    return searchBlur(logPower, lesser(shorter / 4.0, kLargestBlur));
+    return searchBlur(logPower, lesser(shorter / 5.0, kLargestBlur));
 }
 
 }  // namespace cv::gpuproc

@@ -45,6 +45,14 @@ inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
 
 GPUPROC_HD bool isFinite(float value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
 
+/// The base of reductions that add floats.
+struct FloatSum {
+    using Result = float;
+
+    GPUPROC_HD static Result identity() { return 0; }
+    GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
+};
+
 /// Sums over the finite samples of each plane.
 struct Moments {
     double count[kMaxPlanes];

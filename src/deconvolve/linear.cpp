@@ -87,7 +87,7 @@ public:
 
 private:
     void dot(const Site& site, float* a, float* b, float* slots) const {
-        reduceInto(site, kQuadsPerRow, workspace_.quadRows(), Dot{quads(a), quads(b)}, slots);
+        reduceInto(site, kQuadsPerRow, workspace_.quadRows(), Dot{{}, quads(a), quads(b)}, slots);
     }
 
     Workspace& workspace_;

@@ -57,14 +57,10 @@ struct MisfitFormula {
     }
 };
 
-struct Dot {
-    using Result = float;
-
+struct Dot : FloatSum {
     const Quad* a;
     const Quad* b;
 
-    GPUPROC_HD static Result identity() { return 0; }
-    GPUPROC_HD static Result combine(Result left, Result right) { return left + right; }
     GPUPROC_HD Result operator()(int x, int y) const {
         const Quad left = a[quadIndex(x, y)];
         const Quad right = b[quadIndex(x, y)];

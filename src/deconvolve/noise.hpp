@@ -1,6 +1,6 @@
 // Measures the noise of a blurred image, on the device, by maximum likelihood.
 //
-// The model for a bin's power is detail^2 |H|^2 / L^1.3 + noise^2: a natural scene, blurred, plus white noise. Given
+// The model for a bin's power is detail^2 |H|^2 / L^1.2 + noise^2: a natural scene, blurred, plus white noise. Given
 // the ratio of the two levels, the best `detail` is a mean over the bins, so one reduction tries a ladder of ratios.
 // Unlike the usual high-pass estimate it listens most where the blur's zeros are, at the frequencies that matter to
 // the restoration. It therefore also sees noise that a camera or JPEG has coloured, and errors in the PSF.
@@ -61,7 +61,7 @@ struct Probe {
     GPUPROC_HD int height() const { return divideUp(transfer.grid.rows(), stride); }
 
     GPUPROC_HD Bin bin(int i, int j) const {
-        constexpr float kSceneExponent = 1.3F;
+        constexpr float kSceneExponent = 1.2F;
         constexpr float kLowestLaplacian = 0.01F;  // below it, shading breaks the power law
         const int x = lesser(i * stride + stride / 2, transfer.halfWidth() - 1);
         const int row = lesser(j * stride + stride / 2, transfer.grid.rows() - 1);

@@ -96,6 +96,11 @@ void Frame::store(const Site& site, const float* values, float maximum, const Vi
     forEach(site, dst.width, dst.height, Store{values, grid_, units_, maximum, src, dst});
 }
 
+int samplingStride(size_t values) {
+    constexpr double kEnough = 1 << 16;
+    return greater(int(std::sqrt(double(values) / kEnough)), 1);
+}
+
 NoiseMeter::NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling)
     : grid_(workspace.grid()),
       pooling_(pooling),
@@ -105,11 +110,10 @@ NoiseMeter::NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling)
       levels_(workspace.allocate<Levels>(site, 1)) {}
 
 void NoiseMeter::adopt(const Site& site, const Problem& problem, const Transfer& transfer) {
-    constexpr double kEnoughBins = 1 << 16;
     constexpr double kBandwidthTimesSpread = 20;
     constexpr double kLeastSpread = 0.01;
-    const int stride = int(std::sqrt(double(transfer.bins()) / kEnoughBins));
-    probe_ = {transfer, greater(stride, 1), float(kBandwidthTimesSpread / greater(spreadOf(problem), kLeastSpread))};
+    probe_ = {transfer, samplingStride(transfer.bins()),
+              float(kBandwidthTimesSpread / greater(spreadOf(problem), kLeastSpread))};
     reduceInto(site, probe_.width(), probe_.height(), SumLogModel{{}, probe_}, logModel_);
 
     const Extent& image = grid_.image;

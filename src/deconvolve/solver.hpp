@@ -96,6 +96,9 @@ private:
     Units* units_;
 };
 
+/// A step on both axes that leaves enough of an array's values for a statistic.
+int samplingStride(size_t values);
+
 /// The host's half of noise.hpp.
 class NoiseMeter {
 public:
@@ -106,6 +109,7 @@ public:
     void measure(const Site& site, const float* filled, float* spare, float* spectra);
 
     const Levels* levels() const { return levels_; }
+    const Probe& probe() const { return probe_; }
     size_t bytes() const { return fft_.bytes(); }
 
 private:

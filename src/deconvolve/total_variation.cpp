@@ -20,6 +20,9 @@ public:
           system_(workspace_.allocateGain(site, true)),
           transferValues_(workspace_.allocate<Complex<float>>(site, workspace_.bins())),
           penalties_(workspace_.allocate<Penalties>(site, 1)),
+          determined_(workspace_.allocate<float>(site, kReductionSlots)),
+          logEnergy_(workspace_.allocate<float>(site, kReductionSlots)),
+          prior_(workspace_.allocate<Prior>(site, 1)),
           scene_(workspace_.allocatePlanes(site)),
           blurred_(workspace_.allocatePlanes(site)),
           sampleState_(workspace_.allocatePlanes(site)),
@@ -31,6 +34,7 @@ public:
         transfer_ = workspace_.transform(site, problem, transferValues_);
         workspace_.setGain(site, blur_, transfer_, BlurFormula{}, spare_);
         meter_.adopt(site, problem, transfer_);
+        psfNorm_ = float(norm(problem.psf));
     }
 
     void solve(const Site& site, const Problem& problem, const View& src, const View& dst) override {
@@ -49,6 +53,9 @@ private:
     void start(const Site& site, float givenNoise) {
         meter_.measure(site, scene_, blurred_, spare_);
         forEach(site, 1, 1, ChoosePenalties{meter_.levels(), givenNoise, penalties_});
+        const Probe& probe = meter_.probe();
+        reduceInto(site, probe.width(), probe.height(), CountDetermined{{}, probe, meter_.levels(), penalties_},
+                   determined_);
         workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, true}, spare_);
         workspace_.convolve(site, scene_, scene_, blur_, spectral::GainUse::Conjugate);
         workspace_.convolve(site, scene_, scene_, system_);
@@ -56,8 +63,24 @@ private:
     }
 
     void reweigh(const Site& site) {
+        const Structure<kPlanes> structure{scene_, grid_, penalties_};
+        const int stride = samplingStride(grid_.image.points());
+        // A tensor reaches two points on, and outside the frame the scene is only a guess.
+        const int across = divideUp(greater(grid_.image.width - 2, 1), stride);
+        const int down = divideUp(greater(grid_.image.height - 2, 1), stride);
+        reduceInto(site, across, down, SumLogEnergy<kPlanes>{{}, structure, stride}, logEnergy_);
+        const float bins = float(meter_.probe().width()) * float(meter_.probe().height());
+        forEach(site, 1, 1,
+                ShapePrior{{determined_, bins},
+                           {logEnergy_, float(across) * float(down)},
+                           meter_.levels(),
+                           penalties_,
+                           kPlanes,
+                           psfNorm_,
+                           prior_});
+
         auto* slopes = reinterpret_cast<Tensor*>(spare_);
-        forEach(site, grid_.width, grid_.height, Reweigh<kPlanes>{scene_, grid_, penalties_, slopes});
+        forEach(site, grid_.width, grid_.height, Differentiate<kPlanes>{structure, prior_, slopes});
         forEach(site, grid_.width, grid_.height, GatherWeights{slopes, grid_, penalties_, weights_});
     }
 
@@ -82,6 +105,9 @@ private:
     spectral::Gain& system_;
     Complex<float>* transferValues_;
     Penalties* penalties_;
+    float* determined_;
+    float* logEnergy_;
+    Prior* prior_;
     float* scene_;
     float* blurred_;
     float* sampleState_;
@@ -89,6 +115,7 @@ private:
     Tensor* weights_;
     float* spare_;  // in turn spectra, responses, slopes and pulls
     Transfer transfer_{};
+    float psfNorm_ = 0;
 };
 
 }  // namespace

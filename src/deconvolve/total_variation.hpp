@@ -7,6 +7,8 @@
 // The variation is measured by the structure tensor J, the local mean of g g' (Lefkimmiatis et al. 2015), as the sum
 // of its eigenvalues to the power 1/4. That smooths along edges but not across them, and leaves no staircases. It is
 // minimised by reweighting: every few iterations the penalty is replaced by the quadratic g' W g that touches it.
+//
+// Each reweighting also refits the penalty to the image. See ShapePrior.
 #pragma once
 
 #include "deconvolve/noise.hpp"
@@ -15,9 +17,7 @@ namespace cv::gpuproc::deconvolution {
 
 // The constants were tuned on photographs, with disks, Gaussians, linear motion and camera shake, at 0.1 to 3% noise.
 inline constexpr float kRelaxation = 1.8F;
-inline constexpr float kPriorWeight = 0.115F;
-inline constexpr float kFlatGradient = 0.4F;  ///< In units of the noise. Below it the penalty is quadratic.
-inline constexpr float kChromaWeight = 6;     ///< Hue varies less than brightness, so its gradients cost more.
+inline constexpr float kChromaWeight = 6;  ///< Hue varies less than brightness, so its gradients cost more.
 
 struct alignas(8) Gradient {
     float x;
@@ -50,6 +50,7 @@ struct Penalties {
     float noise;
     float data;   ///< ADMM's penalty on u = H x.
     float prior;  ///< And on g = grad x.
+    float start;  ///< The weight of the gradients in the Wiener filter that gives the first x.
 };
 
 struct ChoosePenalties {
@@ -60,23 +61,25 @@ struct ChoosePenalties {
     GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
         constexpr float kLeastNoise = 1e-5F;
         constexpr float kLeastRatio = 1e-3F;
+        constexpr float kMostRatio = 10;
         constexpr float kPriorPerRatio = 0.06F;
         constexpr float kDataPerRootOfPrior = 0.8F;
         const float noise = greater(givenNoise < 0 ? levels->noise : givenNoise, kLeastNoise);
-        const float prior = kPriorPerRatio * clamped(noise / levels->detail, kLeastRatio, 1.F);
-        *penalties = {noise, kDataPerRootOfPrior * std::sqrt(prior), prior};
+        constexpr float kStartMargin = 0.3F;
+        const float ratio = clamped(noise / levels->detail, kLeastRatio, kMostRatio);
+        const float prior = kPriorPerRatio * ratio;
+        *penalties = {noise, kDataPerRootOfPrior * std::sqrt(prior), prior, ratio * (ratio + kStartMargin)};
     }
 };
 
-/// The inverse of the circulant system for x, or of the Wiener filter's system that gives the first x.
+/// The inverse of the circulant system for x, or of the one for the first x.
 struct SystemFormula {
     const Penalties* penalties;
     bool isStart;
 
     GPUPROC_HD Complex<float> operator()(Complex<float> h, float laplacian) const {
-        constexpr float kStartSmoothing = 5;
         const float data = isStart ? 1 : penalties->data;
-        const float prior = isStart ? kStartSmoothing * penalties->prior : penalties->prior;
+        const float prior = isStart ? penalties->start : penalties->prior;
         return {1 / (data * squaredMagnitude(h) + prior * laplacian), 0};
     }
 };
@@ -113,15 +116,14 @@ struct FitSamples {
     }
 };
 
-/// Writes the penalty's derivative by J at each point. All planes share it, so their edges stay together.
+/// The structure tensors of a scene, in units of the noise. All planes share them, so their edges stay together.
 template <int kPlanes>
-struct Reweigh {
+struct Structure {
     const float* scene;
     Extent grid;
     const Penalties* penalties;
-    Tensor* slopes;
 
-    GPUPROC_HD Tensor structure(int x, int y) const {
+    GPUPROC_HD Tensor at(int x, int y) const {
         const int columns[] = {before(x, grid.width), x, after(x, grid.width), after(after(x, grid.width), grid.width)};
         const int rows[] = {before(y, grid.height), y, after(y, grid.height),
                             after(after(y, grid.height), grid.height)};
@@ -146,15 +148,93 @@ struct Reweigh {
                 sum = sum + energy * (binomial(i) * binomial(j));
             }
         }
-        return sum;
+        return sum * (1 / (penalties->noise * penalties->noise));
     }
+};
+
+/// Sums over bins how far each is above the noise, from 0 to 1: the degrees of freedom that the data determine.
+struct CountDetermined : FloatSum {
+    Probe probe;
+    const Levels* levels;
+    const Penalties* penalties;
+
+    GPUPROC_HD Result operator()(int i, int j) const {
+        const float ratio = penalties->noise / levels->detail;
+        const float signal = probe.bin(i, j).signal;
+        return signal / (signal + ratio * ratio);
+    }
+};
+
+template <int kPlanes>
+struct SumLogEnergy : FloatSum {
+    Structure<kPlanes> structure;
+    int stride;
+
+    GPUPROC_HD Result operator()(int i, int j) const {
+        constexpr float kLeastEnergy = 0.01F;
+        const Tensor tensor = structure.at(i * stride, j * stride);
+        return std::log(greater(tensor.xx + tensor.yy, 0.F) + kLeastEnergy);
+    }
+};
+
+/// A reduction's sum over its count.
+struct Mean {
+    const float* sum;
+    float count;
+
+    GPUPROC_HD float operator()() const { return *sum / count; }
+};
+
+/// The penalty is proportional to weight * (eigenvalue + knee)^(1/4), and so is quadratic below the knee.
+struct Prior {
+    float weight;
+    float knee;
+};
+
+/// The weight is the empirical Bayes choice: the determined share of the scene over the size of its gradients. The
+/// knee follows the typical gradient, so that it is low for flat areas with sharp edges, and high for dense texture,
+/// which a sparse prior would wipe out. The measured levels bound it, or noise in the scene could raise it for ever.
+struct ShapePrior {
+    Mean determinedShare;
+    Mean logEnergy;
+    const Levels* levels;
+    const Penalties* penalties;
+    int planes;
+    float psfNorm;
+    Prior* prior;
+
+    GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
+        constexpr float kWeightFactor = 1.3F;
+        constexpr float kColourFactor = 1.8F;  // three planes determine more than one
+        constexpr float kKneeFactor = 0.28F;
+        constexpr float kKneeExponent = -0.3F;
+        constexpr float kLeastKnee = 0.0225F;
+        constexpr float kLeastShare = 0.07F;
+        constexpr float kLeastEnergy = 0.25F;
+        const float contrast = levels->detail / penalties->noise;
+        const float energy = contrast * contrast * determinedShare() + kLeastEnergy;
+        const float typicalEnergy = lesser(std::exp(logEnergy()), energy);
+        // The narrower the PSF, the more easily a spike of noise passes for a point of the scene.
+        const float share =
+            greater(determinedShare(), greater(kLeastShare, psfNorm / 2)) * (planes == 1 ? 1 : kColourFactor);
+        *prior = {kWeightFactor * share / std::sqrt(std::sqrt(energy)),
+                  kLeastKnee + kKneeFactor * typicalEnergy * std::pow(energy, kKneeExponent)};
+    }
+};
+
+/// Writes the penalty's derivative by J at each point.
+template <int kPlanes>
+struct Differentiate {
+    Structure<kPlanes> structure;
+    const Prior* prior;
+    Tensor* slopes;
 
     GPUPROC_HD void operator()(int x, int y) const {
-        const auto slopeAt = [](float eigenvalue) {
-            const float root = std::sqrt(greater(eigenvalue, 0.F) + kFlatGradient * kFlatGradient);
-            return 1 / (root * std::sqrt(root));
+        const auto slopeAt = [shape = *prior](float eigenvalue) {
+            const float root = std::sqrt(greater(eigenvalue, 0.F) + shape.knee);
+            return shape.weight / (root * std::sqrt(root));
         };
-        const Tensor j = structure(x, y) * (1 / (penalties->noise * penalties->noise));
+        const Tensor j = structure.at(x, y);
         const float mean = (j.xx + j.yy) / 2;
         const float skew = (j.xx - j.yy) / 2;
         const float radius = std::sqrt(skew * skew + j.xy * j.xy);
@@ -162,7 +242,8 @@ struct Reweigh {
         const float along = slopeAt(mean - radius);
         const float isotropic = (across + along) / 2;
         const float directed = radius > 0 ? (across - along) / (2 * radius) : 0;
-        slopes[grid.index(x, y)] = {isotropic + directed * skew, directed * j.xy, isotropic - directed * skew};
+        slopes[structure.grid.index(x, y)] = {isotropic + directed * skew, directed * j.xy,
+                                              isotropic - directed * skew};
     }
 };
 
@@ -183,7 +264,7 @@ struct GatherWeights {
             for (int i = 0; i < 3; ++i)
                 sum = sum + slopes[grid.index(columns[i], rows[j])] * (binomial(i) * binomial(j));
         }
-        weights[grid.index(x, y)] = sum * (kPriorWeight / penalties->prior);
+        weights[grid.index(x, y)] = sum * (1 / penalties->prior);
     }
 };
 

@@ -124,7 +124,7 @@ struct CV_EXPORTS BlurEstimate {
 
 /** Finds linear motion or defocus from the zeros that they leave in an image's spectrum.
  *
- * @param src As for deconvolve(), and at least 64x64. Blurs from 5 pixels to a quarter of the shorter side, and at
+ * @param src As for deconvolve(), and at least 64x64. Blurs from 5 pixels to a fifth of the shorter side, and at
  *            most 100, can be found.
  */
 CV_EXPORTS BlurEstimate estimateBlur(InputArray src, const Executor& executor = {});
