@@ -4,6 +4,7 @@
 
 #include <opencv2/core/utility.hpp>
 
+#include "core/simd.hpp"
 #include "running_dft/math.hpp"
 
 namespace cv::gpuproc::running {
@@ -85,7 +86,7 @@ void addRunOnHost(const Run& run) {
         StripSums sums(run, turns);
         visitDepth<uint8_t, uint16_t, int16_t, float>(run.frames.depth, [&](auto pixel) {
             for (int strip = strips.start; strip < strips.end; ++strip) {
-                sums.add<decltype(pixel)>(strip % across * kStripValues, strip / across);
+                runVectorised([&] { sums.add<decltype(pixel)>(strip % across * kStripValues, strip / across); });
             }
         });
     };

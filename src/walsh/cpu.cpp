@@ -5,60 +5,17 @@
 
 #include <opencv2/core/utility.hpp>
 
+#include "core/simd.hpp"
+#include "walsh/butterflies.hpp"
 #include "walsh/transform.hpp"
 
 namespace cv::gpuproc::hadamard {
 namespace {
 
-constexpr int kTileBytes = 256 << 10;
-constexpr int kLanes = 4;        // values that the compiler makes into a vector
+constexpr int kTileBytes = 512 << 10;
 constexpr int kLineValues = 16;  // a strip is at least a cache line wide
+constexpr int kRowsAhead = 4;
 constexpr int kStripPixels = 1024;
-
-/// Transforms `kBits` bits of the index, from the one worth `stride` up, with 2^kBits vectors in registers.
-template <int kBits, int kWidth, class Sum>
-void radixStep(Sum* data, size_t size, size_t stride) {
-    constexpr int kRadix = 1 << kBits;
-    for (Sum* group = data; group < data + size; group += stride * kRadix) {
-        for (Sum* at = group; at < group + stride; at += kWidth) {
-            Sum sums[kRadix][kWidth];
-            for (int i = 0; i < kRadix; ++i) {
-                for (int lane = 0; lane < kWidth; ++lane) sums[i][lane] = at[i * stride + lane];
-            }
-            for (int bit = 0; bit < kBits; ++bit) {
-                for (int i = 0; i < kRadix; ++i) {
-                    if (i >> bit & 1) continue;
-                    for (int lane = 0; lane < kWidth; ++lane) {
-                        const Sum low = sums[i][lane];
-                        const Sum high = sums[i + (1 << bit)][lane];
-                        sums[i][lane] = low + high;
-                        sums[i + (1 << bit)][lane] = low - high;
-                    }
-                }
-            }
-            for (int i = 0; i < kRadix; ++i) {
-                for (int lane = 0; lane < kWidth; ++lane) at[i * stride + lane] = sums[i][lane];
-            }
-        }
-    }
-}
-
-template <class Sum>
-void butterflies(Sum* data, size_t size, size_t stride, int bits) {
-    while (bits > 0) {
-        const bool vectors = stride % kLanes == 0;
-        const int step = vectors && bits != 4 ? lesser(bits, 3) : lesser(bits, 2);
-        if (step == 3) {
-            radixStep<3, kLanes>(data, size, stride);
-        } else if (step == 2) {
-            vectors ? radixStep<2, kLanes>(data, size, stride) : radixStep<2, 1>(data, size, stride);
-        } else {
-            vectors ? radixStep<1, kLanes>(data, size, stride) : radixStep<1, 1>(data, size, stride);
-        }
-        stride <<= step;
-        bits -= step;
-    }
-}
 
 /// Returns, for each index along an axis, where the shuffled input has it from.
 std::vector<int> shuffleOf(const Transform& transform, int bits) {
@@ -117,7 +74,7 @@ public:
     }
 
 private:
-    static size_t pitchOf(int values) { return values < kLanes ? values : roundUp(values, kLanes); }
+    static size_t pitchOf(int values) { return roundUp(values, Butterflies<Sum>::kLanes); }
 
     /// Calls `work(tile, memory)` on all cores, for tiles like `shape` that cover the images.
     template <class Work>
@@ -127,14 +84,15 @@ private:
         const int tiles = across * int(divideUp<int64_t>(rows_, band)) * shape.rowStride;
         constexpr int kStripesPerThread = 4;
         const auto stripe = [&](const Range& range) {
-            std::vector<Sum> memory(pitchOf(shape.values) * (lesser(shape.rows, rows_) + 1));
+            const Buffer memory =
+                Buffer::scratch({}, pitchOf(shape.values) * sizeof(Sum) * (lesser(shape.rows, rows_) + 1));
             for (int index = range.start; index < range.end; ++index) {
                 Tile tile = shape;
                 tile.left = index % across * shape.values;
                 tile.values = lesser(shape.values, rowValues_ - tile.left);
                 tile.top = int(index / across / shape.rowStride * band) + index / across % shape.rowStride;
                 tile.rows = lesser(shape.rows, rows_ - tile.top);
-                work(tile, memory.data());
+                runVectorised([&] { work(tile, memory.data<Sum>()); });
             }
         };
         parallel_for_(Range(0, tiles), stripe, kStripesPerThread * getNumThreads());
@@ -147,13 +105,11 @@ private:
                 Sum* row = memory + i * pitch;
                 Sum* spare = memory + tile.rows * pitch;
                 readPadded(tile, tile.row(i), valueOrigins_.empty() ? row : spare);
-                if (!valueOrigins_.empty()) {
-                    for (int x = 0; x < tile.values; ++x) row[x] = spare[valueOrigins_[x]];
-                }
-                butterflies(row, tile.values, transform_.channels, transform_.xBits);
+                if (!valueOrigins_.empty()) shuffle(tile, i, spare, row, out);
                 std::fill(row + tile.values, row + pitch, Sum(0));
+                Butterflies<Sum>::run(row, tile.values, transform_.channels, transform_.xBits);
             }
-            butterflies(memory, tile.rows * pitch, pitch, lesser(tileBits, transform_.yBits));
+            Butterflies<Sum>::run(memory, tile.rows * pitch, pitch, lesser(tileBits, transform_.yBits));
             write(tile, memory, out, Sum(scale));
         });
     }
@@ -164,24 +120,57 @@ private:
         forEachTile({0, 1 << bits, 1 << doneBits, 0, values}, [&](const Tile& tile, Sum* memory) {
             const size_t pitch = pitchOf(tile.values);
             for (int i = 0; i < tile.rows; ++i) {
+                const Sum* ahead = sums.row<Sum>(tile.row(lesser(i + kRowsAhead, tile.rows - 1))) + tile.left;
+                for (int x = 0; x < tile.values; x += kLineValues) __builtin_prefetch(ahead + x);
                 Sum* end = std::copy_n(sums.row<Sum>(tile.row(i)) + tile.left, tile.values, memory + i * pitch);
                 std::fill_n(end, pitch - tile.values, Sum(0));
             }
-            butterflies(memory, tile.rows * pitch, pitch, bits);
+            Butterflies<Sum>::run(memory, tile.rows * pitch, pitch, bits);
             write(tile, memory, dst_, Sum(transform_.scale));
         });
     }
 
+    /// Returns the row of its image that the shuffle brings to `row`.
+    int originOf(int row) const {
+        const int within = int(rowOrigins_.size()) - 1;
+        return (row % transform_.height & ~within) + rowOrigins_[row & within];
+    }
+
+    /// Returns the row of `view` nearest to row `y` of the padded image that `row` is in.
+    unsigned char* nearestRow(const View& view, int row, int y) const {
+        const int height = view.height / transform_.count;
+        return view.row<unsigned char>(row / transform_.height * height + lesser(y, height - 1));
+    }
+
+    /// This leaves memory idle, so it fetches the next row to be read and the place that this one will go to.
+    void shuffle(const Tile& tile, int index, const Sum* from, Sum* to, const View& out) const {
+        const int row = tile.row(index);
+        const int next = lesser(row + 1, rows_ - 1);
+        const unsigned char* toRead = nearestRow(src_, next, originOf(next));
+        const unsigned char* toWrite = nearestRow(out, row, row % transform_.height);
+        const int readBytes = depthBytes(src_.depth);
+        const int writeBytes = depthBytes(out.depth);
+        const int shared = lesser(src_.width, out.width) * transform_.channels;
+        const int* origins = valueOrigins_.data();
+        int x = 0;
+        for (; x + kLineValues <= lesser(tile.values, shared - tile.left); x += kLineValues) {
+            __builtin_prefetch(toRead + (tile.left + x) * readBytes, 0, 2);
+            __builtin_prefetch(toWrite + (tile.left + x) * writeBytes, 0, 2);
+            Sum line[kLineValues];
+            for (int i = 0; i < kLineValues; ++i) line[i] = from[origins[x + i]];
+            std::copy_n(line, kLineValues, to + x);
+        }
+        for (; x < tile.values; ++x) to[x] = from[origins[x]];
+    }
+
     /// Reads the tile's part of the source row that the shuffle brings to `row`.
     void readPadded(const Tile& tile, int row, Sum* to) const {
-        const int within = int(rowOrigins_.size()) - 1;
-        const int y = (row % transform_.height & ~within) + rowOrigins_[row & within];
-        const int height = src_.height / transform_.count;
+        const int y = originOf(row);
         const int channels = transform_.channels;
-        const bool blank = y >= height && !transform_.replicates;
+        const bool blank = y >= src_.height / transform_.count && !transform_.replicates;
         const int inside = blank ? 0 : clamped(src_.width * channels - tile.left, 0, tile.values);
         visitPixelType<Sum>(src_.depth, [&](auto pixel) {
-            const auto* from = src_.row<decltype(pixel)>(row / transform_.height * height + lesser(y, height - 1));
+            const auto* from = reinterpret_cast<const decltype(pixel)*>(nearestRow(src_, row, y));
             for (int x = 0; x < inside; ++x) to[x] = Sum(from[tile.left + x]);
             const auto* edge = from + (src_.width - 1) * channels;
             for (int x = inside; x < tile.values; ++x) to[x] = transform_.replicates ? Sum(edge[x % channels]) : Sum(0);

@@ -257,6 +257,20 @@ TEST_F(RunningDftGpu, CallsOnDifferentStreamsKeepTheirOrder) {
     EXPECT_TRUE(refused([&] { dft.reset(0, gp::Backend::Cpu); }, {"CPU", "sums are on the GPU"}));
 }
 
+TEST_F(RunningDftGpu, CaptureInAGraphIsRefused) {
+    if (isEmulated()) return;
+    const gp::Stream stream;
+    gp::RunningDft dft({8, 8}, {0.1}, 1, {}, stream);
+    const gp::DeviceMat frame(randomImage({8, 8}, CV_32F), stream);
+    gp::DeviceMat copy(frame.size(), CV_32F);
+    const Graph graph(stream, [&] {
+        EXPECT_TRUE(refused([&] { dft.add(frame, stream); }, {"captured"}));
+        gp::copy(frame, copy, stream);
+    });
+    EXPECT_EQ(graph.kernels(), 0);
+    EXPECT_EQ(dft.frameCount(), 0);
+}
+
 TEST(RunningDftArguments, BadSettingsAreRefused) {
     const auto expectRefused = [](const Record& record, std::initializer_list<const char*> words) {
         EXPECT_TRUE(refused([&] { record.accumulator({}); }, words));

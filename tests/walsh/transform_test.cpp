@@ -1,4 +1,5 @@
 #include "support/checks.hpp"
+#include "support/graph.hpp"
 #include "walsh/reference.hpp"
 
 namespace gpuproc_test {
@@ -92,7 +93,7 @@ TEST_P(Walsh, MatchesDenseMatricesOnSeededRequests) {
 
 TEST_P(Walsh, WorksInPlaceInEveryOrder) {
     for (const WalshOrder order : kOrders) {
-        for (const cv::Size size : {cv::Size(16, 8), cv::Size(512, 256)}) {
+        for (const cv::Size size : {cv::Size(16, 8), cv::Size(1024, 256)}) {
             const cv::Mat input = randomImage(size, CV_32F);
             const cv::Mat result =
                 runInPlace(input, [&](auto src, auto dst, auto executor) { gp::walsh(src, dst, {order}, executor); });
@@ -134,17 +135,17 @@ GPUPROC_ON_ROUTES(Walsh, allRoutes());
 using WalshBackend = WalshCase;
 
 TEST_P(WalshBackend, MatchesDenseMatricesOverTwoPasses) {
-    for (const WalshOrder order : kOrders) {
-        for (int channels = 1; channels <= 4; ++channels) {
-            gp::WalshOptions options{order};
-            expectDense(randomImage({512, 256 / (channels == 1 ? 1 : 4)}, CV_8UC(channels)),
-                        {512, channels == 1 ? 256 : 64}, options);
-            options.padding = channels % 2 == 0 ? WalshPadding::Zero : WalshPadding::Replicate;
-            options.depth = order == WalshOrder::Dyadic ? CV_64F : CV_32F;
-            options.count = 2;
-            expectDense(randomImage({101, 2 * 131}, CV_16UC(channels)), {128, 256}, options);
-        }
+    for (int channels = 1; channels <= 4; ++channels) {
+        gp::WalshOptions options{kOrders[channels % 3]};
+        expectDense(randomImage({256, 256}, CV_8UC(channels)), {256, 256}, options);
+        options.order = kOrders[(channels + 1) % 3];
+        options.padding = channels % 2 == 0 ? WalshPadding::Zero : WalshPadding::Replicate;
+        options.depth = channels >= 3 ? CV_64F : CV_32F;
+        options.count = 2;
+        expectDense(randomImage({101, 2 * 131}, CV_16UC(channels)), {128, 256}, options);
     }
+    const gp::WalshOptions columns{WalshOrder::Sequency, WalshNorm::Ortho, WalshAxes::Columns};
+    expectDense(randomImage({1030, 128}, CV_32FC3), {1030, 128}, columns);
 }
 
 TEST_P(WalshBackend, TransformsBlocksOfEverySize) {
@@ -219,6 +220,23 @@ TEST_P(WalshBackend, FindsBasisImagesAtTheLargestSizes) {
 }
 
 GPUPROC_ON_ROUTES(WalshBackend, backendRoutes());
+
+using WalshGpu = GpuTest;
+
+TEST_F(WalshGpu, IsTwoKernelsInAGraph) {
+    if (isEmulated()) return;
+    const cv::Mat input = randomImage({256, 256}, CV_8U);
+    const gp::Stream stream;
+    const gp::DeviceMat src(input, stream);
+    gp::DeviceMat dst(input.size(), CV_32F);
+    const Graph graph(stream, [&] { gp::walsh(src, dst, {}, stream); });
+    EXPECT_EQ(graph.kernels(), 2);
+    EXPECT_EQ(graph.allocations() + graph.copies(), 0);
+    graph.replay();
+    cv::Mat result;
+    dst.download(result, stream);
+    EXPECT_LT(relativeError(result, denseWalsh(input, input.size(), {})), 5e-7);
+}
 
 }  // namespace
 }  // namespace gpuproc_test

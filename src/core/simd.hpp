@@ -1,0 +1,24 @@
+// Host loops that use AVX2 where the processor has it, in a library built for any x86-64.
+#pragma once
+
+#include <opencv2/core/utility.hpp>
+
+namespace cv::gpuproc {
+
+#ifdef __x86_64__
+template <class Work>
+[[gnu::target("avx2"), gnu::flatten]] void runWithAvx2(const Work& work) {
+    work();
+}
+#endif
+
+/// Calls `work`, compiled with all that it calls for the widest vectors at hand. The results are the same either way.
+template <class Work>
+void runVectorised(const Work& work) {
+#ifdef __x86_64__
+    if (checkHardwareSupport(CV_CPU_AVX2)) return runWithAvx2(work);
+#endif
+    work();
+}
+
+}  // namespace cv::gpuproc
