@@ -258,7 +258,7 @@ TEST_F(RunningDftGpu, CallsOnDifferentStreamsKeepTheirOrder) {
 }
 
 TEST_F(RunningDftGpu, CaptureInAGraphIsRefused) {
-    if (isEmulated()) return;
+    if (isEmulated()) GTEST_SKIP() << "graphs need a real GPU";
     const gp::Stream stream;
     gp::RunningDft dft({8, 8}, {0.1}, 1, {}, stream);
     const gp::DeviceMat frame(randomImage({8, 8}, CV_32F), stream);

@@ -224,7 +224,7 @@ GPUPROC_ON_ROUTES(WalshBackend, backendRoutes());
 using WalshGpu = GpuTest;
 
 TEST_F(WalshGpu, IsTwoKernelsInAGraph) {
-    if (isEmulated()) return;
+    if (isEmulated()) GTEST_SKIP() << "graphs need a real GPU";
     const cv::Mat input = randomImage({256, 256}, CV_8U);
     const gp::Stream stream;
     const gp::DeviceMat src(input, stream);
