@@ -1,4 +1,5 @@
 // A prepared Deconvolver. The PSF is not symmetric, so every gain is complex, which is the slower case.
+#include <iostream>
 #include <memory>
 #include <stdexcept>
 
@@ -46,10 +47,15 @@ Comparison addCase(const std::string& method, cv::Size size, int type, const gp:
                    bool withCpu) {
     const std::string work = options.iterations ? cv::format("-psf%d-%d", kPsfSide, *options.iterations) : "";
     const size_t bytes = 2 * bytesOf(size, type);
-    Comparison comparison(method + "/" + typeName(type) + "/" + nameOf(size) + work, bytes);
+    const std::string name = method + "/" + typeName(type) + "/" + nameOf(size) + work;
+    Comparison comparison(name, bytes);
     comparison.onDevice(kOurs, [=](const gp::Stream& stream) -> Call {
-        return [&stream, deconvolver = prepare(size, type, options, stream), src = Ring(size, type, bytes),
-                dst = Ring(size, type, bytes)](int turn) { deconvolver->apply(src[turn], dst[turn], stream); };
+        const auto deconvolver = prepare(size, type, options, stream);
+        const double floatImages = double(deconvolver->bytes()) / double(bytesOf(size, CV_32FC(CV_MAT_CN(type))));
+        std::cerr << name << cv::format(" holds %.1f times the image as floats\n", floatImages);
+        return [&stream, deconvolver, src = Ring(size, type, bytes), dst = Ring(size, type, bytes)](int turn) {
+            deconvolver->apply(src[turn], dst[turn], stream);
+        };
     });
     if (!withCpu) return comparison;
     return comparison.onHost("CPU", [=]() -> Call {
