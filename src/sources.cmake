@@ -15,6 +15,8 @@ list(APPEND GPUPROC_CUDA_SOURCES
     spectral/column_plan.cpp spectral/columns.cu spectral/fused_engine.cpp spectral/gpu_fft.cpp spectral/steps.cu)
 
 # Resize
+list(APPEND GPUPROC_SOURCES resize/blob.cpp resize/crops.cpp resize/geometry.cpp resize/resize.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES resize/general.cu resize/linear8u.cu)
 
 # Fourier transforms
 list(APPEND GPUPROC_SOURCES fourier/fourier.cpp)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include <opencv2/gpuproc/device_mat.hpp>
@@ -70,7 +69,7 @@ struct BlobMapping {
  * @param images 8U, 16U or 32F, with 1 to 4 channels, all of one type.
  * @param blob A cv::Mat gets four dimensions, as from cv::dnn. A device array has only two, so it gets one channel
  *             and N*C*H rows of W values (NCHW) or N*H rows of W*C values (NHWC). A continuous array of any shape
- *             that already has the right depth and number of values is filled as it is: wrap an inference engine's
+ *             that already has the right depth and number of values keeps its memory: wrap an inference engine's
  *             input in a GpuMat to write into it.
  * @param size The blob's W and H.
  * @return For each of the N images, what maps points and boxes back to the uncropped source.

@@ -1,0 +1,254 @@
+#include <opencv2/gpuproc/resize.hpp>
+
+#include "support/checks.hpp"
+#include "support/graph.hpp"
+#include "support/routes.hpp"
+
+namespace gpuproc_test {
+namespace {
+
+cv::Mat resized(const cv::Mat& image, cv::Size size, int mode) {
+    cv::Mat result;
+    cv::resize(image, result, size, 0, 0, mode);
+    return result;
+}
+
+cv::Mat onHost(cv::InputArray array) {
+    cv::Mat host;
+    gp::copy(array, host);
+    return host;
+}
+
+std::vector<cv::Rect> randomCrops(cv::Size image, int count) {
+    cv::RNG random(count);
+    std::vector<cv::Rect> crops(count);
+    for (cv::Rect& crop : crops) {
+        crop = {random.uniform(0, image.width), random.uniform(0, image.height), 0, 0};
+        crop += cv::Size(random.uniform(1, image.width - crop.x + 1), random.uniform(1, image.height - crop.y + 1));
+    }
+    return crops;
+}
+
+/// The steps of blobFromImages one by one in OpenCV, for one image, as a 2-D array.
+cv::Mat expectedBlob(const cv::Mat& image, cv::Size size, const gp::BlobOptions& options) {
+    const double across = double(size.width) / image.cols;
+    const double down = double(size.height) / image.rows;
+    const double scale = options.fit == gp::BlobFit::Letterbox ? std::min(across, down) : std::max(across, down);
+    const cv::Size fitted(std::max(1, cvRound(image.cols * scale)), std::max(1, cvRound(image.rows * scale)));
+    cv::Mat pixels = resized(image, options.fit == gp::BlobFit::Stretch ? size : fitted, options.interpolation);
+    pixels.convertTo(pixels, CV_32F);
+    std::vector<cv::Mat> planes;
+    cv::split(pixels, planes);
+    if (options.swapRB && planes.size() >= 3) std::swap(planes[0], planes[2]);
+    for (int channel = 0; channel < image.channels(); ++channel) {
+        cv::Mat& plane = planes[channel];
+        const cv::Size spare = size - plane.size();
+        if (options.fit == gp::BlobFit::CenterCrop) {
+            plane = plane({cv::Point(-spare.width / 2, -spare.height / 2), size}).clone();
+        } else {
+            cv::copyMakeBorder(plane, plane, spare.height / 2, (spare.height + 1) / 2, spare.width / 2,
+                               (spare.width + 1) / 2, cv::BORDER_CONSTANT, options.padValue[channel]);
+        }
+        for (float& value : cv::Mat_<float>(plane)) {
+            value = (value - float(options.mean[channel])) * float(options.scale[channel]);
+        }
+    }
+    cv::Mat blob;
+    if (options.layout == gp::BlobLayout::NCHW) {
+        cv::vconcat(planes, blob);
+    } else {
+        cv::merge(planes, blob);
+    }
+    blob.reshape(1).convertTo(blob, options.depth);
+    return blob;
+}
+
+class Batches : public RouteTest {
+protected:
+    /// Images of mixed sizes: among them a copy, a halving and a whole ratio of 36x20.
+    static std::vector<cv::Mat> mixedImages(int type) {
+        std::vector<cv::Mat> images;
+        for (const cv::Size size : {cv::Size(36, 20), {72, 40}, {108, 60}, {151, 37}, {13, 90}, {50, 31}, {1, 1}}) {
+            images.push_back(randomImage(size, type, images.size() + 1));
+        }
+        return images;
+    }
+
+    /// Calls `use(list)` with the images in this route's kind of array.
+    template <class Use>
+    static void withList(const std::vector<cv::Mat>& images, const Use& use) {
+        std::vector<TestArray> arrays;
+        std::vector<cv::_InputArray> list;
+        arrays.reserve(images.size());
+        list.reserve(images.size());
+        for (const cv::Mat& image : images) list.push_back(arrays.emplace_back(source(image)).array());
+        use(list);
+    }
+
+    /// Calls `use(results)` with an empty list of this route's outputs.
+    template <class Use>
+    static void withResults(const Use& use) {
+        std::vector<cv::Mat> host;
+        std::vector<gp::DeviceMat> device;
+        GetParam().destination == Kind::Mat || GetParam().destination == Kind::MatRoi ? use(host) : use(device);
+    }
+
+    static cv::Mat blobOf(const std::vector<cv::Mat>& images, cv::Size size, const gp::BlobOptions& options,
+                          cv::Size flat) {
+        TestArray blob = destination(flat, options.depth);
+        withList(images, [&](auto& list) {
+            // A Mat that is not continuous can only be filled through a fixed header.
+            const bool fixed = GetParam().destination == Kind::MatRoi;
+            const cv::Mat roi = fixed ? blob.array().getMat() : cv::Mat();
+            if (GetParam().destination == Kind::GpuMatRoi) {
+                gp::blobFromImages(list, std::as_const(blob.array().getGpuMatRef()), size, options, executor());
+            } else {
+                gp::blobFromImages(list, fixed ? cv::_OutputArray(roi) : blob.array(), size, options, executor());
+            }
+        });
+        return blob.read().reshape(1, {flat.height, flat.width});
+    }
+};
+
+TEST_P(Batches, ImagesOfMixedSizesEqualSingleResizes) {
+    for (const int type : {CV_8UC3, CV_8UC2, CV_16UC1, CV_16SC4, CV_32FC1, CV_64FC2}) {
+        const std::vector<cv::Mat> images = mixedImages(type);
+        for (int mode = cv::INTER_NEAREST; mode <= cv::INTER_LINEAR_EXACT; ++mode) {
+            withResults([&](auto& results) {
+                withList(images, [&](auto& list) { gp::resizeBatch(list, results, {{36, 20}}, mode, executor()); });
+                ASSERT_EQ(results.size(), images.size());
+                for (size_t index = 0; index < images.size(); ++index) {
+                    EXPECT_TRUE(identical(onHost(results[index]), resized(images[index], {36, 20}, mode)))
+                        << "type " << type << ", mode " << mode << ", image " << index;
+                }
+            });
+        }
+    }
+}
+
+TEST_P(Batches, HundredsOfCropsWithTheirOwnSizes) {
+    const cv::Mat image = randomImage({160, 90}, CV_8UC3);
+    const std::vector<cv::Rect> crops = randomCrops(image.size(), 230);
+    std::vector<cv::Size> sizes;
+    for (const cv::Rect& other : randomCrops({40, 30}, 230)) sizes.push_back(other.size());
+    withResults([&](auto& results) {
+        results.resize(300);
+        gp::resizeBatch(source(image).array(), crops, results, sizes, cv::INTER_LINEAR, executor());
+        ASSERT_EQ(results.size(), crops.size());
+        for (size_t index = 0; index < crops.size(); ++index) {
+            ASSERT_TRUE(
+                identical(onHost(results[index]), resized(image(crops[index]), sizes[index], cv::INTER_LINEAR)));
+        }
+        gp::resizeBatch(image, {}, results, sizes);
+        EXPECT_TRUE(results.empty());
+    });
+}
+
+TEST_P(Batches, BlobEqualsResizeAndTheStepsAfterIt) {
+    cv::RNG random(3);
+    for (int round = 0; round < 60; ++round) {
+        gp::BlobOptions options;
+        options.fit = gp::BlobFit(round % 3);
+        options.layout = gp::BlobLayout(random(2));
+        options.depth = std::vector<int>{CV_8U, CV_16F, CV_32F}[random(3)];
+        options.swapRB = random(2) == 1;
+        options.mean = {103.5, 116.25, 20, 7};
+        options.scale = options.depth == CV_8U ? cv::Scalar(1.5, 1, 2, 0.5) : cv::Scalar(0.017, 0.02, 1 / 255., -1);
+        options.padValue = {114, 0, 255, 9};
+        options.interpolation = round % 4 == 3 ? int(random(6)) : cv::INTER_LINEAR;
+        const int depth = round % 5 == 4 ? (random(2) ? CV_16U : CV_32F) : CV_8U;
+        std::vector<cv::Mat> images = mixedImages(CV_MAKETYPE(depth, random.uniform(1, 5)));
+        const cv::Size size =
+            round % 2 == 0 ? cv::Size(36, 20) : cv::Size(random.uniform(1, 150), random.uniform(1, 24));
+        if (round % 7 == 0) options.crops = randomCrops(images[2].size(), 5);
+        if (!options.crops.empty()) images = {images[2]};
+
+        cv::Mat expected;
+        for (const cv::Rect& crop : options.crops) expected.push_back(expectedBlob(images[0](crop), size, options));
+        for (size_t index = 0; options.crops.empty() && index < images.size(); ++index) {
+            expected.push_back(expectedBlob(images[index], size, options));
+        }
+        ASSERT_TRUE(identical(blobOf(images, size, options, expected.size()), expected)) << "round " << round;
+    }
+}
+
+GPUPROC_ON_ROUTES(Batches, allRoutes());
+
+TEST(Blob, MappingLeadsBoxesBackToTheSource) {
+    cv::Mat image = cv::Mat::zeros(200, 400, CV_8U);
+    const cv::Rect box(160, 80, 48, 32);
+    image(box).setTo(255);
+    for (const gp::BlobFit fit : {gp::BlobFit::Stretch, gp::BlobFit::Letterbox, gp::BlobFit::CenterCrop}) {
+        gp::BlobOptions options;
+        options.fit = fit;
+        options.depth = CV_8U;
+        options.crops = {{64, 16, 256, 128}};
+        cv::Mat blob;
+        const std::vector<gp::BlobMapping> mappings = gp::blobFromImages({image}, blob, {64, 64}, options);
+        ASSERT_EQ(std::vector<int>(blob.size.p, blob.size.p + blob.dims), (std::vector<int>{1, 1, 64, 64}));
+        std::vector<cv::Point> bright;
+        cv::findNonZero(blob.reshape(1, {64, 64}), bright);
+        EXPECT_EQ(mappings.at(0).toSource(cv::Rect2d(bright.front(), bright.back() + cv::Point(1, 1))),
+                  cv::Rect2d(box));
+    }
+}
+
+TEST(Blob, RefusesByName) {
+    const cv::Mat image = randomImage({8, 8}, CV_8UC3);
+    cv::Mat blob;
+    const auto with = [&](const std::function<void(gp::BlobOptions&)>& change) {
+        gp::BlobOptions options;
+        change(options);
+        return [&, options] { gp::blobFromImages({image, image}, blob, {4, 4}, options); };
+    };
+    EXPECT_TRUE(refused(with([](auto& options) { options.scale = 1 / 255.; }), {"scale", "Scalar::all"}));
+    EXPECT_TRUE(refused(with([](auto& options) { options.mean[1] = NAN; }), {"mean", "nan"}));
+    EXPECT_TRUE(refused(with([](auto& options) { options.depth = CV_64F; }), {"depth", "64F"}));
+    EXPECT_TRUE(refused(with([](auto& options) { options.crops.resize(3); }), {"crops", "3", "2 images"}));
+    EXPECT_TRUE(refused(with([](auto& options) { options.crops.assign(2, {4, 4, 5, 1}); }), {"crops[0]", "8x8"}));
+    EXPECT_TRUE(refused([&] { gp::blobFromImages({image, image.reshape(1)}, blob, {4, 4}); }, {"images[1]", "8UC1"}));
+    EXPECT_TRUE(refused([&] { gp::blobFromImages(std::vector<cv::Mat>(), blob, {4, 4}); }, {"images", "empty"}));
+    EXPECT_TRUE(blob.empty());
+}
+
+TEST(Batch, RefusalLeavesTheListAsItWas) {
+    const cv::Mat image = randomImage({8, 8}, CV_8UC3);
+    std::vector<cv::Mat> results{image(cv::Rect(0, 0, 4, 4))};
+    EXPECT_TRUE(refused([&] { gp::resizeBatch({image, image}, results, {{4, 4}}); }, {"dst[0] overlaps images[0]"}));
+    EXPECT_TRUE(refused([&] { gp::resizeBatch({image, image}, results, {}); }, {"sizes", "2 results"}));
+    EXPECT_EQ(results.size(), 1U);
+}
+
+class BatchesOnGpu : public GpuTest {};
+
+TEST_F(BatchesOnGpu, BlobFillsTheCallersMemoryInOneKernel) {
+    const std::vector<cv::Mat> images{randomImage({64, 48}, CV_8UC3), randomImage({30, 90}, CV_8UC3, 2)};
+    const std::vector<gp::DeviceMat> frames{gp::DeviceMat(images[0]), gp::DeviceMat(images[1])};
+    gp::BlobOptions options;
+    options.fit = gp::BlobFit::Letterbox;
+    const gp::DeviceMat engineMemory(1, 2 * 3 * 32 * 32, CV_32F);
+    cv::cuda::GpuMat input(engineMemory.size(), CV_32F, engineMemory.data);
+    std::vector<gp::DeviceMat> results;
+    gp::resizeBatch(frames, results, {{32, 24}}, cv::INTER_AREA);
+    onHost(results[0]);  // waits for the default stream
+
+    const gp::Stream stream;
+    const auto enqueue = [&] {
+        gp::blobFromImages(frames, input, {32, 32}, options, stream);
+        gp::resizeBatch(frames, results, {{32, 24}}, cv::INTER_AREA, stream);
+    };
+    if (isEmulated()) {
+        enqueue();
+    } else {
+        const Graph graph(stream, enqueue);
+        EXPECT_EQ(graph.kernels(), 2);
+        EXPECT_EQ(graph.allocations() + graph.copies(), 0);
+        graph.replay();
+    }
+    cv::Mat expected = expectedBlob(images[0], {32, 32}, options);
+    expected.push_back(expectedBlob(images[1], {32, 32}, options));
+    EXPECT_TRUE(identical(onHost(engineMemory), expected.reshape(1, 1)));
+}
+
+}  // namespace
+}  // namespace gpuproc_test
