@@ -9,11 +9,12 @@ namespace {
 
 void setFilter(const Site& site, const Problem& problem, const Workspace& workspace, spectral::Gain& filter,
                const Transfer& transfer, const Strength& strength, void* spare) {
-    constexpr double kDefaultThreshold = 1e-5;
     if (problem.options.method == DeconvolveMethod::Wiener) {
         workspace.setGain(site, filter, transfer, WienerFormula{strength}, spare);
     } else {
-        const InverseFormula inverse{float(problem.options.strength.value_or(kDefaultThreshold))};
+        // Periodic data errs only by rounding. A frame's surroundings are a guess, whose errors are far larger.
+        const double threshold = problem.options.border == DeconvolveBorder::Wrap ? 1e-5 : 1e-2;
+        const InverseFormula inverse{float(problem.options.strength.value_or(threshold))};
         workspace.setGain(site, filter, transfer, inverse, spare);
     }
 }

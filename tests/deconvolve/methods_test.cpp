@@ -127,6 +127,20 @@ TEST_P(Methods, InverseUndoesAPeriodicBlurAndDropsItsZeros) {
     EXPECT_LE(cv::norm(result), cv::norm(scene));
 }
 
+TEST_P(Methods, InverseRestoresACleanFrameDespiteThePsfsZeros) {
+    const cv::Mat psf = gp::motionPsf(9, 0);
+    const Photo photo({64, 48}, psf, 0);
+    EXPECT_GT(photo.gain(restore(photo.blurred, psf, optionsFor(Method::Inverse))), 3);
+}
+
+TEST_P(Methods, TotalVariationDoesNotTakeNoiseForTexture) {
+    const cv::Mat psf = randomImage({7, 7}, CV_32F) > 0.8;
+    const cv::Mat flat(64, 64, CV_32F, cv::Scalar(0.5));
+    cv::Mat noisy(flat.size(), CV_32F);
+    cv::RNG(1).fill(noisy, cv::RNG::NORMAL, 0.5, 0.03);
+    EXPECT_LT(cv::norm(restore(noisy, psf), flat), 0.2 * cv::norm(noisy, flat));
+}
+
 TEST_P(Methods, DefaultsRestoreAFrameUpToItsEdges) {
     struct Case {
         cv::Mat psf;

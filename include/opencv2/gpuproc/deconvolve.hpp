@@ -32,7 +32,8 @@ enum class DeconvolveMethod {
     /** Richardson-Lucy, for photon noise. Negative samples count as 0, and the result is never negative. It has no
      *  strength: fewer iterations give a smoother result. */
     Lucy,
-    /** X = Y / H, and 0 where |H| <= strength (1e-5 if none is given). For data with next to no noise. */
+    /** X = Y / H, and 0 where |H| <= strength: by default 1e-5 with the Wrap border and 0.01 with Unknown. It is
+     *  for data with next to no noise. */
     Inverse,
 };
 
