@@ -1,0 +1,29 @@
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(X11)
+
+# Everything but the two main() functions, so that the viewer runs the very commands that it prints.
+file(GLOB sources CONFIGURE_DEPENDS batch/*.cpp commands/*.cpp files/*.cpp pictures/*.cpp program/*.cpp text/*.cpp)
+list(APPEND sources viewer/document.cpp viewer/screen.cpp viewer/state.cpp)
+add_library(gpuproc_app STATIC ${sources})
+target_include_directories(gpuproc_app PUBLIC .)
+target_link_libraries(gpuproc_app PUBLIC gpuproc::gpuproc Threads::Threads
+    PRIVATE opencv_imgcodecs CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG TIFF::TIFF)
+# The time goes into the library and the codecs, so a quicker build costs nothing.
+target_compile_options(gpuproc_app PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(gpuproc_app PRIVATE <filesystem> <functional> <optional> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
+
+add_executable(gpuproc_cli gpuproc.cpp)
+set_target_properties(gpuproc_cli PROPERTIES OUTPUT_NAME gpuproc)
+target_link_libraries(gpuproc_cli PRIVATE gpuproc_app)
+
+if(TARGET opencv_highgui AND X11_FOUND)
+    add_executable(gpuproc_view gpuproc_view.cpp viewer/desktop.cpp)
+    set_target_properties(gpuproc_view PROPERTIES OUTPUT_NAME gpuproc-view)
+    target_link_libraries(gpuproc_view PRIVATE gpuproc_app opencv_highgui X11::X11)
+else()
+    message(STATUS "gpuproc: the viewer needs OpenCV's highgui and X11, and is left out")
+endif()

@@ -1,0 +1,119 @@
+#include "pictures/display.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/gpuproc/fourier.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "files/pixels.hpp"
+
+namespace app {
+namespace {
+
+/// Returns two quantiles of a sample of the finite values.
+Levels quantiles(const cv::Mat& image, double low, double high) {
+    constexpr int kSampleSide = 256;
+    cv::Mat sample;
+    cv::resize(image, sample, {std::min(image.cols, kSampleSide), std::min(image.rows, kSampleSide)}, 0, 0,
+               cv::INTER_NEAREST);
+    std::vector<double> values;
+    for (const double value : cv::Mat_<double>(withoutAlpha(sample).reshape(1))) {
+        if (std::isfinite(value)) values.push_back(value);
+    }
+    if (values.empty()) return {0, 1};
+    std::sort(values.begin(), values.end());
+    const auto at = [&](double share) { return values[std::lround(share * static_cast<double>(values.size() - 1))]; };
+    return at(high) > at(low) ? Levels{at(low), at(high)} : Levels{values.front(), values.back()};
+}
+
+cv::Mat toBytes(const cv::Mat& image, Levels levels) {
+    const double gain = levels.white > levels.black ? 255 / (levels.white - levels.black) : 1;
+    cv::Mat bytes;
+    image.convertTo(bytes, CV_8U, gain, -levels.black * gain);
+    return bytes;
+}
+
+void blendWithChessboard(cv::Mat_<cv::Vec3b> picture, const cv::Mat_<float>& opacity) {
+    const int square = std::max(4, std::max(picture.cols, picture.rows) / 40);
+    for (int y = 0; y < picture.rows; ++y) {
+        for (int x = 0; x < picture.cols; ++x) {
+            const auto ground = cv::Vec3f::all((x / square + y / square) % 2 == 0 ? 150 : 110);
+            picture(y, x) = ground + (cv::Vec3f(picture(y, x)) - ground) * opacity(y, x);
+        }
+    }
+}
+
+}  // namespace
+
+Levels levelsOf(const cv::Mat& image) { return image.depth() == CV_8U ? Levels() : quantiles(image, 0.001, 0.999); }
+
+cv::Mat toPicture(const cv::Mat& image, Levels levels) {
+    cv::Mat picture = toBytes(withoutAlpha(image), levels);
+    if (picture.channels() == 1) cv::cvtColor(picture, picture, cv::COLOR_GRAY2BGR);
+    if (hasAlpha(image)) {
+        cv::Mat alpha;
+        cv::extractChannel(image, alpha, image.channels() - 1);
+        blendWithChessboard(picture, cv::min(converted(alpha, CV_32F, 1 / fullScale(image.depth())), 1));
+    }
+    return picture;
+}
+
+cv::Mat toHeatMap(const cv::Mat& values, Levels levels) {
+    cv::Mat picture;
+    cv::applyColorMap(toBytes(meanOfChannels(values), levels), picture, cv::COLORMAP_INFERNO);
+    return picture;
+}
+
+cv::Mat brightnessSpectrum(const cv::Mat& image, cv::gpuproc::Backend backend) {
+    cv::Mat grey = meanOfChannels(image).clone();
+    cv::patchNaNs(grey);
+    grey.setTo(0, cv::abs(grey) > FLT_MAX);
+    // The 1 in log(1 + |X|) then lies below the noise, whatever the image's units.
+    cv::normalize(grey, grey, 0, 255, cv::NORM_MINMAX);
+    cv::Mat spectrum;
+    cv::gpuproc::spectrum(grey, spectrum, {/*window=*/true}, backend);
+    return spectrum;
+}
+
+cv::Mat spectrumPicture(const cv::Mat& spectrum, cv::Size size) {
+    const int reach = std::max(3, 2 * spectrum.cols / size.width) | 1;
+    cv::Mat peaks;
+    cv::dilate(spectrum, peaks, cv::Mat::ones(reach, reach, CV_8U));
+    peaks = scaledTo(peaks, size);
+    return toHeatMap(peaks, quantiles(peaks, 0.01, 0.9998));
+}
+
+cv::Mat logMagnitude(const cv::Mat& values) {
+    cv::Mat magnitude = cv::abs(converted(values.reshape(1), CV_32F));
+    const double unit = std::max<double>(cv::mean(magnitude)[0], FLT_MIN);
+    cv::log(magnitude / unit + 1, magnitude);
+    cv::normalize(magnitude, magnitude, 1, 0, cv::NORM_INF);
+    return magnitude.reshape(values.channels());
+}
+
+cv::Mat meanOfChannels(const cv::Mat& image) {
+    cv::Mat color = converted(withoutAlpha(image), CV_32F);
+    if (color.channels() == 1) return color;
+    cv::Mat grey;
+    cv::transform(color, grey, cv::Matx13f::all(1 / 3.F));
+    return grey;
+}
+
+cv::Mat middleSlice(const cv::Mat& volume, int slices) {
+    const int rows = volume.rows / slices;
+    return volume.rowRange(slices / 2 * rows, (slices / 2 + 1) * rows);
+}
+
+cv::Size fitInto(cv::Size size, cv::Size box) {
+    const double scale = std::min(1.0 * box.width / size.width, 1.0 * box.height / size.height);
+    return {std::max(1, cvRound(size.width * scale)), std::max(1, cvRound(size.height * scale))};
+}
+
+cv::Mat scaledTo(const cv::Mat& picture, cv::Size size) {
+    cv::Mat scaled;
+    cv::resize(picture, scaled, size, 0, 0, cv::INTER_AREA);
+    return scaled;
+}
+
+}  // namespace app

@@ -1,0 +1,172 @@
+#include "text/parse.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "text/text.hpp"
+
+namespace app {
+namespace {
+
+constexpr std::string_view kSpaces = " \t\r\n";
+constexpr std::string_view kPeriodSuffix = "px";
+
+template <class... Parts>
+[[noreturn]] void reject(std::string_view given, const Parts&... expected) {
+    throw UsageError(text('\'', given, "' is not ", expected...));
+}
+
+std::string_view trim(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+    return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> parts;
+    for (size_t end = 0; end != std::string_view::npos; text.remove_prefix(std::min(end + 1, text.size()))) {
+        end = text.find_first_of(separators);
+        parts.push_back(trim(text.substr(0, end)));
+    }
+    return parts;
+}
+
+template <class Number>
+std::optional<Number> read(std::string_view text) {
+    text = trim(text);
+    if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+    Number value = 0;
+    const char* end = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), end, value);
+    if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value)) return std::nullopt;
+    return value;
+}
+
+bool isPeriod(std::string_view text) {
+    return text.size() > kPeriodSuffix.size() && text.substr(text.size() - kPeriodSuffix.size()) == kPeriodSuffix;
+}
+
+/// Returns the sides of "WxH", with 0 for one that is left out.
+std::optional<cv::Size> readSides(std::string_view text) {
+    const auto parts = split(text, "xX");
+    if (parts.size() != 2) return std::nullopt;
+    int sides[2] = {};
+    for (int i = 0; i < 2; ++i) {
+        if (parts[i].empty()) continue;
+        sides[i] = read<int>(parts[i]).value_or(0);
+        if (sides[i] < 1 || sides[i] > kMaxSide) return std::nullopt;
+    }
+    return cv::Size(sides[0], sides[1]);
+}
+
+std::vector<double> parseList(std::string_view text, double (*parse)(std::string_view)) {
+    const bool hasCommas = text.find(',') != std::string_view::npos;
+    std::vector<double> numbers;
+    for (const std::string_view part : split(text, hasCommas ? "," : kSpaces)) {
+        if (hasCommas || !part.empty()) numbers.push_back(parse(part));
+    }
+    if (numbers.empty()) reject(text, "a list of numbers, such as 1,2.5,3");
+    return numbers;
+}
+
+}  // namespace
+
+double parseNumber(std::string_view text) {
+    const auto value = read<double>(text);
+    if (!value) reject(text, "a finite number, such as 0.25");
+    return *value;
+}
+
+double parsePositive(std::string_view text) {
+    const double value = parseNumber(text);
+    if (value <= 0) reject(text, "a number above 0");
+    return value;
+}
+
+double parseNonNegative(std::string_view text) {
+    const double value = parseNumber(text);
+    if (value < 0) reject(text, "a number of 0 or more");
+    return value;
+}
+
+int parseInteger(std::string_view text, int least, int most) {
+    const auto value = read<int>(text);
+    if (!value || *value < least || *value > most) reject(text, "a whole number from ", least, " to ", most);
+    return *value;
+}
+
+int parseCount(std::string_view text) { return parseInteger(text, 1, std::numeric_limits<int>::max()); }
+
+std::vector<double> parseNumbers(std::string_view text) { return parseList(text, parseNumber); }
+std::vector<double> parseFrequencies(std::string_view text) { return parseList(text, parseFrequency); }
+
+cv::Size parseSize(std::string_view text) {
+    const auto size = readSides(text);
+    if (!size || size->empty()) reject(text, "a size such as 640x480, with sides from 1 to ", kMaxSide);
+    return *size;
+}
+
+cv::Size parseOpenSize(std::string_view text) {
+    const auto size = readSides(text);
+    if (!size || *size == cv::Size()) {
+        reject(text, "a size such as 640x480, 640x or x480, with sides from 1 to ", kMaxSide);
+    }
+    return *size;
+}
+
+double parseFrequency(std::string_view text) {
+    text = trim(text);
+    const bool period = isPeriod(text);
+    const auto value = read<double>(text.substr(0, text.size() - (period ? kPeriodSuffix.size() : 0)));
+    if (!value || (period && !std::isnormal(*value))) {
+        reject(text, "a frequency in cycles per pixel, such as 0.125, or a period, such as 8px");
+    }
+    return period ? 1 / *value : *value;
+}
+
+Band parseBand(std::string_view text) {
+    const auto parts = split(text, ":");
+    if (parts.size() != 2) reject(text, "a band LO:HI, such as 0.10:0.14 (cycles per pixel) or 7px:10px (periods)");
+    Band band{parseFrequency(parts[0]), parseFrequency(parts[1])};
+    if (isPeriod(parts[0]) && isPeriod(parts[1]) && band.low > band.high) std::swap(band.low, band.high);
+    return band;
+}
+
+Notch parseNotch(std::string_view text) {
+    const auto parts = split(text, ",");
+    if (parts.size() != 3) reject(text, "a notch FX,FY,RADIUS in cycles per pixel, such as 0.14,-0.14,0.01");
+    return {{parseFrequency(parts[0]), parseFrequency(parts[1])}, parseFrequency(parts[2])};
+}
+
+PsfDescription parsePsf(std::string_view text) {
+    using Kind = PsfDescription::Kind;
+    if (text == "auto") return {Kind::Auto};
+    const size_t colon = text.find(':');
+    if (colon != std::string_view::npos) {
+        const std::string_view name = text.substr(0, colon);
+        const auto values = split(text.substr(colon + 1), ",");
+        if (name == "gaussian" && values.size() == 1) return {Kind::Gaussian, parsePositive(values[0])};
+        if (name == "disk" && values.size() == 1) return {Kind::Disk, parsePositive(values[0])};
+        if (name == "motion" && values.size() == 2) {
+            return {Kind::Motion, parsePositive(values[0]), parseNumber(values[1])};
+        }
+    }
+    const size_t dot = text.rfind('.');
+    const bool hasExtension = dot != std::string_view::npos && dot + 1 < text.size() && text[dot + 1] > '9';
+    if (!hasExtension) reject(text, "an image file, gaussian:SIGMA, disk:DIAMETER, motion:LENGTH,ANGLE or auto");
+    return {Kind::File};
+}
+
+Shard parseShard(std::string_view text) {
+    const auto parts = split(text, "/");
+    const int index = read<int>(parts.front()).value_or(-1);
+    const int count = read<int>(parts.back()).value_or(0);
+    if (parts.size() != 2 || count < 1 || index < 0 || index > count) {
+        reject(text, "a shard I/N, such as 3/8, with I from 1 to N or from 0 to N-1");
+    }
+    return {index % count, count};
+}
+
+}  // namespace app

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+
+#include "files/pending_file.hpp"
+#include "viewer/state.hpp"
+
+namespace app {
+
+/// What a state does to the image, ready to be shown.
+struct Rendering {
+    Mode mode = Mode::Filter;
+    Panel result;
+    Panel detail;
+    std::string status;  ///< What the command would print, or why it would fail.
+};
+
+/// The image that the viewer has open: the first page of its file.
+class Document {
+public:
+    Document(fs::path path, gp::Backend backend);
+
+    const fs::path& path() const { return path_; }
+    const cv::Mat& image() const { return image_; }
+    const cv::Mat& spectrum() const { return spectrum_; }
+    gp::Backend backend() const { return backend_; }
+
+    /// Runs the state's command on the whole image. Long work stops once `cancelled` is set.
+    Rendering render(const ViewerState& state, const std::atomic<bool>& cancelled) const;
+
+    /// Returns a name in the current folder that is free, in a format that loses nothing.
+    fs::path unusedName(Mode mode) const;
+
+    /// Writes the full-size result by running the state's command, and returns that command for a shell.
+    std::string save(const ViewerState& state, const fs::path& output, bool replace) const;
+
+private:
+    fs::path path_;
+    gp::Backend backend_;
+    int pageCount_ = 1;
+    cv::Mat image_;
+    cv::Mat spectrum_;
+};
+
+}  // namespace app
