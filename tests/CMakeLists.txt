@@ -15,3 +15,7 @@ target_compile_options(gpuproc_tests PRIVATE -O1)
 target_precompile_headers(gpuproc_tests PRIVATE <gtest/gtest.h> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
 
 add_test(NAME library COMMAND gpuproc_tests --gtest_brief=1)
+
+if(GPUPROC_BUILD_APPS)
+    add_subdirectory(apps)
+endif()

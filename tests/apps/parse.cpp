@@ -1,0 +1,60 @@
+#include "text/parse.hpp"
+
+#include <gtest/gtest.h>
+
+#include "program/arguments.hpp"
+
+namespace app {
+namespace {
+
+template <class Parse>
+void expectRefused(Parse parse, std::initializer_list<const char*> texts) {
+    for (const char* text : texts) EXPECT_THROW(parse(text), UsageError) << text;
+}
+
+TEST(Parse, Sizes) {
+    EXPECT_EQ(parseSize("640X480"), cv::Size(640, 480));
+    EXPECT_EQ(parseOpenSize("640x"), cv::Size(640, 0));
+    EXPECT_EQ(parseOpenSize("x480"), cv::Size(0, 480));
+    expectRefused(parseSize, {"640x"});
+    expectRefused(parseOpenSize, {"", "x", "640", "0x4", "-1x4", "4x4x4", "4.5x4", "1048577x1", "99999999999x1"});
+}
+
+TEST(Parse, FrequenciesAndPeriods) {
+    EXPECT_EQ(parseFrequency("8px"), 0.125);
+    EXPECT_EQ(parseFrequency(" +1e-1 "), 0.1);
+    EXPECT_EQ(parseBand("4px:8px").low, 0.125);
+    EXPECT_EQ(parseBand("8px:4px").low, 0.125);
+    EXPECT_EQ(parseNotch("-8px, 0.25, 0.01").frequency, cv::Point2d(-0.125, 0.25));
+    expectRefused(parseFrequency, {"", "px", "0px", "1e-320px", "nan", "inf", "1e999", "0,1", "+-1", "8 pixels"});
+    expectRefused(parseBand, {"0.1", "0.1:", ":0.2", "0.1:0.2:0.3", "0.1-0.2"});
+    expectRefused(parseNotch, {"0.1,0.2", "0,1,0,2,0,01"});
+}
+
+TEST(Parse, Lists) {
+    EXPECT_EQ(parseNumbers("1, -2.5,3"), (std::vector{1.0, -2.5, 3.0}));
+    EXPECT_EQ(parseNumbers(" 1  2\n"), (std::vector{1.0, 2.0}));
+    expectRefused(parseNumbers, {"", " ", "1,,2", "1,", "1;2", "1,5 2,5"});
+}
+
+TEST(Parse, Psfs) {
+    using Kind = PsfDescription::Kind;
+    EXPECT_EQ(parsePsf("motion:22,-45").angle, -45);
+    EXPECT_EQ(parsePsf("disk:1.5").kind, Kind::Disk);
+    EXPECT_EQ(parsePsf("beads 12:30.tif").kind, Kind::File);
+    expectRefused(parsePsf, {"", "disk", "disk:0", "gauss:1.5", "gaussian:1,2", "motion:9", "motion:9,nan"});
+}
+
+TEST(Parse, Shards) {
+    EXPECT_EQ(parseShard("3/8").index, 3);
+    EXPECT_EQ(parseShard("8/8").index, 0);
+    expectRefused(parseShard, {"1", "9/8", "-1/8", "0/0", "1/2/3", "a/b"});
+}
+
+TEST(Arguments, StayTextInAShell) {
+    const Arguments arguments = Arguments().add("IN", "-a.png").add("-o", "it's $(mine).png").add("--force");
+    EXPECT_EQ(arguments.toShell(), R"( ./-a.png -o 'it'\''s $(mine).png' --force)");
+}
+
+}  // namespace
+}  // namespace app

@@ -1,0 +1,189 @@
+"""Each command's result, against NumPy."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from program import BACKEND, load, noise, psnr, records, refusal, run, save, scene
+
+
+def frequencies(image):
+    return np.meshgrid(np.fft.fftfreq(image.shape[1]), np.fft.fftfreq(image.shape[0]))
+
+
+def filtered(image, gain):
+    return np.fft.ifft2(np.fft.fft2(image) * gain).real
+
+
+def transfer(psf, shape):
+    padded = np.zeros(shape)
+    padded[tuple(slice(n) for n in psf.shape)] = psf / psf.sum()
+    return np.fft.fftn(np.roll(padded, [-(n // 2) for n in psf.shape], range(psf.ndim)))
+
+
+def blurred(image, psf):
+    return np.float32(np.fft.ifftn(np.fft.fftn(image) * transfer(psf, image.shape)).real)
+
+
+def test_resize_has_the_pixels_of_opencv_and_keeps_the_aspect_ratio():
+    save("row.png", np.uint8([[0, 100, 200, 255]]))
+    run("resize row.png -o half.png --size 2x1")
+    assert_array_equal(load("half.png"), [[50, 228]])
+    save("in/wide.png", noise(30, 40))
+    save("in/tall.png", noise(90, 20))
+    assert [(r["width"], r["height"]) for r in records("resize in -o out --size 10x")] == [(10, 45), (10, 8)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "gain"),
+    [
+        ("--band-stop 5px:10px", lambda x, y, f: 1 - 1 / (1 + ((f**2 - 0.02) / (f * 0.1)) ** 4)),
+        ("--band-pass 0.11:0.23 --shape ideal", lambda x, y, f: (f >= 0.11) & (f <= 0.23)),
+        ("--low-pass 8px --shape gaussian", lambda x, y, f: 2 ** -((f * 8) ** 2)),
+        ("--high-pass 0.1 --order 3", lambda x, y, f: 1 - 1 / (1 + (f * 10) ** 6)),
+        (
+            "--notch -0.1,0.2,0.03 --shape ideal",
+            lambda x, y, f: np.minimum(np.hypot(x + 0.1, y - 0.2), np.hypot(x - 0.1, y + 0.2)) > 0.03,
+        ),
+    ],
+)
+def test_filters(flags, gain):
+    image = save("in.tif", noise(37, 51, dtype=np.float32))
+    assert records(f"filter in.tif -o out.tif {flags}")[0]["backend"] == BACKEND
+    x, y = frequencies(image)
+    assert_allclose(load("out.tif"), filtered(image, gain(x, y, np.hypot(x, y) + 1e-12)), atol=1e-5)
+
+
+def test_filter_keeps_alpha_and_depth_and_removes_stripes():
+    stripes = 30000 + np.broadcast_to(np.uint16(2000) * (np.arange(32, dtype=np.uint16) % 2), (24, 32))
+    image = np.dstack([stripes, noise(24, 32, dtype=np.uint16)]).astype(np.uint16)
+    save("in.tif", image, planarconfig="contig", extrasamples=["unassalpha"])
+    run("filter in.tif -o out.tif --stripes 90")
+    result = load("out.tif")
+    assert result.dtype == np.uint16
+    assert_allclose(result[..., 0], 31000, atol=2)
+    assert_array_equal(result[..., 1], image[..., 1])
+
+
+def test_filter_needs_a_mask_for_nan():
+    image = np.full((16, 16), 3, np.float32)
+    image[4, 5] = np.nan
+    save("in.tif", image)
+    assert "--mask nan" in refusal("filter in.tif -o out.tif --low-pass 0.1", status=1)
+    run("filter in.tif -o out.tif --low-pass 0.1 --mask nan")
+    assert_allclose(load("out.tif"), image, atol=1e-4)
+
+
+def test_auto_finds_and_removes_a_tone_and_the_preview_shows_four_panels():
+    truth = scene()
+    y, x = np.indices(truth.shape)
+    save("in.tif", np.float32(truth + 0.1 * np.cos(2 * np.pi * (0.213 * x - 0.117 * y))))
+    peak = records("filter in.tif -o out.tif --auto --preview sheet.png")[0]["peaks"][0]
+    assert_allclose([peak["fx"], peak["fy"]], [0.213, -0.117], atol=1e-3)
+    assert psnr(load("out.tif"), truth) > 40
+    quarters = [quarter for half in np.array_split(load("sheet.png"), 2) for quarter in np.array_split(half, 2, 1)]
+    assert all(quarter.std() > 20 for quarter in quarters)
+
+
+def test_spectrum_is_centred_and_keeps_the_depth():
+    image = save("in/values.tif", noise(15, 20, dtype=np.float32))
+    save("in/picture.png", noise(15, 20))
+    run("spectrum in -o out")
+    assert_allclose(load("out/values.tif"), np.log1p(np.abs(np.fft.fftshift(np.fft.fft2(image)))), atol=1e-4)
+    assert load("out/picture.png")[7, 10] == 255
+
+
+def test_walsh_matches_the_textbook():
+    save("in.tif", np.float32([[19, -1, 11, -9, -7, 13, -15, 5]]))
+    run("walsh in.tif -o sequency.tif --norm forward")
+    assert_allclose(load("sequency.tif"), [[2, 3, 0, 4, 0, 0, 10, 0]], atol=1e-6)
+    run("walsh in.tif -o natural.tif --norm backward --order natural")
+    assert_allclose(load("natural.tif"), [[16, 0, 32, 0, 24, 80, 0, 0]], atol=1e-6)
+
+
+def test_walsh_pads_a_photo_and_the_inverse_crops_it_back():
+    image = save("in.png", noise(20, 50, 3))
+    assert "--inverse --size 50x20" in run("walsh in.png -o coefficients.tif").stderr
+    assert (load("coefficients.tif").shape, load("coefficients.tif").dtype) == ((32, 64, 3), np.float32)
+    run("walsh coefficients.tif -o back.png --inverse --size 50x20")
+    assert_array_equal(load("back.png"), image)
+    assert "cannot be inverted" in run("walsh in.png -o picture.png").stderr
+    assert "cannot be inverted" in refusal("walsh picture.png -o no.png --inverse", status=1)
+
+
+def test_walsh_keep_prints_the_psnr_of_what_it_writes():
+    image = save("in.png", np.uint8(scene() * 255))
+    printed = run("walsh in.png -o out.png --keep 0.1 --block 8").stdout.split()
+    assert 20 < float(printed[1]) == pytest.approx(psnr(load("out.png"), image, 255), abs=0.01)
+
+
+def test_wiener_with_wrap_is_the_closed_form():
+    image = save("in.tif", scene())
+    h = transfer(save("psf.tif", np.float32([[0, 7, 3], [1, 2, 0]])), image.shape)
+    run("deconvolve in.tif -o out.tif --psf psf.tif --method wiener --strength 0.05 --border wrap")
+    x, y = frequencies(image)
+    laplacian = 4 - 2 * np.cos(2 * np.pi * x) - 2 * np.cos(2 * np.pi * y)
+    assert_allclose(load("out.tif"), filtered(image, h.conj() / (abs(h) ** 2 + 0.05 * laplacian**2)), atol=1e-4)
+
+
+def test_deconvolve_finds_a_blur_and_does_not_guess_at_a_sharp_image():
+    truth = save("sharp.tif", scene(200, 256))
+    image = blurred(truth, np.ones((1, 13))) + np.float32(0.003) * (noise(200, 256, dtype=np.float32) - 0.5)
+    save("in.tif", image)
+    assert records("deconvolve in.tif -o out.tif --psf auto")[0]["psf"].startswith("motion:1")
+    assert psnr(load("out.tif"), truth) > psnr(image, truth) + 3
+    assert "give --psf" in refusal("deconvolve sharp.tif -o no.tif --psf auto", status=1)
+
+
+def test_a_volume_is_deconvolved_across_its_pages():
+    truth = np.zeros((12, 16, 16), np.float32)
+    truth[5, 7, 9] = 100
+    psf = save("psf.tif", np.einsum("i,j,k->ijk", *[np.float32([1, 3, 6, 3, 1])] * 3))
+    image = save("in.tif", blurred(truth, psf))
+    assert "--volume" in refusal("deconvolve in.tif -o out.tif --psf psf.tif", status=2)
+    run("deconvolve in.tif -o out.tif --psf psf.tif --volume")
+    assert load("out.tif")[5, 7, 9] > 5 * image[5, 7, 9]
+
+
+def test_circulant():
+    assert run("circulant --column 2,2,4 --solve 1,2,3").stdout == "0.75 -0.25 0.25\n"
+    inverse = np.linalg.inv([[2, 4, 2], [2, 2, 4], [4, 2, 2]])
+    assert_allclose(records("circulant --row 2,4,2")[0]["inverse"], inverse[0])
+    assert "singular" in refusal("circulant --column 1,1,0,0 --solve 1,2,3,4", status=1)
+    assert run("circulant --column 1,1,0,0 --solve 1,2,3,4 --least-squares").stdout == "0.25 1.25 2.25 1.25\n"
+
+
+@pytest.mark.parametrize("source", ["pages.tif", "frames", "raw --raw 7x5", "- --raw 7x5"])
+def test_running_dft_from_every_source(source):
+    frames = save("pages.tif", noise(12, 5, 7, dtype=np.uint16))
+    for index, frame in enumerate(frames):
+        save(f"frames/{index}.png", frame)
+    np.float32(frames).tofile("raw")
+    with open("raw", "rb") as raw:
+        done = run(f"running-dft {source} -o out.tif --frequencies 2,7.5 --dt 0.1 --damping 0.5 --sign 1", stdin=raw)
+    assert done.stderr.count("Nyquist") == 1
+    weights = np.exp(np.outer(2j * np.pi * np.array([2, 7.5]) - 0.5, 0.1 * np.arange(12)))
+    fields = np.tensordot(weights, frames, 1)
+    assert_allclose(load("out.tif"), np.stack([fields.real, fields.imag], 1).reshape(4, 5, 7), atol=0.5)
+
+
+def test_running_dft_refuses_a_broken_record():
+    Path("raw").write_bytes(bytes(7 * 5 * 4 * 2 + 6))
+    assert "mid-frame" in refusal("running-dft raw --raw 7x5 -o out.tif --frequencies 1 --dt 0.1", status=1)
+    save("a.png", noise(4, 4))
+    save("b.png", noise(4, 5))
+    assert "b.png" in refusal("running-dft a.png b.png -o out.tif --frequencies 1 --dt 0.1", status=1)
+
+
+def test_compare():
+    a = save("a.png", noise(10, 10, 3) // 2)
+    b = a.copy()
+    b[0, :3, 1] += 9
+    save("b.png", b)
+    (result,) = records("compare a.png b.png")
+    assert (result["largest_difference"], result["differing_share"]) == (9, 0.01)
+    assert result["psnr"] == pytest.approx(psnr(a, b, 255))
+    assert "PSNR: inf" in run("compare a.png a.png").stdout
+    save("c.png", noise(10, 10))
+    assert "1 channel" in refusal("compare a.png c.png", status=1)

@@ -1,0 +1,130 @@
+#include <gtest/gtest.h>
+#include <opencv2/imgproc.hpp>
+
+#include "files/writer.hpp"
+#include "viewer/screen.hpp"
+
+namespace app {
+namespace {
+
+using Id = ViewerState::Id;
+
+std::string flagsOf(const ViewerState& state) { return state.flags().toShell(); }
+
+TEST(ViewerState, StartsWithoutAFilterAndMovingAnEdgeTurnsTheBandOn) {
+    ViewerState state;
+    EXPECT_FALSE(state.hasEffect());
+    state.set(Id::Low, 0.051234);
+    EXPECT_EQ(flagsOf(state), " --band-stop 0.0512:0.14");
+}
+
+TEST(ViewerState, OneEdgeOfTheBandPushesTheOther) {
+    ViewerState state;
+    state.slide(Id::Low, 1.5);
+    EXPECT_EQ(flagsOf(state), " --band-stop 0.698:0.7");
+    state.slide(Id::High, -1);
+    EXPECT_EQ(flagsOf(state), " --band-stop 0.002:0.004");
+}
+
+TEST(ViewerState, ANotchGoesWhenItsMirrorIsClicked) {
+    ViewerState state;
+    state.toggleNotch({0.25, -0.125});
+    state.toggleNotch({0.1, 0.1});
+    state.toggleNotch({-0.101, -0.099});
+    state.toggleAutomatic();
+    EXPECT_EQ(flagsOf(state), " --notch 0.2500,-0.1250,0.01 --auto");
+}
+
+TEST(ViewerState, TakesABlurEstimateAndOmitsAnAutomaticStrength) {
+    ViewerState state;
+    state.setMode(Mode::Deconvolve);
+    state.useEstimate({gp::BlurKind::Motion, 21.73, 134.8, 1});
+    EXPECT_EQ(flagsOf(state), " --psf motion:21.7,135 --method wiener");
+    state.useEstimate({gp::BlurKind::Defocus, 19, 0, 1});
+    state.slide(Id::Strength, 0.5);
+    EXPECT_EQ(flagsOf(state), " --psf disk:19 --method wiener --strength 0.01");
+}
+
+TEST(ViewerState, EveryPositionOfEveryControlGivesAValidCommand) {
+    for (const Mode mode : kModes) {
+        ViewerState state;
+        state.setMode(mode);
+        state.toggleNotch({0.5, -0.5});
+        for (const double position : {0.0, 0.3, 0.5, 0.7, 1.0}) {
+            for (const Id id : state.visibleControls()) {
+                state.slide(id, position);
+                EXPECT_NO_THROW(commandOf(mode).prepare(state.flags())) << flagsOf(state);
+            }
+        }
+    }
+}
+
+class ViewerOnImage : public testing::Test {
+protected:
+    /// Writes 12-bit stripes at (0.25, 0.125) cycles per pixel.
+    static fs::path writeStripes() {
+        cv::Mat_<ushort> image(64, 96);
+        image.forEach([](ushort& value, const int* at) {
+            value = cv::saturate_cast<ushort>(2000 + 1000 * std::cos(CV_PI * (at[1] / 2.0 + at[0] / 4.0)));
+        });
+        fs::path path = cv::tempfile(".png");
+        writeImage(path, image, {});
+        return path;
+    }
+    void TearDown() override { fs::remove(document.path()); }
+
+    Rendering render() const { return document.render(state, std::atomic(false)); }
+
+    Document document{writeStripes(), gp::Backend::Cpu};
+    ViewerState state;
+};
+
+TEST_F(ViewerOnImage, TwelveBitsFillTheDisplaysRange) {
+    EXPECT_EQ(cv::norm(render().result.picture, cv::NORM_INF), 255);
+}
+
+TEST_F(ViewerOnImage, AClickNearAPeakNotchesThePeak) {
+    Screen screen(document, {1920, 1080});
+    const cv::Rect area = screen.panelArea(1);
+    screen.press(area.tl() + cv::Point(area.width * 3 / 4 + 5, area.height * 5 / 8 - 2), state);
+    EXPECT_EQ(flagsOf(state), " --notch 0.2500,0.1250,0.01");
+    cv::Scalar mean;
+    cv::Scalar deviation;
+    cv::meanStdDev(render().result.picture, mean, deviation);
+    EXPECT_LT(deviation[0], 1);
+}
+
+TEST_F(ViewerOnImage, ASliderFollowsThePointerUntilItIsReleased) {
+    Screen screen(document, {1366, 768});
+    screen.press(screen.tab(Mode::Walsh).tl(), state);
+    screen.press(screen.track(0).tl(), state);
+    EXPECT_EQ(flagsOf(state), " --keep 0.0005");
+    screen.drag({5000, 0}, state);
+    screen.release();
+    screen.drag({0, 0}, state);
+    EXPECT_EQ(flagsOf(state), " --keep 1");
+    EXPECT_EQ(render().status.rfind("PSNR inf dB", 0), 0U);
+}
+
+TEST_F(ViewerOnImage, ResizeShowsItsDifferenceFromOpenCv) {
+    state.setMode(Mode::Resize);
+    EXPECT_EQ(render().detail.label, "difference from cv::resize: 0 of 1536 values");
+}
+
+TEST_F(ViewerOnImage, ARefusalBecomesTheStatusAndEveryScreenStillDraws) {
+    state.setMode(Mode::Deconvolve);
+    state.set(Id::Length, 100);
+    const Rendering refused = render();
+    EXPECT_TRUE(refused.result.picture.empty());
+    EXPECT_FALSE(refused.status.empty());
+    for (const cv::Size desktop : {cv::Size(800, 600), cv::Size(3840, 2160)}) {
+        Screen screen(document, desktop);
+        screen.show(refused);
+        screen.toggleZoom();
+        const cv::Size drawn = screen.draw(state, "").size();
+        EXPECT_TRUE(drawn.width <= desktop.width && drawn.height <= desktop.height);
+    }
+}
+
+}  // namespace
+}  // namespace app
