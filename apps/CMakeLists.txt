@@ -5,20 +5,26 @@ find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(X11)
 
-# Everything but the two main() functions, so that the viewer runs the very commands that it prints.
+# The time goes into the library and the codecs, so a quicker build costs nothing.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
+# Everything but the main() functions, so that the viewer runs the very commands that it prints.
 file(GLOB sources CONFIGURE_DEPENDS batch/*.cpp commands/*.cpp files/*.cpp pictures/*.cpp program/*.cpp text/*.cpp)
 list(APPEND sources viewer/document.cpp viewer/screen.cpp viewer/state.cpp)
 add_library(gpuproc_app STATIC ${sources})
 target_include_directories(gpuproc_app PUBLIC .)
 target_link_libraries(gpuproc_app PUBLIC gpuproc::gpuproc Threads::Threads
     PRIVATE opencv_imgcodecs CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG TIFF::TIFF)
-# The time goes into the library and the codecs, so a quicker build costs nothing.
-target_compile_options(gpuproc_app PRIVATE $<$<CONFIG:Release>:-O1>)
-target_precompile_headers(gpuproc_app PRIVATE <filesystem> <functional> <optional> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
+target_precompile_headers(gpuproc_app PRIVATE
+    <filesystem> <functional> <optional> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
 
 add_executable(gpuproc_cli gpuproc.cpp)
 set_target_properties(gpuproc_cli PROPERTIES OUTPUT_NAME gpuproc)
 target_link_libraries(gpuproc_cli PRIVATE gpuproc_app)
+
+add_executable(gpuproc_demo gpuproc_demo.cpp demo/scene.cpp demo/shows.cpp)
+set_target_properties(gpuproc_demo PROPERTIES OUTPUT_NAME gpuproc-demo)
+target_link_libraries(gpuproc_demo PRIVATE gpuproc_app)
 
 if(TARGET opencv_highgui AND X11_FOUND)
     add_executable(gpuproc_view gpuproc_view.cpp viewer/desktop.cpp)
@@ -27,3 +33,5 @@ if(TARGET opencv_highgui AND X11_FOUND)
 else()
     message(STATUS "gpuproc: the viewer needs OpenCV's highgui and X11, and is left out")
 endif()
+
+add_custom_target(gpuproc_programs DEPENDS gpuproc_cli gpuproc_demo $<TARGET_NAME_IF_EXISTS:gpuproc_view>)
