@@ -69,7 +69,7 @@ std::vector<fs::path> listImages(const fs::path& folder, bool recursive) {
     }
     if (images.empty()) throw std::runtime_error(folder.string() + ": no PNG, JPEG, TIFF, WebP, BMP or PNM files");
     if (others > 0) {
-        printMessage(text(folder.string(), ": passing over ", counted(others, "item"), " of another kind than images"));
+        printMessage(text(folder.string(), ": passing over ", counted(others, "item"), "; only image files are read"));
     }
     std::sort(images.begin(), images.end(),
               [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });

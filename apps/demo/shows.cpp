@@ -29,14 +29,21 @@ Panel spectrumPanel(const char* label, const cv::Mat& image, Backend backend) {
     return {label, spectrumPicture(brightnessSpectrum(image, backend), image.size())};
 }
 
+/// Adds a little noise to floats and rounds them, as a camera would.
+cv::Mat photographed(const cv::Mat& light) {
+    cv::Mat noise(light.size(), CV_32FC3);
+    cv::RNG(1).fill(noise, cv::RNG::NORMAL, 0, 0.5);
+    return converted(light + noise, CV_8U);
+}
+
 /// Adds sinusoids of the given frequencies.
 cv::Mat withTones(const cv::Mat& image, const std::vector<cv::Point2d>& tones) {
-    cv::Mat_<cv::Vec3f> sum = converted(image, CV_32F, 1).clone();
+    cv::Mat_<cv::Vec3f> sum = converted(image, CV_32F);
     sum.forEach([&](cv::Vec3f& pixel, const int* at) {
         for (const cv::Point2d tone : tones)
             pixel += cv::Vec3f::all(18 * std::cos(CV_2PI * tone.dot({1.0 * at[1], 1.0 * at[0]})));
     });
-    return sum;
+    return photographed(sum);
 }
 
 Show showResize(const cv::Mat& original, Backend backend) {
@@ -58,11 +65,9 @@ Show showPeriodic(const cv::Mat& truth, Backend backend) {
 }
 
 Show showDeconvolve(const cv::Mat& truth, Backend backend) {
-    cv::Mat blurred(truth.size(), CV_32FC3);
-    cv::RNG(1).fill(blurred, cv::RNG::NORMAL, 0, 0.5);
     cv::Mat smeared;
     cv::filter2D(truth, smeared, CV_32F, gp::motionPsf(19, 30));
-    blurred = converted(blurred + smeared, CV_8U);
+    const cv::Mat blurred = photographed(smeared);
     const Outcome sharp = run(deconvolveCommand(), Arguments().add("--psf", "motion:19,30"), blurred, backend);
     return {"deconvolve",
             {scored("motion blur", blurred, truth), sharp.detail, scored("deconvolve", sharp.image, truth)},
@@ -70,9 +75,9 @@ Show showDeconvolve(const cv::Mat& truth, Backend backend) {
 }
 
 Show showWalsh(const cv::Mat& truth, Backend backend) {
-    const Outcome kept = run(walshCommand(), Arguments().add("--keep", "0.05"), truth, backend);
+    const Outcome kept = run(walshCommand(), Arguments().add("--keep", "0.05").add("--block", "16"), truth, backend);
     const Panel coefficients = {"the largest 5% of Walsh coefficients", scaledTo(kept.detail.picture, truth.size())};
-    return {"walsh", {coefficients, scored("walsh --keep 0.05", kept.image, truth)}, kept.backend};
+    return {"walsh", {coefficients, scored("walsh --keep 0.05 --block 16", kept.image, truth)}, kept.backend};
 }
 
 Show showBandStop(const cv::Mat& truth, Backend backend) {
