@@ -36,10 +36,16 @@ public:
         do {
             keepRenderingCurrent();
             if (std::exchange(stale_, false)) cv::imshow(kWindow, screen_.draw(state_, status_));
-        } while (onKey(cv::waitKey(15)) && cv::getWindowProperty(kWindow, cv::WND_PROP_VISIBLE) != 0);
+        } while (onKey(cv::waitKey(15)) && isOpen());
     }
 
 private:
+    /// Qt tells of a closed window by the first property, and GTK by the second.
+    static bool isOpen() {
+        return cv::getWindowProperty(kWindow, cv::WND_PROP_VISIBLE) != 0 &&
+               cv::getWindowProperty(kWindow, cv::WND_PROP_AUTOSIZE) >= 0;
+    }
+
     static void onMouse(int event, int x, int y, int /*flags*/, void* self) {
         auto& window = *static_cast<Window*>(self);
         if (event == cv::EVENT_LBUTTONDOWN || event == cv::EVENT_LBUTTONDBLCLK)
