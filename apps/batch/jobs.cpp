@@ -80,7 +80,7 @@ Jobs planJobs(const Arguments& arguments, const char* extension) {
     const fs::path first = arguments.required("IN");
     const fs::path output = arguments.required("-o");
     const Shard shard = arguments.get("--shard", parseShard).value_or(Shard());
-    const auto format = arguments.get("--format", [](const std::string& name) { return &formatOf("*." + name); });
+    const auto format = arguments.get("--format", [](const std::string& name) { return &formatOf("name." + name); });
     const bool many = arguments.all("IN").size() > 1 || isFolder(first);
     const bool namesFile = !isFolder(output) && (many ? findFormat(output) != nullptr : output.has_extension());
 

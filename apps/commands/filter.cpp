@@ -81,6 +81,10 @@ Outcome Filter::operator()(const Task& task) const {
     if (isFloat && mask.empty() && !masksNan && cv::countNonZero(nonFinitePixels(image)) > 0) {
         throw std::runtime_error("the image holds NaN or infinity; --mask nan filters around those pixels");
     }
+    if (!mask.empty() && mask.size() != image.size()) {
+        throw std::runtime_error(
+            text("--mask is ", sizeText(mask.size()), ", but the image is ", sizeText(image.size())));
+    }
     gp::FilterOptions options = common;
     options.alpha = hasAlpha(image) ? gp::FilterAlpha::Last : gp::FilterAlpha::None;
     cv::Mat result;
