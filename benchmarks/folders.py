@@ -24,7 +24,11 @@ def make_photo(path: Path, seed: int, size: tuple[int, int] = (1920, 1280)) -> N
     total = np.zeros((size[1], size[0], 3), np.float32)
     for cell in (2, 8, 32, 128, 512):
         coarse = random.integers(0, 256, (size[1] // cell, size[0] // cell, 3), np.uint8)
-        total += (np.asarray(Image.fromarray(coarse).resize(size, Image.BICUBIC), np.float32) - 128) * cell**0.4 / 20
+        total += (
+            (np.asarray(Image.fromarray(coarse).resize(size, Image.Resampling.BICUBIC), np.float32) - 128)
+            * cell**0.4
+            / 20
+        )
     Image.fromarray((total + 128).clip(0, 255).astype(np.uint8)).save(path, quality=90)
 
 
@@ -45,7 +49,9 @@ def measure(name: str, script: str, folder: Path) -> None:
         if len(os.listdir(output)) != count:
             raise SystemExit(f"{name} did not write {count} files")
     wall, user, system, kibibytes = map(float, done.stderr.split()[-4:])
-    print(f"| {name} | {count} | {wall:.1f} | {user + system:.1f} | {kibibytes / 1024:.0f} | {os.getloadavg()[0]:.1f} |")
+    print(
+        f"| {name} | {count} | {wall:.1f} | {user + system:.1f} | {kibibytes / 1024:.0f} | {os.getloadavg()[0]:.1f} |"
+    )
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ def test_a_bad_file_is_reported_and_the_rest_go_on_in_order():
     assert [line["input"] for line in lines] == [f"in/{i}.png" for i in range(12)]
     assert lines.pop(5)["status"] == "failed"
     del images[5]
-    for line, image in zip(lines, images):
+    for line, image in zip(lines, images, strict=True):
         assert (line["status"], line["backend"], line["width"]) == ("done", BACKEND, 8)
         assert_array_equal(load(line["output"]), image[::2, ::2])
 

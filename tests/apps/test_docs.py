@@ -15,7 +15,11 @@ PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_examples_in_the_help_work_and_the_reference_has_every_flag(name):
-    photo = np.uint8(255 * np.dstack([scene(50, 75).repeat(8, 0).repeat(8, 1)] * 3)) if name == "walsh" else noise(64, 80, 3)
+    photo = (
+        np.uint8(255 * np.dstack([scene(50, 75).repeat(8, 0).repeat(8, 1)] * 3))
+        if name == "walsh"
+        else noise(64, 80, 3)
+    )
     for file in ("photo.png", "copy.png", "photos/one.png"):
         save(file, photo)
     save("stack.tif", noise(6, 16, 16, dtype=np.uint16))

@@ -49,7 +49,9 @@ class Window:
 
     def drag(self, start, end):
         move = f"mousemove --window {self.id}"
-        self.xdotool(f"{move} {start[0]} {start[1]} mousedown 1 sleep 0.05 {move} {end[0]} {end[1]} sleep 0.05 mouseup 1")
+        self.xdotool(
+            f"{move} {start[0]} {start[1]} mousedown 1 sleep 0.05 {move} {end[0]} {end[1]} sleep 0.05 mouseup 1"
+        )
 
     def result(self):
         left, top = np.add(self.geometry()[:2], RESULT[:2])
