@@ -10,9 +10,8 @@ constexpr int kHeight = 1440;
 constexpr int kShore = 1080;
 
 void paintSky(cv::Mat& scene) {
-    const cv::Mat stops = (cv::Mat_<cv::Vec3b>(4, 1) << cv::Vec3b(110, 50, 40), cv::Vec3b(140, 80, 120),
-                           cv::Vec3b(120, 140, 220), cv::Vec3b(130, 200, 230));
-    cv::resize(stops, scene.rowRange(0, kShore), {kWidth, kShore});
+    const std::vector<cv::Vec3b> stops = {{110, 50, 40}, {140, 80, 120}, {120, 140, 220}, {130, 200, 230}};
+    cv::resize(cv::Mat(stops).reshape(3, 4), scene.rowRange(0, kShore), {kWidth, kShore});
     cv::circle(scene, {1460, 400}, 150, {190, 225, 235}, cv::FILLED, cv::LINE_AA);
 }
 
