@@ -175,8 +175,11 @@ TEST_P(PeriodicNoiseKinds, CleanImagesComeBackAsTheyWere) {
 
 TEST_P(PeriodicNoiseKinds, ToneAloneLeavesAFlatImage) {
     const cv::Mat flat(64, 80, CV_32FC1, cv::Scalar(0.5));
-    EXPECT_TRUE(within(cleaned(flat + pattern(flat.size(), {{0.123, 0.2, 0.3}})), flat, 1e-5));
-    EXPECT_EQ(peaks.size(), 1U);
+    for (const double fx : {0.05, 0.123, 0.1731, 0.29, 0.3777, 0.46}) {
+        EXPECT_TRUE(within(cleaned(flat + pattern(flat.size(), {{fx, 0.2, 0.3}})), flat, 1e-5)) << fx;
+        ASSERT_EQ(peaks.size(), 1U) << fx;
+        EXPECT_EQ(peaks[0].radius, 0) << fx;
+    }
 }
 
 TEST_P(PeriodicNoiseKinds, OptionsLimitWhatGoes) {

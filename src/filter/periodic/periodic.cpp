@@ -39,6 +39,7 @@ constexpr double kProminenceDiscount = 6;  // scenes reach higher prominences th
 constexpr double kBroadSkirt = 9;
 constexpr double kHarmonicSkirt = 6;
 
+constexpr double kFaintestSkirt = 1e-3;  // of its tone; a fainter one is only the fit's own error
 constexpr double kLowestHarmonic = 0.7;  // of the lowest broad peak's frequency
 
 /// Gives the alias or mirror with fx from 0 to 0.5.
@@ -190,7 +191,10 @@ private:
         for (const Found& one : found_) {
             PeriodicPeak peak = describe(one.tone.frequency, one.strength, amplitudeOf(one.tone));
             const Skirt skirt = survey.skirtAround(peak.frequency);
-            if (skirt.heightOverRidge >= kBroadSkirt || isHarmonic(peak.frequency, skirt)) peak.radius = skirt.radius;
+            const bool isModulated =
+                skirt.heightOverRidge >= kBroadSkirt &&
+                skirt.floor * std::pow(10.0, skirt.heightOverRidge / 20) > kFaintestSkirt * peak.amplitude;
+            if (isModulated || isHarmonic(peak.frequency, skirt)) peak.radius = skirt.radius;
             if (peak.radius > 0) lowestBroad = lesser(lowestBroad, norm(peak.frequency));
             list(peak);
         }
