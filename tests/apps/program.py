@@ -20,7 +20,9 @@ def command(line, *more):
 
 
 def run(line, *more, status=0, **options):
-    done = subprocess.run(command(line, *more), capture_output=True, errors="replace", timeout=120, **options)
+    done = subprocess.run(
+        command(line, *more), capture_output=True, errors="replace", timeout=120, check=False, **options
+    )
     assert done.returncode == status, done.stderr
     return done
 

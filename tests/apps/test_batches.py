@@ -92,11 +92,8 @@ def test_only_a_terminal_gets_a_progress_bar():
 def test_an_interrupt_leaves_no_part_of_an_output(interrupt):
     Path("out").mkdir()
     line = command("running-dft - --raw 4x4 -o out/fields.tif --frequencies 1 --dt 0.1")
-
-    def as_in_the_foreground():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(line, stdin=subprocess.PIPE, preexec_fn=as_in_the_foreground) as process:
+    # Tests that run in the background inherit an ignored SIGINT.
+    with subprocess.Popen(["env", "--default-signal=INT", *line], stdin=subprocess.PIPE) as process:
         while not os.listdir("out"):
             assert process.poll() is None
             time.sleep(0.01)

@@ -43,7 +43,7 @@ def test_missing_files_are_named():
 def test_cuda_never_falls_back_and_info_says_why():
     def without_gpu(*arguments):
         environment = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
-        return subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, env=environment)
+        return subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, env=environment, check=False)
 
     info = json.loads(without_gpu("info", "--json").stdout)
     assert not info["cuda_usable"]

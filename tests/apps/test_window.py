@@ -106,6 +106,12 @@ def test_clicks_keys_and_sliders_change_the_result_and_saving_prints_its_command
     assert window.save()[-2:] == ["--notch", "0.0500,0.0250,0.01"]
     assert load("saved.png").shape == (1200, 1600)
 
+    window.press("c")
+    window.await_result(lambda picture: roughness(picture) > 20)
+    window.press("a")
+    window.await_result(lambda picture: roughness(picture) < 8)
+    assert window.save()[-1] == "--auto"
+
     window.press("4")
     window.await_result(lambda picture: roughness(picture) > 20)
     x, y = FIRST_SLIDER
@@ -119,6 +125,6 @@ def test_clicks_keys_and_sliders_change_the_result_and_saving_prints_its_command
 
 def test_without_a_display_it_says_so():
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
-    done = subprocess.run([VIEWER, "photo.png"], capture_output=True, text=True, env=environment)
+    done = subprocess.run([VIEWER, "photo.png"], capture_output=True, text=True, env=environment, check=False)
     assert done.returncode == 1
     assert done.stderr.startswith("gpuproc-view: no display")
