@@ -1,7 +1,7 @@
 // A block owns a tile of up to 2^15 values and keeps it in registers, 64 floats to a thread. A round transforms the
 // index bits that lie within a thread; the tile then crosses shared memory once, to be dealt anew for the next round.
-// Three rounds cover 16 bits. Every access is 16 bytes wide, but for the one scatter that puts the tile into the
-// order of the output. A thread issues all its loads before it uses one, so few warps keep memory busy.
+// Three rounds cover 16 bits. Accesses are 16 bytes wide, but where a tile is turned into the order of the output.
+// A thread issues all its loads before it uses one, so few warps keep memory busy.
 #include <cstring>
 
 #include "gpu/launch.cuh"
@@ -19,6 +19,12 @@ constexpr int kVectors = 1 << vectorBitsFor(sizeof(Sum));
 
 template <class Sum>
 using Registers = Vector<Sum>[kVectors<Sum>];
+
+template <class Sum, class Visit>
+__device__ __forceinline__ void forEachValue(const Visit& visit) {
+    GPUPROC_UNROLL
+    for (int i = 0; i < kVectors<Sum> * kVectorValues; ++i) visit(i / kVectorValues, i % kVectorValues);
+}
 
 __device__ __forceinline__ unsigned columnOf(Place place) { return unsigned(place); }
 __device__ __forceinline__ unsigned rowOf(Place place) { return unsigned(place >> kRowShift); }
@@ -135,8 +141,9 @@ __device__ __forceinline__ void packTriples(unsigned lane, Registers<Sum>& sums)
             both[3 + i] = __shfl_down_sync(gpu::kAllLanes, sums[v][i], 1);
         }
         GPUPROC_UNROLL
-        for (int i = 0; i < kVectorValues; ++i)
+        for (int i = 0; i < kVectorValues; ++i) {
             sums[v][i] = lane == 0 ? both[i] : lane == 1 ? both[i + 1] : both[i + 2];
+        }
     }
 }
 
@@ -242,14 +249,9 @@ __device__ __forceinline__ void runRounds(const Pass& pass, Registers<Sum>& sums
         const Round& round = pass.rounds[index];
         butterflies<Sum>(round.butterflies, sums);
         if (index + 1 == pass.roundCount) return;
-        if (index == 0 && pass.scatters) {
-            GPUPROC_UNROLL
-            for (int v = 0; v < kVectors<Sum>; ++v) {
-                GPUPROC_UNROLL
-                for (int i = 0; i < kVectorValues; ++i) {
-                    sharedAt<Sum>(mine ^ round.ofVector(v) ^ pass.ofValue(i)) = sums[v][i];
-                }
-            }
+        if (index == 0 && pass.turn == Turn::Scatter) {
+            forEachValue<Sum>(
+                [&](int v, int i) { sharedAt<Sum>(mine ^ round.ofVector(v) ^ pass.ofValue(i)) = sums[v][i]; });
         } else {
             GPUPROC_UNROLL
             for (int v = 0; v < kVectors<Sum>; ++v) sharedAt<Vector<Sum>>(mine ^ round.ofVector(v)) = sums[v];
@@ -257,8 +259,13 @@ __device__ __forceinline__ void runRounds(const Pass& pass, Registers<Sum>& sums
         const Round& next = pass.rounds[index + 1];
         mine = next.ofThread(threadIdx.x);
         next.staysInWarp ? __syncwarp() : __syncthreads();
-        GPUPROC_UNROLL
-        for (int v = 0; v < kVectors<Sum>; ++v) sums[v] = sharedAt<Vector<Sum>>(mine ^ next.ofVector(v));
+        if (sizeof(Sum) == 4 && pass.turn == Turn::Gather) {
+            forEachValue<Sum>(
+                [&](int v, int i) { sums[v][i] = sharedAt<Sum>(mine ^ next.ofVector(v) ^ pass.ofValue(i)); });
+        } else {
+            GPUPROC_UNROLL
+            for (int v = 0; v < kVectors<Sum>; ++v) sums[v] = sharedAt<Vector<Sum>>(mine ^ next.ofVector(v));
+        }
     }
 }
 
@@ -279,11 +286,12 @@ __device__ __forceinline__ void load(const Pass& pass, Place first, Registers<Su
 
 template <class Sum>
 __device__ __forceinline__ void store(const Pass& pass, Place first, Registers<Sum>& sums) {
-    if (pass.isLast) {
-        GPUPROC_UNROLL
-        for (int i = 0; i < kVectors<Sum> * kVectorValues; ++i)
-            sums[i / kVectorValues][i % kVectorValues] *= Sum(pass.scale);
+    if (sizeof(Sum) == 4 && pass.turn == Turn::Gather) {
+        return forEachValue<Sum>([&](int v, int i) {
+            *valuesOf<Sum>(pass.out, first, v, threadIdx.x % kVectorValues + pass.storeShifts[i]) = sums[v][i];
+        });
     }
+    if (pass.isLast) forEachValue<Sum>([&](int v, int i) { sums[v][i] *= Sum(pass.scale); });
     const bool whole = movesWhole(pass.out, first);
     unsigned lane = 0;
     if (whole && pass.out.vectorValues == 3) {
@@ -305,11 +313,11 @@ template <class Sum>
 __global__ void __launch_bounds__(1 << kMaxThreadBits) passKernel(const __grid_constant__ Pass pass) {
     const Route route = routeOf(pass, blockIdx.x);
     const Place from = route.from ^ pass.in.ofThread(threadIdx.x);
-    const Place to = route.to ^ pass.out.ofThread(threadIdx.x);
     gpu::awaitPredecessor();
 
     Registers<Sum> sums;
     load<Sum>(pass, from, sums);
+    const Place to = route.to ^ pass.out.ofThread(threadIdx.x);
     unfold<Sum>(pass, from, sums);
     runRounds<Sum>(pass, sums);
     store<Sum>(pass, to, sums);

@@ -77,13 +77,21 @@ struct Route {
 /// What the Gray code does within a vector: it turns round its values, or its two pixels of two channels.
 enum class Unfold { Nothing, Values, Pairs };
 
+/// How a tile gets from the order of the input to that of the output.
+enum class Turn {
+    None,     ///< Vectors stay as they are.
+    Scatter,  ///< The first round writes single values to shared memory.
+    Gather,   ///< The second and last round reads single values, and stores them singly.
+};
+
 struct Pass {
     Access in;
     Access out;
     Round rounds[kMaxRounds];
     int roundCount;
-    LinearMap<unsigned, kValueBits> ofValue;  ///< Offsets within a vector of the first round.
-    bool scatters;                            ///< Whether those break the vector up.
+    Turn turn;
+    LinearMap<unsigned, kValueBits> ofValue;  ///< The offsets of a vector's values in the round that breaks it up.
+    unsigned storeShifts[kVectorValues];      ///< After Turn::Gather, how many values apart they are stored.
     Unfold unfold;
     bool oddVectorsRunBackwards;
     bool replicates;

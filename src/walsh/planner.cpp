@@ -7,7 +7,7 @@ namespace {
 
 /// From the fastest to the roomiest. Small tiles let several blocks share a multiprocessor, so that one computes
 /// while another waits for memory; long segments make fewer requests of L2.
-constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7},    {14, 14, 7},    {14, 14, 6},    {15, 14, 7},
+constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7},    {14, 14, 7},    {14, 15, 7},    {15, 14, 7},
                                {15, 15, 7}, {16, 15, 7},    {16, 15, 6, 7}, {16, 15, 5, 7}, {16, 16, 7},
                                {16, 16, 6}, {17, 16, 5, 7}, {17, 16, 6},    {17, 17, 6},    {17, 17, 5, 7}};
 
@@ -78,6 +78,19 @@ bool Planner::suits(const Tiling& tiling) const {
            (transform_.channels != 3 && (deferredBy(tiling) & lowBits(tiling.laterRun - sumBits_)) == 0);
 }
 
+/// A segment's bits lie in the tiles of both passes, so either can transform them. If it is one sector, leaving them
+/// to the second spares the first, which has the larger tile and the slower stores, a trip through shared memory.
+Bits Planner::handedOn(const Tiling& tiling, const View& sums) const {
+    constexpr int kSectorBits = 5;
+    constexpr int kLineBits = 7;
+    if (tiling.segment != kSectorBits || tiling.laterRun == 0 || depthBytes(transform_.sumDepth) != 4) return 0;
+    const Bits tile = firstTile(tiling);
+    const Bits sector = imageOf(segmentOf(tiling), shuffled_);
+    const Access out = accessTo(sums, false);
+    const bool storesWhole = out.pitch != 0 && out.vectorValues == kVectorValues && (tile & ~active_) == 0;
+    return storesWhole && tile != active_ && (sector & lowBits(kLineBits - sumBits_)) == 0 ? sector : 0;
+}
+
 Bits Planner::firstTile(const Tiling& tiling) const {
     // Reversal is its own inverse, so the segment's image is also the bits that end up in it.
     const Bits segment = segmentOf(tiling);
@@ -126,7 +139,8 @@ Access Planner::accessTo(View view, bool flat) const {
     return array;
 }
 
-Pass Planner::makePass(Bits tile, Bits active, bool first, const View& in, const View& out) const {
+Pass Planner::makePass(Bits tile, Bits active, Role role, const View& in, const View& out) const {
+    const bool first = role != Role::Later;
     const Layout& from = first ? source_ : straight_;
     const Layout& to = first ? shuffled_ : straight_;
     // A pass that only combines rows need not tell channels apart, so three of them need no fourth slot.
@@ -138,7 +152,7 @@ Pass Planner::makePass(Bits tile, Bits active, bool first, const View& in, const
     pass.unfold = unfoldFor(from);
     pass.replicates = transform_.replicates;
     pass.sumDepth = transform_.sumDepth;
-    dealTile(tile, active, from, to, pass);
+    (role == Role::FirstInTwoRounds ? dealTileInTwoRounds : dealTile)(tile, active, from, to, pass);
     // Three channels are stored whole only by four lanes that hold four pixels in a row.
     const Place* lanes = pass.out.ofThread.columns;
     if (pass.out.vectorValues == 3 && (lanes[0] != 1 || lanes[1] != 2)) pass.out.pitch = 0;
@@ -163,11 +177,14 @@ std::vector<Pass> Planner::passes(const Tiling& tiling, const View& sums) const 
     std::vector<Pass> passes;
     passes.reserve(countPasses(tiling));
     Bits tile = firstTile(tiling);
-    Bits waiting = imageOf(active_ & ~tile, shuffled_);
-    passes.push_back(makePass(tile, active_ & tile, true, src_, waiting != 0 ? sums : dst_));
+    const Bits handed = handedOn(tiling, sums);
+    const Bits active = active_ & tile & ~handed;
+    Bits waiting = imageOf(active_ & ~active, shuffled_);
+    passes.push_back(
+        makePass(tile, active, handed != 0 ? Role::FirstInTwoRounds : Role::First, src_, waiting != 0 ? sums : dst_));
     while (waiting != 0) {
         tile = laterTile(tiling, waiting);
-        passes.push_back(makePass(tile, waiting & tile, false, sums, (waiting & ~tile) != 0 ? sums : dst_));
+        passes.push_back(makePass(tile, waiting & tile, Role::Later, sums, (waiting & ~tile) != 0 ? sums : dst_));
         waiting &= ~tile;
     }
     passes.back().isLast = true;

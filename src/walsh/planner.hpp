@@ -29,14 +29,17 @@ public:
     std::vector<Pass> passes(const Tiling& tiling, const View& sums) const;
 
 private:
+    enum class Role { First, FirstInTwoRounds, Later };
+
     bool suits(const Tiling& tiling) const;
     Bits deferredBy(const Tiling& tiling) const;
+    Bits handedOn(const Tiling& tiling, const View& sums) const;
     Bits firstTile(const Tiling& tiling) const;
     Bits laterTile(const Tiling& tiling, Bits waiting) const;
     Bits segmentOf(const Tiling& tiling) const;
     Bits grow(Bits tile, Bits waiting, int tileBytesBits) const;
     Access accessTo(View view, bool flat) const;
-    Pass makePass(Bits tile, Bits active, bool first, const View& in, const View& out) const;
+    Pass makePass(Bits tile, Bits active, Role role, const View& in, const View& out) const;
 
     Transform transform_;
     View src_;

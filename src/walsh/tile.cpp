@@ -41,14 +41,14 @@ struct Deal {
     Numbering threads;
 };
 
-/// Numbers a tile's bits in the order of the output, which is also how shared memory holds it.
+/// Numbers a tile's bits in the order of one of its layouts, which is also how shared memory holds it.
 class Dealer {
 public:
-    Dealer(Bits tile, Bits active, const Layout& from, const Layout& to, int sumBytes)
+    Dealer(Bits tile, Bits active, const Layout& from, const Layout& to, const Layout& order, int sumBytes)
         : size_(sizeOf(tile)), registerBits_(kValueBits + vectorBitsFor(sumBytes)), sumBytes_(sumBytes) {
         std::array<int, kMaxTileBits> sorted{};
         for (int i = 0; i < size_; ++i, tile &= tile - 1) sorted[i] = numberOf(lowestOf(tile));
-        std::sort(sorted.begin(), sorted.begin() + size_, [&](int a, int b) { return to[a] < to[b]; });
+        std::sort(sorted.begin(), sorted.begin() + size_, [&](int a, int b) { return order[a] < order[b]; });
         for (int i = 0; i < size_; ++i) {
             from_[i] = from[sorted[i]];
             to_[i] = to[sorted[i]];
@@ -58,10 +58,11 @@ public:
         }
     }
 
+    /// In the order of the output.
     void deal(Pass& pass) {
         Deal deal = firstDeal();
         describe(deal, from_, pass.in);
-        pass.scatters = deal.registers[0] != 0 || deal.registers[1] != 1;
+        pass.turn = deal.registers[0] == 0 && deal.registers[1] == 1 ? Turn::None : Turn::Scatter;
         for (int i = 0; i < kValueBits; ++i) pass.ofValue.columns[i] = offsetOf(deal.registers[i]);
         pass.rounds[pass.roundCount++] = play(deal);
         do {
@@ -71,6 +72,37 @@ public:
             pass.rounds[pass.roundCount++].staysInWarp = local;
         } while (waiting_ != 0 || (deal.registers.all() & outputLine_) != 0);
         describe(deal, to_, pass.out);
+    }
+
+    /// In the order of the input.
+    void dealInTwoRounds(Pass& pass) {
+        Deal second;
+        for (Place place = 1; place < 1 << kLineBits; place *= 2) {
+            second.threads.append(Bits{1} << (std::find(to_.begin(), to_.end(), place) - to_.begin()));
+        }
+        second.threads.append(kValues);
+        spreadOverBanks(second.threads);
+
+        Deal first;
+        first.registers.fill(registerBits_, {kValues, waiting_ & ~kLine, all() & ~kLine});
+        first.threads.append(all() & ~first.registers.all());
+        describe(first, from_, pass.in);
+        pass.rounds[pass.roundCount++] = play(first);
+
+        second.registers.fill(registerBits_, {waiting_, all() & ~second.threads.all()});
+        second.threads.append(all() & ~second.registers.all());
+        describe(second, to_, pass.out);
+        pass.rounds[pass.roundCount++] = play(second);
+
+        pass.turn = Turn::Gather;
+        LinearMap<Place, kValueBits> places{};
+        for (int i = 0; i < kValueBits; ++i) {
+            pass.ofValue.columns[i] = offsetOf(second.registers[i]);
+            places.columns[i] = to_[second.registers[i]];
+        }
+        for (int i = 0; i < kVectorValues; ++i) {
+            pass.storeShifts[i] = unsigned(places(i) >> kRowShift) * pass.out.pitch + unsigned(places(i));
+        }
     }
 
 private:
@@ -186,7 +218,12 @@ private:
 
 void dealTile(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass) {
     pass.tileBits = sizeOf(tile);
-    Dealer(tile, active, from, to, depthBytes(pass.sumDepth)).deal(pass);
+    Dealer(tile, active, from, to, to, depthBytes(pass.sumDepth)).deal(pass);
+}
+
+void dealTileInTwoRounds(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass) {
+    pass.tileBits = sizeOf(tile);
+    Dealer(tile, active, from, to, from, depthBytes(pass.sumDepth)).dealInTwoRounds(pass);
 }
 
 }  // namespace cv::gpuproc::hadamard

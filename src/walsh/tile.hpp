@@ -32,4 +32,8 @@ constexpr Place inVectors(Place place) { return (place & ~lowBits(kRowShift)) | 
 /// lowest of a place in either layout, and `active` are those of its bits that are transformed.
 void dealTile(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass);
 
+/// The same with Turn::Gather, for a tile of 32-bit sums whose three lowest bits in `to` are not active, and are not
+/// among the five lowest in `from`. Eight lanes then store a sector, and every register bit is free for a butterfly.
+void dealTileInTwoRounds(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass);
+
 }  // namespace cv::gpuproc::hadamard

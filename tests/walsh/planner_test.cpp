@@ -59,7 +59,7 @@ TEST(WalshPlanner, SquaresTakeTwoPassesWithNoBankConflict) {
             EXPECT_EQ(passes.size(), 2U) << side;
             for (const Pass& pass : passes) {
                 for (int i = 0; i < pass.roundCount; ++i) {
-                    const unsigned lanes = i == 0 && pass.scatters ? 32 : 8;
+                    const unsigned lanes = pass.turn == (i == 0 ? Turn::Scatter : Turn::Gather) ? 32 : 8;
                     EXPECT_EQ(banksOf(pass.rounds[i], lanes, 128 / lanes), lanes) << side << ", round " << i;
                 }
             }
@@ -80,6 +80,18 @@ TEST(WalshPlanner, BlocksTakeOnePass) {
 #if GPUPROC_WITH_CUDA
 using WalshTilings = GpuTest;
 
+cv::Mat runTiled(const Transform& transform, const Tiling& tiling, const gp::DeviceMat& src,
+                 std::optional<Turn> firstTurn = {}) {
+    const gp::DeviceMat dst(src.size(), CV_MAKETYPE(transform.sumDepth, src.channels()));
+    const gp::View out = gp::inspect(dst, "dst", {gp::kAllDepths}).view;
+    const auto passes = Planner(transform, gp::inspect(src, "src").view, out).passes(tiling, out);
+    EXPECT_EQ(passes[0].turn, firstTurn.value_or(passes[0].turn));
+    for (const Pass& pass : passes) launchPass(nullptr, pass);
+    cv::Mat result;
+    dst.download(result);
+    return result;
+}
+
 TEST_F(WalshTilings, AllGiveTheSameExactResult) {
     const Tiling tilings[] = {{13, 13, 7}, {15, 14, 7},    {16, 16, 6},   {17, 13, 6},
                               {13, 17, 5}, {15, 14, 5, 7}, {17, 14, 6, 8}};
@@ -94,15 +106,23 @@ TEST_F(WalshTilings, AllGiveTheSameExactResult) {
                 if (1 << std::max(tiling.firstTile, tiling.laterTiles) > gp::gpu::limits().sharedBytesPerBlock)
                     continue;
                 const int depth = random(2) ? CV_32F : CV_64F;
-                const gp::DeviceMat dst(size, CV_MAKETYPE(depth, channels));
-                const gp::View out = gp::inspect(dst, "dst", {gp::kAllDepths}).view;
-                const Planner planner(wholeImage(size, channels, depth, options.order), gp::inspect(src, "src").view,
-                                      out);
-                for (const Pass& pass : planner.passes(tiling, out)) launchPass(nullptr, pass);
-                cv::Mat result;
-                dst.download(result);
+                const cv::Mat result = runTiled(wholeImage(size, channels, depth, options.order), tiling, src);
                 EXPECT_TRUE(within(result, expected, 0)) << size << ", " << channels << ", " << tiling.firstTile;
             }
+        }
+    }
+}
+
+TEST_F(WalshTilings, TwoRoundsGiveTheSameExactResult) {
+    const cv::Size size(1024, 128);
+    const cv::Mat input = randomImage(size, CV_8U);
+    const gp::DeviceMat src(input);
+    for (const gp::WalshOrder order : {gp::WalshOrder::Sequency, gp::WalshOrder::Dyadic}) {
+        const cv::Mat expected = denseWalsh(input, size, {order, gp::WalshNorm::Backward});
+        for (int tile = 14; 1 << tile <= gp::gpu::limits().sharedBytesPerBlock; ++tile) {
+            const int depth = tile % 2 == 0 ? CV_32F : CV_32S;
+            const Transform transform = wholeImage(size, 1, depth, order);
+            EXPECT_TRUE(within(runTiled(transform, {tile, 14, 5, 7}, src, Turn::Gather), expected, 0)) << tile;
         }
     }
 }
