@@ -85,14 +85,14 @@ Destination::Destination(OutputArray array, const std::string& name, Size size, 
     if (fits_ && array.isMat()) adopt(target_, array.getMatRef());
     if (fits_) return;
 
-    const std::string wanted = text(sizeText(size), ' ', typeText(type));
+    const auto wanted = [&] { return text(sizeText(size), ' ', typeText(type)); };
     if (array.fixedType() && array.type() != type) {
-        refuse(name, " is fixed as ", typeText(array.type()), ", but the result is ", wanted);
+        refuse(name, " is fixed as ", typeText(array.type()), ", but the result is ", wanted());
     }
-    if (array.fixedSize() && !sizeFits) refuse(name, " has a fixed size, which is not the result's ", wanted);
+    if (array.fixedSize() && !sizeFits) refuse(name, " has a fixed size, which is not the result's ", wanted());
     if (onDevice()) requireCuda();
     if (onDevice() && !owningDeviceMat(array.getGpuMatRef()) && !cuda::GpuMat::defaultAllocator()) {
-        refuse(name, " is a GpuMat that is not ", wanted, ", and this OpenCV was built without CUDA, so it cannot ",
+        refuse(name, " is a GpuMat that is not ", wanted(), ", and this OpenCV was built without CUDA, so it cannot ",
                "allocate one; use cv::gpuproc::DeviceMat");
     }
 }

@@ -103,11 +103,13 @@ GPUPROC_HD T saturate(Real value) {
         using Wide = std::conditional_t<(sizeof(T) < 4), Real, double>;
         constexpr Wide kLow = std::numeric_limits<T>::lowest();
         constexpr Wide kHigh = std::numeric_limits<T>::max();
-#ifdef __CUDA_ARCH__
-        return T(std::rint(std::fmin(std::fmax(Wide(value), kLow), kHigh)));
-#else
-        // Adding 1.5 * 2^mantissa rounds to an integer, and unlike rint it vectorises on every x86-64.
+        // Adding 1.5 * 2^mantissa rounds to an integer. Unlike rint, it vectorises on every x86-64, and it spares a GPU
+        // its slow conversion unit.
         constexpr Wide kShift = Wide(1.5) / std::numeric_limits<Wide>::epsilon();
+#ifdef __CUDA_ARCH__
+        const Wide shifted = std::fmin(std::fmax(Wide(value), kLow), kHigh) + kShift;
+        return T(sizeof(Wide) == 4 ? __float_as_int(float(shifted)) : __double2loint(shifted));
+#else
         return T((lesser(greater(kLow, Wide(value)), kHigh) + kShift) - kShift);
 #endif
     } else {

@@ -63,9 +63,9 @@ DeviceLimits readLimits(int device) {
     cudaFuncAttributes kernel{};
     check(probeKernel(&kernel), "loading the kernels");
     // Code compiled for an older GPU does not wait for its predecessor, even when it runs on a newer one.
-    constexpr int kFirstOverlappingArchitecture = 90;
+    constexpr int kHopper = 90;
     return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
-            attribute(cudaDevAttrL2CacheSize), kernel.ptxVersion >= kFirstOverlappingArchitecture};
+            attribute(cudaDevAttrL2CacheSize), kernel.ptxVersion >= kHopper};
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ struct Grid {
     dim3 blocks;
     dim3 threads;
     size_t sharedBytes = 0;
+    unsigned cluster = 1;  ///< Blocks that run together and reach each other's shared memory: see gpu/cluster.cuh.
 };
 
 /// Every kernel calls this before it touches global memory. From Hopper on, launch() lets a kernel's blocks start
@@ -48,11 +49,13 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
                                    device.sharedBytesPerBlock),
               "raising a kernel's shared memory");
     }
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes,
-                                    stream,      &overlap,     device.overlapsLaunches ? 1U : 0U};
+    cudaLaunchAttribute attributes[2] = {};
+    attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[0].val.programmaticStreamSerializationAllowed = 1;
+    attributes[1].id = cudaLaunchAttributeClusterDimension;
+    attributes[1].val.clusterDim = {grid.cluster, 1, 1};
+    const unsigned count = grid.cluster > 1 ? 2 : device.runsHopperCode ? 1 : 0;
+    const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, attributes, count};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 

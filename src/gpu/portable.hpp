@@ -23,7 +23,7 @@ struct DeviceLimits {
     int multiprocessors = 0;
     int sharedBytesPerBlock = 0;  ///< With the opt-in, which launch() takes care of.
     int l2Bytes = 0;
-    bool overlapsLaunches = false;
+    bool runsHopperCode = false;  ///< Or newer: launches overlap, and blocks can form clusters.
 };
 
 /// Of the current device.

@@ -71,10 +71,20 @@ GPUPROC_HD T areaValue(const Job& job, const Span& columns, const Span& rows, in
     Sum total = 0;
     for (int row = 0; row < rows.count; ++row) {
         const T* values = job.sourceRow<T>(rows.first + row) + columns.first * channels + channel;
-        Sum sum = 0;
-        for (int tap = 0; tap < columns.count; ++tap) {
-            sum += times(Sum(readOnly(values + tap * channels)), Sum(columns.weight(tap)));
+        const auto term = [&](int tap, float weight) {
+            return times(Sum(readOnly(values + tap * channels)), Sum(weight));
+        };
+        const int last = columns.count - 1;
+        const Sum tail = last > 0 ? term(last, columns.tail) : 0;
+        Sum sum = term(0, columns.head);
+        int tap = 1;
+        for (; tap + 4 <= last; tap += 4) {
+            const Sum terms[] = {term(tap, columns.body), term(tap + 1, columns.body), term(tap + 2, columns.body),
+                                 term(tap + 3, columns.body)};
+            sum = sum + terms[0] + terms[1] + terms[2] + terms[3];
         }
+        for (; tap < last; ++tap) sum += term(tap, columns.body);
+        sum += tail;
         total += times(sum, Sum(rows.weight(row)));
     }
     return saturate<T>(total);

@@ -10,10 +10,11 @@
 
 namespace cv::gpuproc::resizing {
 
-inline int knob(const char* name, int fallback) {
-    const char* v = getenv(name);
-    return v && *v ? atoi(v) : fallback;
-}
+#define KNOB(name, fallback)                                                   \
+    ([] {                                                                      \
+        static const int value = getenv(name) ? atoi(getenv(name)) : fallback; \
+        return value;                                                          \
+    }())
 
 inline constexpr int kThreads = 128;
 inline constexpr int kWarps = kThreads / gpu::kWarp;
@@ -27,11 +28,11 @@ struct TiledJob : Job {
     int tilesAcross;
     int tiles;
     int tileRows;
-    int sharedPitch;
+    int slots;        ///< The most source rows that a tile needs.
+    int sharedPitch;  ///< Of those rows in shared memory; 0 if they are read where they lie.
 
-    /// The source rows that a tile needs, at most. Rows that no tap reads are skipped once the step allows it.
-    GPUPROC_HD bool skipsRows(int taps) const { return y.step >= taps; }
-    int sourceRows(int taps) const { return skipsRows(taps) ? taps * tileRows : reach(y, tileRows) + taps; }
+    /// Whether there are source rows that no tap reads.
+    GPUPROC_HD bool skipsRows(int taps) const { return y.step > taps; }
 
     /// How far the first taps of `count` neighbours can lie apart. Positions are rounded to float, by up to 1/16.
     static int reach(const Axis& axis, int count) { return int(lesser((count - 1) * axis.step + 1.25, 1e8)); }
@@ -60,8 +61,8 @@ struct Batch {
 
 inline constexpr int kPaddingRowsPerBlock = 8;
 
-/// Launches `kernelFor(batch)` on as many jobs as fit at a time. `tile(job)` sets a job's tilesAcross, tileRows and
-/// sharedPitch, and returns the shared memory that it needs.
+/// Launches `kernelFor(batch)` on as many jobs as fit at a time. `tile(job)` sets the shape of a job's
+/// tiles, and returns the shared memory that it needs.
 template <int Capacity, class Tile, class KernelFor>
 void launchBatches(gpu::StreamHandle stream, const std::vector<Job>& jobs, int channels, const BlobFormat* blob,
                    const Tile& tile, const KernelFor& kernelFor) {
@@ -93,12 +94,16 @@ void launchJobs(gpu::StreamHandle stream, const std::vector<Job>& jobs, int chan
     }
 }
 
-/// The rows that a tile may have if `pixelsAcross` wide tiles are still to fill the GPU.
-inline int rowsToFillGpu(const std::vector<Job>& jobs, double pixelsAcross) {
-    const int kBlocksPerMultiprocessor = knob("R_FILL", 8);
-    double tileRows = 0;
-    for (const Job& job : jobs) tileRows += std::ceil(job.x.count / pixelsAcross) * job.y.count;
-    return int(lesser(tileRows / (kBlocksPerMultiprocessor * gpu::limits().multiprocessors), 1e3)) + 1;
+inline double pixelsOf(const std::vector<Job>& jobs) {
+    double pixels = 0;
+    for (const Job& job : jobs) pixels += double(job.x.count) * job.y.count;
+    return pixels;
+}
+
+/// The most rows that tiles may have and still fill the GPU, if one-row tiles would be this many.
+inline int rowsToFillGpu(double oneRowTiles) {
+    const int kBlocksPerMultiprocessor = KNOB("R_FILL", 12);
+    return int(lesser(oneRowTiles / (kBlocksPerMultiprocessor * gpu::limits().multiprocessors), 1e3)) + 1;
 }
 
 /// Returns false, having done nothing, unless every job is 8-bit linear work that its kernel serves.
@@ -145,11 +150,13 @@ __device__ __forceinline__ void visitBlobDepth(const BlobFormat& blob, const Vis
     }
 }
 
+/// `x` and `y` count from the image's corner in the blob.
 __device__ inline void storeInBlob(const BlobFormat& blob, const Job& job, int x, int y, int channel, int channels,
                                    float value) {
     visitBlobDepth(blob, [&](auto zero) {
         using T = decltype(zero);
-        *blobAddress<T>(blob, job, x, y, channel, channels) = toBlobValue<T>(blob.normalized(value, channel));
+        *blobAddress<T>(blob, job, job.x.margin + x, job.y.margin + y, channel, channels) =
+            toBlobValue<T>(blob.normalized(value, channel));
     });
 }
 

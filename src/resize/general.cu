@@ -1,18 +1,27 @@
 // Every method at every depth, with any number of channels.
 //
-// A tile is 128 values wide, whatever pixels they belong to. First each thread owns one column of values: it sums
-// across every source row that the tile needs, several rows' loads in flight at a time, into shared memory. Then each
-// warp owns a result row and each thread four neighbouring values, which it sums down and stores in one access.
-// Wide averages have no rows to share, and are summed straight from the source.
+// A tile is a range of values, whatever pixels they belong to, and neighbouring threads own neighbouring values, so
+// shared memory has few conflicts and stores coalesce at any alignment. The block brings the source under the tile to
+// shared memory; then each thread walks down its columns, keeping the sums across the last few rows in registers.
+// Where taps lie far apart, and for wide averages, which share no rows, the source is read where it lies.
 #include "resize/area_math.hpp"
-#include "resize/batch.cuh"
+#include "resize/source_window.cuh"
 
 namespace cv::gpuproc::resizing {
 namespace {
 
-constexpr int kTileValues = kThreads;
-constexpr int kRun = kTileValues / gpu::kWarp;
 constexpr int kMostTileRows = 64;
+
+/// As many as its registers hold, for narrow types, which have the most arithmetic for each byte.
+GPUPROC_HD constexpr int columnsPerThread(int taps, int valueBytes) {
+    return taps == 0 ? 1 : greater((valueBytes <= 2 ? 4 : 8 / valueBytes) / (taps == 8 ? 2 : 1), 1);
+}
+
+/// A row's taps, with its first slot in place of its first source row.
+template <class Filter>
+struct alignas(kPiece) RowTaps : Filter::Set {};
+
+constexpr int rowTapsBytes(int taps) { return roundUp(4 * (taps + 1), kPiece); }
 
 template <class T, int Capacity>
 class Tile {
@@ -20,70 +29,71 @@ public:
     __device__ Tile(const Batch<Capacity>& batch, const TiledJob& job, int tile)
         : batch_(batch),
           job_(job),
-          left_(tile % job.tilesAcross * kTileValues),
+          across_(tile % job.tilesAcross),
           top_(tile / job.tilesAcross * job.tileRows),
-          values_(lesser(kTileValues, job.x.count * batch.channels - left_)),
-          rows_(lesser(job.tileRows, job.y.count - top_)) {
-        const int value = left_ + lesser(int(threadIdx.x), values_ - 1);  // spare threads repeat the last
-        x_ = job.x.first + value / batch.channels;
-        channel_ = value % batch.channels;
-    }
+          rows_(lesser(job.tileRows, job.y.count - top_)),
+          rowValues_(job.x.count * batch.channels) {}
 
     template <class Filter>
     __device__ void filter() const {
         constexpr int kTaps = Filter::kTaps;
-        constexpr int kRowsInFlight = kTaps <= 2 ? 8 : 16 / kTaps;
-        using Sum = typename Filter::Sum;
-        auto* rowTaps = gpu::dynamicShared<typename Filter::Set>();
-        auto* sums = reinterpret_cast<Sum*>(gpu::dynamicShared<unsigned char>() + job_.sharedPitch);
-
-        const ColumnTaps<Filter, T> column(job_, x_, channel_, batch_.channels);
-        if (const int y = threadIdx.x; y < rows_) {
-            rowTaps[y] = Filter::taps(job_.y, job_.y.first + top_ + y, job_.method, false);
-        }
-        __syncthreads();
-        const bool skips = job_.skipsRows(kTaps);
-        const int firstRow = rowTaps[0].first;
-        const int slots = skips ? rows_ * kTaps : rowTaps[rows_ - 1].first + kTaps - firstRow;
+        constexpr int kColumns = columnsPerThread(kTaps, sizeof(T));
+        const int left = across_ * kColumns * kThreads;
+        const int pixelBytes = batch_.channels * sizeof(T);
+        const bool staged = job_.sharedPitch > 0;
+        const int origin =
+            staged ? clamped(Filter::taps(job_.x, placeOf(left).x, job_.method, true).first, 0, job_.x.source - 1) : 0;
+        auto* rowTaps = gpu::dynamicShared<RowTaps<Filter>>();
+        const SourceWindow<Filter> window(job_, top_, rows_, origin * pixelBytes, rowTaps + job_.tileRows);
         gpu::awaitPredecessor();
-        for (int done = 0; done < slots; done += kRowsInFlight) {
-            Sum results[kRowsInFlight];
-#pragma unroll
-            for (int ahead = 0; ahead < kRowsInFlight; ++ahead) {
-                const unsigned slot = lesser(done + ahead, slots - 1);
-                const int row = skips ? rowTaps[slot / kTaps].first + slot % kTaps : firstRow + slot;
-                results[ahead] = column.across(job_.sourceRow<T>(row));
-            }
-#pragma unroll
-            for (int ahead = 0; ahead < kRowsInFlight; ++ahead) {
-                if (done + ahead < slots) sums[(done + ahead) * kTileValues + threadIdx.x] = results[ahead];
-            }
-        }
-        __syncthreads();
+        window.startLoading(job_.x.source * pixelBytes);
 
-        const int at = threadIdx.x % gpu::kWarp * kRun;
-        const int index = job_.x.first * batch_.channels + left_ + at;
-        for (int y = threadIdx.x / gpu::kWarp; y < rows_ && at < values_; y += kWarps) {
-            const typename Filter::Set taps = rowTaps[y];
-            const Sum* first = sums + (skips ? y * kTaps : taps.first - firstRow) * kTileValues + at;
-            Sum columns[kRun][kTaps];
+        const int first = left + threadIdx.x;
+        ColumnTaps<Filter, T> columns[kColumns];
 #pragma unroll
-            for (int tap = 0; tap < kTaps; ++tap) {
-                const auto run = *reinterpret_cast<const Pack<Sum, kRun>*>(first + tap * kTileValues);
+        for (int column = 0; column < kColumns; ++column) {
+            const Place place = placeOf(first + column * kThreads);
+            columns[column] = {job_, place.x, place.channel, batch_.channels, origin};
+        }
+        if (const int y = threadIdx.x; y < rows_) {
+            typename Filter::Set taps = Filter::taps(job_.y, job_.y.first + top_ + y, job_.method, false);
+            taps.first = window.slotOf(y, taps);
+            rowTaps[y] = {taps};
+        }
+        window.awaitLoads();
+
+        typename Filter::Sum sums[kColumns][kTaps] = {};
+        const auto push = [&](const unsigned char* row) {
 #pragma unroll
-                for (int lane = 0; lane < kRun; ++lane) columns[lane][tap] = run[lane];
+            for (int column = 0; column < kColumns; ++column) {
+#pragma unroll
+                for (int tap = 1; tap < kTaps; ++tap) sums[column][tap - 1] = sums[column][tap];
+                sums[column][kTaps - 1] = columns[column].across(row);
             }
-            Pack<T, kRun> results;
-#pragma unroll
-            for (int lane = 0; lane < kRun; ++lane) {
-                results[lane] = Filter::down(columns[lane], taps, index + lane, job_.x.full * batch_.channels);
+        };
+        const int index = job_.x.first * batch_.channels + first;
+        unsigned char* to = destinationOf(first);
+        for (int y = 0, slot = 0; y < rows_; ++y, to += job_.dstStep) {
+            const RowTaps<Filter> taps = rowTaps[y];
+            if (staged) {
+#pragma unroll 1
+                for (; slot < taps.first + kTaps; ++slot) push(window.bytes() + window.row(slot).offset);
+            } else {
+#pragma unroll 1
+                for (; slot < taps.first + kTaps; ++slot) push(window.row(slot).start);
             }
-            store(at, y, results);
+#pragma unroll
+            for (int column = 0; column < kColumns; ++column) {
+                const int step = column * kThreads;
+                const T result = Filter::down(sums[column], taps, index + step, job_.x.full * batch_.channels);
+                store(reinterpret_cast<T*>(to) + step, first + step, y, result);
+            }
         }
     }
 
     __device__ void box() const {
-        const BoxColumn<T> column(job_, x_, channel_, batch_.channels);
+        const Place place = placeOf(across_ * kThreads + threadIdx.x);
+        const BoxColumn<T> column(job_, place.x, place.channel, batch_.channels);
         const bool whole = column.isWhole(job_.y.first + top_ + rows_ - 1);
         gpu::awaitPredecessor();
         if (whole && column.isSquare(2)) {
@@ -99,58 +109,68 @@ public:
 
     __device__ void wideArea() const {
         auto* spans = gpu::dynamicShared<Span>();
+        const Place place = placeOf(across_ * kThreads + threadIdx.x);
         const int top = job_.y.first + top_;
-        const Span columns = spanOf(job_.x, x_);
+        const Span columns = spanOf(job_.x, place.x);
         if (const int y = threadIdx.x; y < rows_) spans[y] = spanOf(job_.y, top + y);
         __syncthreads();
         gpu::awaitPredecessor();
-        eachRow<1>([&](int y) { return areaValue<T>(job_, columns, spans[y - top], channel_, batch_.channels); });
+        eachRow<1>([&](int y) { return areaValue<T>(job_, columns, spans[y - top], place.channel, batch_.channels); });
     }
 
 private:
+    struct Place {
+        int x;  // in the whole result
+        int channel;
+    };
+
+    /// Values past the row's end repeat its last.
+    __device__ Place placeOf(int value) const {
+        const unsigned index = lesser(value, rowValues_ - 1);
+        const unsigned channels = batch_.channels;
+        const unsigned x = channels == 3 ? index / 3 : channels <= 4 ? index >> channels / 2 : index / channels;
+        return {job_.x.first + int(x), int(index - x * channels)};
+    }
+
+    __device__ unsigned char* destinationOf(int value) const {
+        return job_.dst + size_t(top_) * job_.dstStep + size_t(value) * sizeof(T);
+    }
+
     template <int RowsInFlight, class Value>
-    __device__ void eachRow(const Value& value) const {
-        if (int(threadIdx.x) >= values_) return;
+    __device__ void eachRow(const Value& valueAt) const {
+        const int value = across_ * kThreads + threadIdx.x;
+        unsigned char* to = destinationOf(value);
         for (int done = 0; done < rows_; done += RowsInFlight) {
-            Pack<T, 1> results[RowsInFlight];
+            T results[RowsInFlight];
 #pragma unroll
             for (int ahead = 0; ahead < RowsInFlight; ++ahead) {
-                results[ahead][0] = value(job_.y.first + top_ + lesser(done + ahead, rows_ - 1));
+                results[ahead] = valueAt(job_.y.first + top_ + lesser(done + ahead, rows_ - 1));
             }
 #pragma unroll
-            for (int ahead = 0; ahead < RowsInFlight; ++ahead) {
-                if (done + ahead < rows_) store(threadIdx.x, done + ahead, results[ahead]);
+            for (int ahead = 0; ahead < RowsInFlight; ++ahead, to += job_.dstStep) {
+                if (done + ahead < rows_) store(reinterpret_cast<T*>(to), value, done + ahead, results[ahead]);
             }
         }
     }
 
-    template <int N>
-    __device__ void store(int at, int y, const Pack<T, N>& results) const {
+    /// `to` is where the result goes if it is not for a blob.
+    __device__ void store(T* to, int value, int y, T result) const {
+        if (value >= rowValues_) return;
         if (!batch_.writesBlob()) {
-            return storeRun(reinterpret_cast<T*>(job_.dst + size_t(top_ + y) * job_.dstStep) + left_ + at, results,
-                            values_ - at);
-        }
-        if constexpr (std::is_unsigned_v<T> || std::is_same_v<T, float>) {
-            const int channels = batch_.channels;
-#pragma unroll
-            for (int lane = 0; lane < N; ++lane) {
-                if (at + lane >= values_) break;
-                const unsigned value = left_ + at + lane;
-                const int x = channels == 3 ? value / 3 : value >> channels / 2;
-                storeInBlob(batch_.blob, job_, job_.x.margin + x, job_.y.margin + top_ + y,
-                            batch_.blob.swapped(value - x * channels), channels, float(results[lane]));
-            }
+            *to = result;
+        } else if constexpr (std::is_unsigned_v<T> || std::is_same_v<T, float>) {
+            const Place place = placeOf(value);
+            storeInBlob(batch_.blob, job_, place.x - job_.x.first, top_ + y, batch_.blob.swapped(place.channel),
+                        batch_.channels, float(result));
         }
     }
 
     const Batch<Capacity>& batch_;
     const TiledJob& job_;
-    int left_;
+    int across_;
     int top_;
-    int values_;
     int rows_;
-    int x_;
-    int channel_;
+    int rowValues_;
 };
 
 /// The methods that one interpolation flag can come to share a kernel, so that a mixed batch is still one launch.
@@ -209,7 +229,7 @@ struct KernelFor {
     }
 };
 
-/// 0 for methods that keep no sums in shared memory.
+/// 0 for methods that are not filters.
 int tapsOf(const Job& job) {
     switch (job.method) {
     case Method::Nearest: return 1;
@@ -221,18 +241,37 @@ int tapsOf(const Job& job) {
     }
 }
 
-/// Cuts a job into tiles, and returns their shared memory: the rows' taps, then at `sharedPitch` the sums.
-size_t tileJob(TiledJob& job, int depth, int channels, int mostRows) {
+/// Cuts a job into tiles, and returns their shared memory.
+size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
+    constexpr int kMostWindowBytes = 40 * 1024;
+    constexpr int kMostAverageRows = 16;
     const int taps = tapsOf(job);
-    const int sumBytes = taps == 1 ? depthBytes(depth) : greater(depthBytes(depth), 4);
-    const int preferredBytes = (taps <= 2 ? knob("G_BYTES", 12) : knob("G_WIDE", 24)) * 1024;
-    job.tilesAcross = divideUp(job.x.count * channels, kTileValues);
-    job.tileRows = lesser(mostRows, taps == 0 ? 16 : kMostTileRows);
-    const auto bytes = [&] { return taps == 0 ? 0 : job.sourceRows(taps) * kTileValues * sumBytes; };
-    while (job.tileRows > 1 && bytes() > preferredBytes) --job.tileRows;
-    if (job.tileRows > kWarps) job.tileRows -= job.tileRows % kWarps;
-    job.sharedPitch = roundUp(job.tileRows * greater(int(sizeof(Span)), 4 * (taps + 1)), 32);
-    return job.sharedPitch + bytes();
+    const int tileValues = columnsPerThread(taps, valueBytes) * kThreads;
+    const int mostRows = lesser(rowsToFillGpu(pixels * channels / tileValues), kMostTileRows);
+    job.tilesAcross = divideUp(job.x.count * channels, tileValues);
+    if (taps == 0) {
+        job.tileRows = lesser(mostRows, kMostAverageRows);
+        return job.tileRows * sizeof(Span);
+    }
+    const int tilePixels = lesser(divideUp(tileValues - 1, channels) + 1, job.x.count);
+    const double rowBytes = double(TiledJob::reach(job.x, tilePixels) + taps) * channels * valueBytes;
+    const bool staged = job.x.step <= 2 * taps + 2 && (rowBytes + 2 * kPiece) * (taps + 1) <= kMostWindowBytes;
+    job.sharedPitch = staged ? windowPitch(int(rowBytes)) : 0;
+    fitWindow(job, taps, (taps <= 2 ? KNOB("G_BYTES", 16) : KNOB("G_WIDE", 32)) * 1024, 1, mostRows);
+    return job.tileRows * rowTapsBytes(taps) + windowBytes(job);
+}
+
+/// Nearest copies pixels, so where they are aligned it may take several channels as one value.
+void widenValues(const std::vector<Job>& jobs, int& depth, int& channels) {
+    uintptr_t alignment = channels * depthBytes(depth);
+    for (const Job& job : jobs) {
+        if (job.method != Method::Nearest) return;
+        alignment |=
+            reinterpret_cast<uintptr_t>(job.src) | reinterpret_cast<uintptr_t>(job.dst) | job.srcStep | job.dstStep;
+    }
+    const int wide = alignment % 8 == 0 ? k64F : alignment % 4 == 0 ? k32F : alignment % 2 == 0 ? k16U : k8U;
+    channels = channels * depthBytes(depth) / depthBytes(wide);
+    depth = wide;
 }
 
 }  // namespace
@@ -240,8 +279,10 @@ size_t tileJob(TiledJob& job, int depth, int channels, int mostRows) {
 void resizeOnGpu(gpu::StreamHandle stream, const std::vector<Job>& jobs, int depth, int channels,
                  const BlobFormat* blob) {
     if (depth == k8U && tryLinear8u(stream, jobs, channels, blob)) return;
-    const int mostRows = rowsToFillGpu(jobs, double(kTileValues) / channels);
-    const auto tile = [&](TiledJob& job) { return tileJob(job, depth, channels, mostRows); };
+    if (!blob) widenValues(jobs, depth, channels);
+    const auto tile = [&, pixels = pixelsOf(jobs)](TiledJob& job) {
+        return tileJob(job, depthBytes(depth), channels, pixels);
+    };
     visitDepth<uint8_t, uint16_t, int16_t, float, double>(depth, [&](auto zero) {
         launchJobs(stream, jobs, channels, blob, tile, KernelFor<decltype(zero)>{familyOf(jobs)});
     });

@@ -1,24 +1,34 @@
 // 8-bit linear resize with 1 to 4 channels.
 //
-// A block copies the source bytes under its tile to shared memory in aligned 16-byte pieces, all in flight at once,
-// and works out its taps while it waits. Each warp then walks down a few result rows, a thread owning a run of
-// neighbouring pixels. It keeps the horizontal sums of one even and one odd source row in registers, so a row that
-// two results share is summed once and nothing is ever moved.
-#include "resize/batch.cuh"
+// A block brings the source under its tile to shared memory, and works out its taps while it waits. Each warp then
+// walks down a few result rows. A thread keeps its pixels' sums across one even and one odd source row in registers,
+// so a row that two results share is summed once and nothing is ever moved.
 #include "resize/math.hpp"
+#include "resize/source_window.cuh"
 
 namespace cv::gpuproc::resizing {
 namespace {
 
-constexpr int kPiece = 16;
 constexpr int kMostTileRows = 64;
 
 template <int Channels>
 struct Layout {
     static constexpr int kPixels = Channels == 1 ? 8 : 4;  // a thread's
     static constexpr int kValues = kPixels * Channels;
-    static constexpr int kWords = kValues / 4;
     static constexpr int kTileWidth = kPixels * gpu::kWarp;
+    /// With three channels a thread's pixels are neighbours, which make whole words. Other counts would meet in one
+    /// bank that way when halving, so they take every 32nd pixel.
+    static constexpr bool kNeighbours = Channels == 3;
+    static constexpr int kPixelStride = kNeighbours ? 1 : gpu::kWarp;
+    static constexpr int kRowWords = kNeighbours ? kTileWidth * Channels / 4 : 0;
+};
+
+/// Either linear mode's taps.
+struct EitherLinear : Linear<uint8_t> {
+    __device__ static Set taps(const Axis& axis, int index, Method method, bool isColumn) {
+        return method == Method::LinearExact ? LinearExact<uint8_t>::taps(axis, index, method, isColumn)
+                                             : Linear::taps(axis, index, method, isColumn);
+    }
 };
 
 struct ColumnTap {
@@ -27,33 +37,17 @@ struct ColumnTap {
 };
 
 struct alignas(16) RowTap {
-    int offsets[2];  // of the even and the odd source row in shared memory
-    float weights[2];
+    int offsets[2];       // of the even and the odd source row in shared memory
+    unsigned weights[2];  // integers for linear-exact, else the bits of floats
 };
 
-/// The start of shared memory. The source rows follow.
+/// The start of shared memory. The source window follows.
 template <int Channels>
 struct alignas(kPiece) Tables {
     ColumnTap columns[Layout<Channels>::kTileWidth];
     RowTap rows[kMostTileRows];
-    unsigned results[kWarps][Layout<Channels>::kWords * gpu::kWarp + 4];
+    unsigned results[kWarps][Layout<Channels>::kRowWords + 4];
 };
-
-__device__ __forceinline__ void startCopy(unsigned char* shared, const unsigned char* global) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    const auto address = unsigned(__cvta_generic_to_shared(shared));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(global) : "memory");
-#else
-    *reinterpret_cast<uint4*>(shared) = *reinterpret_cast<const uint4*>(global);
-#endif
-}
-
-__device__ __forceinline__ void awaitCopies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-    __syncthreads();
-}
 
 /// Four of the eight bytes, from byte `offset % 4` on.
 __device__ __forceinline__ unsigned bytesFrom(unsigned low, unsigned high, unsigned offset) {
@@ -78,15 +72,15 @@ __device__ __forceinline__ unsigned addFloored(unsigned value, float factor, uns
 #endif
 }
 
-/// A thread's run of pixels.
+/// A thread's pixels.
 template <int Channels>
 class Run {
 public:
     using L = Layout<Channels>;
 
-    __device__ Run(const ColumnTap* taps, bool swapsChannels) {
+    __device__ Run(const ColumnTap* taps, bool swapsChannels, bool exact) : scale_(exact ? 1 : 1.0F / 16) {
 #pragma unroll
-        for (int pixel = 0; pixel < L::kPixels; ++pixel) taps_[pixel] = taps[pixel];
+        for (int pixel = 0; pixel < L::kPixels; ++pixel) taps_[pixel] = taps[pixel * L::kPixelStride];
         const auto pair = [=](int channel) { return unsigned(channel | (channel + Channels) << 4); };
         pairings_[0] = pair(swapsChannels ? 2 : 0) | pair(1) << 8;
         pairings_[1] = pair(swapsChannels ? 0 : 2) | pair(3) << 8;
@@ -105,12 +99,13 @@ public:
                 const unsigned pairs = Channels == 1 ? low : __byte_perm(low, high, pairings_[channel / 2]);
                 const unsigned weights = taps_[pixel].weights;
                 const unsigned sum = channel % 2 == 0 ? __dp2a_lo(weights, pairs, 0U) : __dp2a_hi(weights, pairs, 0U);
-                sums[pixel * Channels + channel] = addFloored(sum, 1.0F / 16, 0);
+                sums[pixel * Channels + channel] = addFloored(sum, scale_, 0);
             }
         }
     }
 
 private:
+    float scale_;
     ColumnTap taps_[L::kPixels];
     unsigned pairings_[2];  // byte selectors that put each channel beside its right neighbour
 };
@@ -140,29 +135,36 @@ __device__ __forceinline__ void storeThroughShared(unsigned char* to, int bytes,
     if (loose < bytes) to[loose] = reinterpret_cast<const unsigned char*>(shared)[loose];
 }
 
-/// `quadruples` are the results before their last shift by two bits.
+/// `quadruples` are results before their last shift by two bits. Returns four of them as bytes.
+__device__ __forceinline__ unsigned packFour(const unsigned* quadruples) {
+    return __byte_perm(quadruples[0] * 64 + (quadruples[1] << 22), quadruples[2] * 64 + (quadruples[3] << 22), 0x7531);
+}
+
+/// `to` is the start of the tile's row, which has `width` pixels.
 template <int Channels>
-__device__ __forceinline__ void storeInImage(unsigned char* to, int bytes,
+__device__ __forceinline__ void storeInImage(unsigned char* to, int width,
                                              const unsigned (&quadruples)[Layout<Channels>::kValues],
                                              unsigned* shared) {
-    constexpr int kWords = Layout<Channels>::kWords;
-    unsigned words[kWords];
+    if constexpr (Layout<Channels>::kNeighbours) {
+        const unsigned words[] = {packFour(quadruples), packFour(quadruples + 4), packFour(quadruples + 8)};
+        storeThroughShared(to, width * Channels, words, shared);
+    } else {
+        const int lane = threadIdx.x % gpu::kWarp;
+        to += lane * Channels;
 #pragma unroll
-    for (int word = 0; word < kWords; ++word) {
-        const unsigned* four = quadruples + 4 * word;
-        words[word] = __byte_perm(four[0] * 64 + (four[1] << 22), four[2] * 64 + (four[3] << 22), 0x7531);
-    }
-    if constexpr (kWords != 3) {
-        if (((reinterpret_cast<uintptr_t>(to) | bytes) & (sizeof(words) - 1)) == 0) {
-            Pack<unsigned, kWords> pack;
+        for (int pixel = 0; pixel < Layout<Channels>::kPixels; ++pixel) {
+            Pack<uint8_t, Channels> values;
+            if constexpr (Channels == 4) {
+                const unsigned word = packFour(quadruples + 4 * pixel);
+                memcpy(&values, &word, sizeof(word));
+            } else {
 #pragma unroll
-            for (int word = 0; word < kWords; ++word) pack[word] = words[word];
-            const unsigned lane = threadIdx.x % gpu::kWarp;
-            if (lane * sizeof(words) < unsigned(bytes)) reinterpret_cast<Pack<unsigned, kWords>*>(to)[lane] = pack;
-            return;
+                for (int channel = 0; channel < Channels; ++channel)
+                    values[channel] = quadruples[pixel * Channels + channel] >> 2;
+            }
+            if (lane + pixel * gpu::kWarp < width) storeRun(to + pixel * gpu::kWarp * Channels, values, Channels);
         }
     }
-    storeThroughShared(to, bytes, words, shared);
 }
 
 template <class T, int Channels>
@@ -175,6 +177,16 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
         values[at] = toBlobValue<T>(blob.normalized(float(quadruples[at] >> 2), at % Channels));
     }
     const int pixels = job.x.count - x;
+    if constexpr (!Layout<Channels>::kNeighbours) {
+#pragma unroll
+        for (int at = 0; at < kPixels * Channels; ++at) {
+            const int further = at / Channels * gpu::kWarp;
+            if (further >= pixels) break;
+            *blobAddress<T>(blob, job, job.x.margin + x + further, job.y.margin + y, at % Channels, Channels) =
+                values[at];
+        }
+        return;
+    }
 #pragma unroll
     for (int part = 0; part < Channels; ++part) {
         Pack<T, kPixels> pack;
@@ -191,49 +203,10 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
     }
 }
 
-/// The source under a tile: `slots` rows from byte `begin` on, each at its own misalignment.
-struct SourceWindow {
-    const TiledJob& job;
-    int top;
-    int begin;
-    int firstRow;
-
-    __device__ const unsigned char* rowOf(int slot) const {
-        if (!job.skipsRows(2)) return job.sourceRow<unsigned char>(firstRow + slot);
-        return job.sourceRow<unsigned char>(linearPosition(job.y, top + slot / 2, job.method, false).whole + slot % 2);
-    }
-
-    __device__ int offsetOf(int slot) const {
-        return slot * job.sharedPitch + int(reinterpret_cast<uintptr_t>(rowOf(slot) + begin) % kPiece);
-    }
-
-    __device__ void startLoading(unsigned char* shared, int slots, int rowBytes) const {
-        const int pieces = job.sharedPitch / kPiece;
-        const float inverse = 1.0F / pieces;
-        for (int index = threadIdx.x; index < slots * pieces; index += kThreads) {
-            const int slot = int((index + 0.5F) * inverse);
-            const unsigned char* row = rowOf(slot);
-            const int at =
-                begin - int((reinterpret_cast<uintptr_t>(row) + begin) % kPiece) + (index - slot * pieces) * kPiece;
-            if (at >= 0 && at + kPiece <= rowBytes) {
-                startCopy(shared + index * kPiece, row + at);
-            } else if (at < rowBytes) {
-                loadEdge(shared + index * kPiece, row, at, rowBytes);
-            }
-        }
-    }
-
-    /// A piece that sticks out of its row.
-    __device__ static void loadEdge(unsigned char* shared, const unsigned char* row, int at, int rowBytes) {
-#pragma unroll
-        for (int byte = 0; byte < kPiece; ++byte) shared[byte] = __ldg(row + clamped(at + byte, 0, rowBytes - 1));
-    }
-};
-
 template <int Channels, int Capacity>
 __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant__ Batch<Capacity> batch) {
     using L = Layout<Channels>;
-    using Filter = Linear<uint8_t>;
+    using Filter = EitherLinear;
     const TiledJob& job = batch.jobOfBlock();
     const int tile = blockIdx.x - job.firstBlock;
     if (batch.writesBlob() && tile >= job.tiles) {
@@ -245,33 +218,35 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
     const int width = lesser(L::kTileWidth, job.x.count - left);
     const int rows = lesser(job.tileRows, job.y.count - top);
     const auto columnTaps = [&](int x) { return Filter::taps(job.x, job.x.first + left + x, job.method, true); };
-    const auto rowTaps = [&](int y) { return Filter::taps(job.y, job.y.first + top + y, job.method, false); };
+    const bool exact = job.method == Method::LinearExact;
 
     auto& tables = *gpu::dynamicShared<Tables<Channels>>();
-    unsigned char* source = gpu::dynamicShared<unsigned char>() + sizeof(tables);
-    const SourceWindow window{job, job.y.first + top, columnTaps(0).first * Channels, rowTaps(0).first};
-    const int slots = job.skipsRows(2) ? 2 * rows : rowTaps(rows - 1).first + 2 - window.firstRow;
+    const int begin = columnTaps(0).first * Channels;
+    const SourceWindow<Filter> window(job, top, rows, begin, &tables + 1);
     gpu::awaitPredecessor();
-    window.startLoading(source, slots, job.x.source * Channels);
+    window.startLoading(job.x.source * Channels);
 
     for (int x = threadIdx.x; x < L::kTileWidth; x += kThreads) {
         const Filter::Set taps = columnTaps(lesser(x, width - 1));
-        tables.columns[x] = {taps.first * Channels - window.begin, unsigned(taps.weights[0] | taps.weights[1] << 16)};
+        tables.columns[x] = {taps.first * Channels - begin, unsigned(taps.weights[0] | taps.weights[1] << 16)};
     }
     if (const int y = threadIdx.x; y < rows) {
-        const Filter::Set taps = rowTaps(y);
+        const Filter::Set taps = Filter::taps(job.y, job.y.first + top + y, job.method, false);
 #pragma unroll
         for (int tap = 0; tap < 2; ++tap) {
-            const int slot = (job.skipsRows(2) ? 2 * y : taps.first - window.firstRow) + tap;
-            tables.rows[y].offsets[slot % 2] = window.offsetOf(slot);
-            tables.rows[y].weights[slot % 2] = taps.weights[tap] * (1.0F / 65536);
+            const int slot = window.slotOf(y, taps) + tap;
+            const int weight = taps.weights[tap];
+            tables.rows[y].offsets[slot % 2] =
+                int(window.bytes() - gpu::dynamicShared<unsigned char>()) + window.row(slot).offset;
+            tables.rows[y].weights[slot % 2] = exact ? weight : __float_as_uint(weight * (1.0F / 65536));
         }
     }
-    awaitCopies();
+    window.awaitLoads();
 
+    const unsigned char* source = gpu::dynamicShared<unsigned char>();
     const int warp = threadIdx.x / gpu::kWarp;
-    const int x = threadIdx.x % gpu::kWarp * L::kPixels;
-    const Run<Channels> run(tables.columns + x, batch.writesBlob() && batch.blob.swapsChannels);
+    const int x = threadIdx.x % gpu::kWarp * (L::kNeighbours ? L::kPixels : 1);
+    const Run<Channels> run(tables.columns + x, batch.writesBlob() && batch.blob.swapsChannels, exact);
     const int rowsPerWarp = divideUp(rows, kWarps);
     const int end = lesser((warp + 1) * rowsPerWarp, rows);
     unsigned sums[2][L::kValues];
@@ -285,16 +260,24 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
             held[parity] = tap.offsets[parity];
         }
         unsigned quadruples[L::kValues];
+        if (exact) {
 #pragma unroll
-        for (int at = 0; at < L::kValues; ++at) {
-            quadruples[at] = addFloored(sums[1][at], tap.weights[1], addFloored(sums[0][at], tap.weights[0], 2));
+            for (int at = 0; at < L::kValues; ++at) {
+                quadruples[at] = (sums[0][at] * tap.weights[0] + sums[1][at] * tap.weights[1] + (1 << 15)) >> 14;
+            }
+        } else {
+#pragma unroll
+            for (int at = 0; at < L::kValues; ++at) {
+                const unsigned half = addFloored(sums[0][at], __uint_as_float(tap.weights[0]), 2);
+                quadruples[at] = addFloored(sums[1][at], __uint_as_float(tap.weights[1]), half);
+            }
         }
         if (batch.writesBlob()) {
             visitBlobDepth(batch.blob, [&](auto zero) {
                 storeRunInBlob<decltype(zero), Channels>(batch.blob, job, left + x, top + y, quadruples);
             });
         } else {
-            storeInImage<Channels>(to, width * Channels, quadruples, tables.results[warp]);
+            storeInImage<Channels>(to, width, quadruples, tables.results[warp]);
         }
     }
 }
@@ -311,29 +294,26 @@ template <int Channels>
 bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, const BlobFormat* blob) {
     using L = Layout<Channels>;
     constexpr int kMostSourceBytes = 40 * 1024;
-    const int kPreferredSourceBytes = knob("R_BYTES", 20) * 1024;
-    // A row may start anywhere in its first piece, and its last tap reads three words.
+    // The last pixel's taps are read as whole words.
     const auto pitchOf = [](const Job& job) {
-        return roundUp(TiledJob::reach(job.x, lesser(L::kTileWidth, job.x.count)) * Channels + kPiece - 4 + 12, kPiece);
+        return windowPitch(TiledJob::reach(job.x, lesser(L::kTileWidth, job.x.count)) * Channels + 9);
     };
     for (const Job& job : jobs) {
         // OpenCV's mean of whole 2x2 cells is what the linear formula gives there, except with two channels.
         const bool halves = job.method == Method::Box && Channels != 2 && job.x.step == 2 && job.y.step == 2 &&
                             2 * job.x.full <= job.x.source && 2 * job.y.full <= job.y.source;
         const bool copies = job.method == Method::Nearest && job.x.step == 1 && job.y.step == 1;
-        const bool linear = job.method == Method::Linear || job.method == Method::AreaLinear || halves || copies;
+        const bool linear = job.method == Method::Linear || job.method == Method::AreaLinear ||
+                            job.method == Method::LinearExact || halves || copies;
         if (!linear || pitchOf(job) > kMostSourceBytes / (2 * kWarps + 1)) return false;
     }
 
-    const int mostRows = lesser(roundUp(rowsToFillGpu(jobs, L::kTileWidth), kWarps), knob("R_ROWS", kMostTileRows));
+    const int mostRows = lesser(roundUp(rowsToFillGpu(pixelsOf(jobs) / L::kTileWidth), kWarps), kMostTileRows);
     const auto tile = [&](TiledJob& job) {
         job.tilesAcross = divideUp(job.x.count, L::kTileWidth);
         job.sharedPitch = pitchOf(job);
-        job.tileRows = mostRows;
-        while (job.tileRows > kWarps && job.sourceRows(2) * job.sharedPitch > kPreferredSourceBytes) {
-            job.tileRows -= kWarps;
-        }
-        return sizeof(Tables<Channels>) + size_t(job.sourceRows(2)) * job.sharedPitch;
+        fitWindow(job, 2, (blob ? KNOB("B_BYTES", 32) : KNOB("R_BYTES", 18)) * 1024, kWarps, mostRows);
+        return sizeof(Tables<Channels>) + windowBytes(job);
     };
     launchJobs(stream, jobs, Channels, blob, tile, KernelFor<Channels>());
     return true;

@@ -241,18 +241,22 @@ struct Windowed {
 template <class Filter, class T>
 class ColumnTaps {
 public:
-    GPUPROC_HD ColumnTaps(const Job& job, int x, int channel, int channels)
+    ColumnTaps() = default;
+
+    /// Rows will be given from source pixel `origin` on.
+    GPUPROC_HD ColumnTaps(const Job& job, int x, int channel, int channels, int origin)
         : taps_(Filter::taps(job.x, x, job.method, true)), atRightEdge_(taps_.first >= job.x.source - 1) {
         GPUPROC_UNROLL
         for (int tap = 0; tap < Filter::kTaps; ++tap) {
-            offsets_[tap] = clamped(taps_.first + tap, 0, job.x.source - 1) * channels + channel;
+            offsets_[tap] =
+                ((clamped(taps_.first + tap, 0, job.x.source - 1) - origin) * channels + channel) * sizeof(T);
         }
     }
 
-    GPUPROC_HD typename Filter::Sum across(const T* row) const {
+    GPUPROC_HD typename Filter::Sum across(const unsigned char* row) const {
         T values[Filter::kTaps];
         GPUPROC_UNROLL
-        for (int tap = 0; tap < Filter::kTaps; ++tap) values[tap] = readOnly(row + offsets_[tap]);
+        for (int tap = 0; tap < Filter::kTaps; ++tap) values[tap] = *reinterpret_cast<const T*>(row + offsets_[tap]);
         return Filter::across(values, taps_, atRightEdge_);
     }
 

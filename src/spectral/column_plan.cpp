@@ -31,8 +31,8 @@ std::vector<int> chooseRadices(int length) {
     for (int passes = 2; passes <= ColumnPlan::kMaxPasses && radices.empty(); ++passes) {
         radices = factor(length, passes);
     }
-    // An odd last radix needs no padding.
-    std::stable_partition(radices.begin(), radices.end(), [](int radix) { return radix % 2 == 0; });
+    // A cluster divides the first radix among its blocks, and an odd last one needs no padding.
+    std::stable_sort(radices.begin(), radices.end(), [](int a, int b) { return (a & -a) > (b & -b); });
     return radices;
 }
 
@@ -54,7 +54,8 @@ int chooseThreads(const std::vector<int>& radices, int values, int most) {
 
 }  // namespace
 
-std::optional<ColumnPlan> planColumns(int width, int height, int planes, const gpu::DeviceLimits& device) {
+std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] int planes,
+                                      const gpu::DeviceLimits& device) {
     constexpr int kSectorColumns = 4;
     constexpr int kMostColumns = 32;
     const std::vector<int> radices = chooseRadices(height);
@@ -63,38 +64,40 @@ std::optional<ColumnPlan> planColumns(int width, int height, int planes, const g
     ColumnPlan plan;
     plan.width = width;
     plan.height = height;
-    const int run = radices.back();
-    const bool padded = run % 2 == 0;
-    const auto sharedRows = [&](int rows) { return rows + (padded ? rows / run : 0); };
-    const int columnBytes = sharedRows(height) * int(sizeof(Complex<float>));
-    int fitting = kMostColumns;
-    while (fitting * columnBytes > device.sharedBytesPerBlock) fitting /= 2;
-    if (fitting < 2) return std::nullopt;
-
-    // cuFFT's real rows take an extra pass unless the width is a power of two. Packing avoids that, but halves the
-    // length of a tile's runs in memory.
     const bool powerOfTwo = (width & (width - 1)) == 0;
-    plan.packed = width % 2 == 0 && fitting >= kSectorColumns && !powerOfTwo;
-    if (width % 2 == 0) plan.packed = knob("K_PACKED", plan.packed);
-    plan.pitch = plan.packed ? width / 2 : roundUp(width / 2 + 1, 4 * kSectorColumns);
-
+    plan.packed = width % 2 == 0 && knob("K_PACKED", 1 + 0 * powerOfTwo);
+    plan.pitch = plan.packed ? width / 2 : roundUp(width / 2 + 1, knob("K_PITCH", 16));
     const auto tilesOf = [&](int columns) {
         return plan.packed ? divideUp(width / 4 + 1, columns / 2) : divideUp(width / 2 + 1, columns);
     };
-    plan.tileColumns = std::min(fitting, plan.packed ? 2 * kSectorColumns : kSectorColumns);
-    constexpr int kEnoughValues = 8192;
-    while (2 * plan.tileColumns <= fitting && 2 * plan.tileColumns * height <= kEnoughValues &&
-           int64_t{tilesOf(2 * plan.tileColumns)} * planes >= device.multiprocessors) {
-        plan.tileColumns *= 2;
+    const int run = radices.back();
+    plan.tileColumns = std::min(kMostColumns, knob("K_COLS", 16));
+    bool padded = false;
+    const auto sharedRows = [&](int rows) { return rows + (padded ? rows / run : 0); };
+    for (;; plan.tileColumns /= 2) {
+        if (plan.tileColumns < 2) return std::nullopt;
+        padded = run % 2 == 0 && plan.tileColumns < 16;
+        const auto bytes = [&] { return sharedRows(height / plan.cluster) * plan.tileColumns * 8; };
+        plan.cluster = 1;
+        while (device.runsHopperCode && plan.cluster < 8 && radices[0] % (2 * plan.cluster) == 0 &&
+               bytes() > knob("K_KB", 75) * 1024)
+            plan.cluster *= 2;
+        plan.sharedBytes = bytes();
+        if (plan.sharedBytes <= device.sharedBytesPerBlock) break;
     }
-    plan.tileColumns = std::min(fitting, knob("K_COLS", plan.tileColumns));
     while (1 << plan.tileShift < plan.tileColumns) ++plan.tileShift;
     plan.tiles = tilesOf(plan.tileColumns);
-    plan.sharedBytes = columnBytes * plan.tileColumns;
-    plan.threads = chooseThreads(radices, height * plan.tileColumns, knob("K_THREADS", 512));
+    plan.threads = chooseThreads(radices, height / plan.cluster * plan.tileColumns,
+                                 knob("K_THREADS", plan.sharedBytes > 112 * 1024 ? 512 : 256));
     plan.paddingInverse = padded ? inverseOf(run) : 0;
-    plan.prefetch = knob("K_PREFETCH", 0);
+    plan.prefetch = knob("K_PREFETCH", 1);
+    plan.regs = knob("K_REGS", 128);
     plan.resident = device.multiprocessors;
+    for (int output = 0; output < radices[0]; ++output) {
+        const int perBlock = radices[0] / plan.cluster;
+        plan.ownerOf[output] = output / perBlock;
+        plan.offsetOf[output] = output % perBlock * sharedRows(height / radices[0]) * plan.tileColumns;
+    }
 
     int span = height;
     for (const int radix : radices) {

@@ -19,6 +19,7 @@ struct ColumnPass {
 
 struct ColumnPlan {
     static constexpr int kMaxPasses = 5;
+    static constexpr int kMaxRadix = 16;
 
     int width = 0;  ///< Of the real image.
     int height = 0;
@@ -29,6 +30,8 @@ struct ColumnPlan {
     int tileColumns = 0;
     int tileShift = 0;
     int tiles = 0;
+    /// Blocks that share a tile. The first pass splits each column into `radix` shorter ones, and deals them out.
+    int cluster = 1;
     int threads = 0;
     int passCount = 0;
     ColumnPass passes[kMaxPasses];
@@ -36,8 +39,12 @@ struct ColumnPlan {
     /// This is ceil(2^32 / run), or 0.
     unsigned paddingInverse = 0;
     int sharedBytes = 0;
+    /// Which block gets each output of the first pass, and at how many values from the first of its own.
+    int ownerOf[kMaxRadix] = {};
+    int offsetOf[kMaxRadix] = {};
     int prefetch = 0;
     int resident = 0;
+    int regs = 0;
 
     GPUPROC_HD int lastRadix() const { return passes[passCount - 1].radix; }
 

@@ -6,6 +6,7 @@
 // first pass reads global memory and the last writes it, and the two innermost share their registers with the gain.
 // After the gain the values are kept conjugated, which turns the inverse passes into forward ones.
 #include "core/steps.cuh"
+#include "gpu/cluster.cuh"
 #include "spectral/butterflies.hpp"
 #include "spectral/column_plan.hpp"
 
@@ -22,6 +23,7 @@ struct Column {
     size_t gainStart;
     Complexf untangling;  // (1 - i·exp(-2πi·k/width)) / 2
     bool stores;
+    int rank;  // of the block in its cluster
 };
 
 /// Multiplies value q by the q-th power of a root, found by a shallow tree of products.
@@ -77,13 +79,18 @@ template <Phase Kind, int Radix>
 __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
                                         const ColumnGain& gain) {
     constexpr bool kOutermost = Kind == Phase::Load || Kind == Phase::Store;
+    const bool remote = kOutermost && plan.cluster > 1;
     const int butterflies = plan.height / Radix;
+    // The outermost passes share out whole columns' butterflies; the others work on the block's own rows.
+    const int share = (butterflies + plan.cluster - 1) >> (31 - __clz(plan.cluster));
+    const int begin = kOutermost ? column.rank * share : 0;
+    const int end = lesser(begin + share, butterflies);
     const int globalStride = pass.stride * plan.pitch;
     // Whole warps go round together for the shuffles' sake. Spare lanes repeat the last butterfly and store nothing.
     const int inWarp = (threadIdx.x % gpu::kWarp) >> plan.tileShift;
-    for (int next = threadIdx.x >> plan.tileShift; next - (kOutermost ? inWarp : 0) < butterflies;
+    for (int next = begin + (threadIdx.x >> plan.tileShift); next - (kOutermost ? inWarp : 0) < end;
          next += blockDim.x >> plan.tileShift) {
-        const int index = kOutermost ? lesser(next, butterflies - 1) : next;
+        const int index = kOutermost ? lesser(next, end - 1) : next;
         const int group = kOutermost ? 0 : Kind == Phase::Gain ? index : int(__umulhi(index, pass.strideInverse));
         const int offset = index - group * pass.stride;
         const int row = group * pass.stride * Radix + offset;
@@ -96,14 +103,19 @@ __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass
             if constexpr (Kind == Phase::Load) {
                 const float2 value = __ldcg(global + q * globalStride);
                 v[q] = {value.x, value.y};
-            } else {
+            } else if (!remote) {
                 v[q] = shared[q * pass.sharedStride];
             }
+        }
+        if (Kind == Phase::Store && remote) {
+#pragma unroll
+            for (int q = 0; q < Radix; ++q) v[q] = *gpu::inBlock(shared + plan.offsetOf[q], plan.ownerOf[q]);
         }
         if (Kind == Phase::Load && plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
 
         if constexpr (Kind == Phase::Gain) {
-            applyGain(v, gain, column.gainStart + (index << plan.tileShift), butterflies << plan.tileShift);
+            applyGain(v, gain, column.gainStart + ((column.rank * share + index) << plan.tileShift),
+                      butterflies << plan.tileShift);
         }
         if constexpr (Kind == Phase::Up || Kind == Phase::Store) twiddle(v, offset * pass.halfTurnsPerRow);
         butterfly(v);
@@ -111,6 +123,11 @@ __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass
 
         if (Kind == Phase::Store && plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
         if (next != index || (Kind == Phase::Store && !column.stores)) continue;
+        if (Kind == Phase::Load && remote) {
+#pragma unroll
+            for (int q = 0; q < Radix; ++q) *gpu::inBlock(shared + plan.offsetOf[q], plan.ownerOf[q]) = v[q];
+            continue;
+        }
 #pragma unroll
         for (int q = 0; q < Radix; ++q) {
             if constexpr (Kind == Phase::Store) {
@@ -125,7 +142,6 @@ __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass
 template <Phase Kind>
 __device__ __forceinline__ void runPass(const ColumnPlan& plan, int index, const Column& column,
                                         const ColumnGain& gain) {
-    if (Kind != Phase::Load) __syncthreads();
     const ColumnPass& pass = plan.passes[index];
     switch (pass.radix) {
     case 3: return runPass<Kind, 3>(plan, pass, column, gain);
@@ -149,11 +165,20 @@ __device__ __forceinline__ void prefetchToL2([[maybe_unused]] const void* start,
 #endif
 }
 
+__device__ __forceinline__ void awaitTile(const ColumnPlan& plan) {
+    if (plan.cluster == 1) return __syncthreads();
+    gpu::arriveAtCluster();
+    gpu::awaitCluster();
+}
+
 template <int Threads>
 __global__ void __launch_bounds__(Threads, 1)
     filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
                         const __grid_constant__ ColumnGain gain) {
-    const int tile = blockIdx.x % plan.tiles;
+    if (plan.cluster > 1) gpu::signalCluster();
+    const int work = blockIdx.x / plan.cluster;
+    const int rank = blockIdx.x % plan.cluster;
+    const int tile = work % plan.tiles;
     const int lane = threadIdx.x & (plan.tileColumns - 1);
     const int found = plan.frequencyAcross(tile, lane);
     const int k = found < 0 ? plan.frequencyAcross(tile, 0) : found;  // idle lanes stay within the tile
@@ -162,44 +187,49 @@ __global__ void __launch_bounds__(Threads, 1)
     float sine;
     float cosine;
     sincospif(2.0F * k / plan.width, &sine, &cosine);
-    const Column column{
-        spectra + size_t(blockIdx.x / plan.tiles) * plan.height * plan.pitch + (k == plan.pitch ? 0 : k),
-        gpu::dynamicShared<Complexf>() + lane, (size_t(tile) * plan.height << plan.tileShift) + lane,
-        Complexf{0.5F - 0.5F * sine, -0.5F * cosine}, found >= 0 && !duplicate};
+    const Column column{spectra + size_t(work / plan.tiles) * plan.height * plan.pitch + (k == plan.pitch ? 0 : k),
+                        gpu::dynamicShared<Complexf>() + lane,
+                        (size_t(tile) * plan.height << plan.tileShift) + lane,
+                        Complexf{0.5F - 0.5F * sine, -0.5F * cosine},
+                        found >= 0 && !duplicate,
+                        rank};
 
     gpu::awaitPredecessor();
+    if ((plan.prefetch & 1) && threadIdx.x == 0) {
+        const int bytes = (plan.height << plan.tileShift) * (gain.isComplex ? 8 : 4);
+        prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + rank * (bytes / plan.cluster),
+                     bytes / plan.cluster);
+    }
+    // A block's shared memory may be reached only between its start and its end.
+    if (plan.cluster > 1) gpu::awaitCluster();
     const int last = plan.passCount - 1;
     runPass<Phase::Load>(plan, 0, column, gain);
-    if ((plan.prefetch & 1) && threadIdx.x < 16) {
-        const int bytes = (plan.height << plan.tileShift) * (gain.isComplex ? 8 : 4);
-        prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + threadIdx.x * (bytes / 16),
-                     bytes / 16);
+    awaitTile(plan);
+    for (int pass = 1; pass < last; ++pass) {
+        runPass<Phase::Down>(plan, pass, column, gain);
+        __syncthreads();
     }
-    if (plan.prefetch & 2) {
-        const int wave = blockIdx.x / plan.resident + 1;
-        const int firstTile = wave * plan.resident % plan.tiles;
-        const int per = plan.packed ? plan.tileColumns / 2 : plan.tileColumns;
-        const int count = lesser(plan.resident * per, (plan.packed ? plan.pitch / 2 : plan.pitch) - firstTile * per);
-        const int y = blockIdx.x % plan.resident + threadIdx.x * plan.resident;
-        if (wave * plan.resident < int(gridDim.x) && y < plan.height) {
-            const Complexf* row = spectra + (size_t(wave * plan.resident / plan.tiles) * plan.height + y) * plan.pitch;
-            prefetchToL2(row + firstTile * per, count * 8);
-            if (plan.packed) prefetchToL2(row + plan.pitch - firstTile * per - count, count * 8);
-        }
-    }
-    for (int pass = 1; pass < last; ++pass) runPass<Phase::Down>(plan, pass, column, gain);
     runPass<Phase::Gain>(plan, last, column, gain);
-    for (int pass = last - 1; pass > 0; --pass) runPass<Phase::Up>(plan, pass, column, gain);
+    for (int pass = last - 1; pass > 0; --pass) {
+        __syncthreads();
+        runPass<Phase::Up>(plan, pass, column, gain);
+    }
+    awaitTile(plan);
     runPass<Phase::Store>(plan, 0, column, gain);
+    if (plan.cluster > 1) {
+        gpu::signalCluster();
+        gpu::awaitCluster();
+    }
 }
 
 }  // namespace
 
 void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* spectra, int planes,
                    const ColumnGain& gain) {
-    const gpu::Grid grid{dim3(plan.tiles * planes), dim3(plan.threads), size_t(plan.sharedBytes)};
-    gpu::launch(plan.threads > 512 || (plan.prefetch & 4) ? filterColumnsKernel<1024> : filterColumnsKernel<512>, grid,
-                stream, plan, spectra, gain);
+    const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
+                         unsigned(plan.cluster)};
+    gpu::launch(plan.regs == 80 ? filterColumnsKernel<768> : filterColumnsKernel<512>, grid, stream, plan, spectra,
+                gain);
 }
 
 }  // namespace spectral

@@ -9,6 +9,7 @@ namespace {
 gpu::FftLayout rowLayout(const ColumnPlan& plan, int planes) {
     const long long rows = static_cast<long long>(plan.height) * planes;
     if (plan.packed) return {gpu::FftKind::ComplexToComplex, false, {plan.width / 2}, rows, {}, {}};
+    if (plan.pitch == plan.width / 2 + 1) return {gpu::FftKind::RealToComplex, false, {plan.width}, rows, {}, {}};
     return {gpu::FftKind::RealToComplex, false, {plan.width}, rows, {1, plan.width}, {1, plan.pitch}};
 }
 
