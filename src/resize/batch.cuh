@@ -10,10 +10,10 @@
 
 namespace cv::gpuproc::resizing {
 
-#define KNOB(name, fallback)                                                   \
-    ([] {                                                                      \
-        static const int value = getenv(name) ? atoi(getenv(name)) : fallback; \
-        return value;                                                          \
+#define KNOB(name, fallback)                                            \
+    ([] {                                                               \
+        const int value = getenv(name) ? atoi(getenv(name)) : fallback; \
+        return value;                                                   \
     }())
 
 inline constexpr int kThreads = 128;

@@ -185,20 +185,20 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
             *blobAddress<T>(blob, job, job.x.margin + x + further, job.y.margin + y, at % Channels, Channels) =
                 values[at];
         }
-        return;
-    }
+    } else {
 #pragma unroll
-    for (int part = 0; part < Channels; ++part) {
-        Pack<T, kPixels> pack;
-        T* to = blobAddress<T>(blob, job, job.x.margin + x, job.y.margin + y, blob.planar ? part : 0, Channels);
-        if (blob.planar) {
+        for (int part = 0; part < Channels; ++part) {
+            Pack<T, kPixels> pack;
+            T* to = blobAddress<T>(blob, job, job.x.margin + x, job.y.margin + y, blob.planar ? part : 0, Channels);
+            if (blob.planar) {
 #pragma unroll
-            for (int pixel = 0; pixel < kPixels; ++pixel) pack[pixel] = values[pixel * Channels + part];
-            storeRun(to, pack, pixels);
-        } else {
+                for (int pixel = 0; pixel < kPixels; ++pixel) pack[pixel] = values[pixel * Channels + part];
+                storeRun(to, pack, pixels);
+            } else {
 #pragma unroll
-            for (int at = 0; at < kPixels; ++at) pack[at] = values[part * kPixels + at];
-            storeRun(to + part * kPixels, pack, pixels * Channels - part * kPixels);
+                for (int at = 0; at < kPixels; ++at) pack[at] = values[part * kPixels + at];
+                storeRun(to + part * kPixels, pack, pixels * Channels - part * kPixels);
+            }
         }
     }
 }
