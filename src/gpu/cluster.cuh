@@ -31,15 +31,40 @@ __device__ __forceinline__ void awaitCluster() {
 #endif
 }
 
-/// Returns where `local`, in this block's shared memory, is in that of the cluster's block `rank`.
-template <class T>
-__device__ __forceinline__ T* inBlock(T* local, [[maybe_unused]] unsigned rank) {
 #ifdef GPUPROC_HAS_CLUSTERS
-    return static_cast<T*>(__cluster_map_shared_rank(local, rank));
+/// Where `local`, in this block's shared memory, is in that of the cluster's block `rank`.
+__device__ __forceinline__ unsigned addressInBlock(const void* local, unsigned rank) {
+    unsigned address;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;"
+        : "=r"(address)
+        : "r"(unsigned(__cvta_generic_to_shared(local))), "r"(rank));
+    return address;
+}
+#endif
+
+/// Reads what block `rank` has where this one has `local`.
+__device__ __forceinline__ float2 loadFromBlock(float2* local, [[maybe_unused]] unsigned rank) {
+#ifdef GPUPROC_HAS_CLUSTERS
+    float2 value;
+    asm volatile("ld.shared::cluster.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(value.x), "=f"(value.y)
+                 : "r"(addressInBlock(local, rank)));
+    return value;
 #elif !defined(__CUDACC__)
-    return static_cast<T*>(emulator::inBlock(local, rank));
+    return *static_cast<float2*>(emulator::inBlock(local, rank));
 #else
-    return local;
+    return *local;
+#endif
+}
+
+__device__ __forceinline__ void storeInBlock(float2* local, [[maybe_unused]] unsigned rank, float2 value) {
+#ifdef GPUPROC_HAS_CLUSTERS
+    asm volatile("st.shared::cluster.v2.f32 [%0], {%1, %2};" ::"r"(addressInBlock(local, rank)), "f"(value.x),
+                 "f"(value.y));
+#elif !defined(__CUDACC__)
+    *static_cast<float2*>(emulator::inBlock(local, rank)) = value;
+#else
+    *local = value;
 #endif
 }
 

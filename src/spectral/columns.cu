@@ -75,11 +75,11 @@ __device__ __forceinline__ void applyGain(Complexf (&v)[Radix], const ColumnGain
     }
 }
 
-template <Phase Kind, int Radix>
+template <Phase Kind, bool Clustered, int Radix>
 __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
                                         const ColumnGain& gain) {
     constexpr bool kOutermost = Kind == Phase::Load || Kind == Phase::Store;
-    const bool remote = kOutermost && plan.cluster > 1;
+
     const int butterflies = plan.height / Radix;
     // The outermost passes share out whole columns' butterflies; the others work on the block's own rows.
     const int share = (butterflies + plan.cluster - 1) >> (31 - __clz(plan.cluster));
@@ -97,19 +97,20 @@ __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass
         Complexf* shared = column.shared + ((row + __umulhi(row, plan.paddingInverse)) << plan.tileShift);
         float2* global = reinterpret_cast<float2*>(column.global + row * plan.pitch);
 
+        const auto dealtOut = [&](int q) { return reinterpret_cast<float2*>(shared + plan.offsetOf[q]); };
+
         Complexf v[Radix];
 #pragma unroll
         for (int q = 0; q < Radix; ++q) {
             if constexpr (Kind == Phase::Load) {
                 const float2 value = __ldcg(global + q * globalStride);
                 v[q] = {value.x, value.y};
-            } else if (!remote) {
+            } else if constexpr (Clustered) {
+                const float2 value = gpu::loadFromBlock(dealtOut(q), plan.ownerOf[q]);
+                v[q] = {value.x, value.y};
+            } else {
                 v[q] = shared[q * pass.sharedStride];
             }
-        }
-        if (Kind == Phase::Store && remote) {
-#pragma unroll
-            for (int q = 0; q < Radix; ++q) v[q] = *gpu::inBlock(shared + plan.offsetOf[q], plan.ownerOf[q]);
         }
         if (Kind == Phase::Load && plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
 
@@ -123,15 +124,12 @@ __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass
 
         if (Kind == Phase::Store && plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
         if (next != index || (Kind == Phase::Store && !column.stores)) continue;
-        if (Kind == Phase::Load && remote) {
-#pragma unroll
-            for (int q = 0; q < Radix; ++q) *gpu::inBlock(shared + plan.offsetOf[q], plan.ownerOf[q]) = v[q];
-            continue;
-        }
 #pragma unroll
         for (int q = 0; q < Radix; ++q) {
             if constexpr (Kind == Phase::Store) {
                 global[q * globalStride] = make_float2(v[q].re, -v[q].im);
+            } else if constexpr (Clustered) {
+                gpu::storeInBlock(dealtOut(q), plan.ownerOf[q], make_float2(v[q].re, v[q].im));
             } else {
                 shared[q * pass.sharedStride] = v[q];
             }
@@ -139,21 +137,21 @@ __device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass
     }
 }
 
-template <Phase Kind>
+template <Phase Kind, bool Clustered = false>
 __device__ __forceinline__ void runPass(const ColumnPlan& plan, int index, const Column& column,
                                         const ColumnGain& gain) {
     const ColumnPass& pass = plan.passes[index];
     switch (pass.radix) {
-    case 3: return runPass<Kind, 3>(plan, pass, column, gain);
-    case 4: return runPass<Kind, 4>(plan, pass, column, gain);
-    case 5: return runPass<Kind, 5>(plan, pass, column, gain);
-    case 6: return runPass<Kind, 6>(plan, pass, column, gain);
-    case 8: return runPass<Kind, 8>(plan, pass, column, gain);
-    case 9: return runPass<Kind, 9>(plan, pass, column, gain);
-    case 10: return runPass<Kind, 10>(plan, pass, column, gain);
-    case 12: return runPass<Kind, 12>(plan, pass, column, gain);
-    case 15: return runPass<Kind, 15>(plan, pass, column, gain);
-    default: return runPass<Kind, 16>(plan, pass, column, gain);
+    case 3: return runPass<Kind, Clustered, 3>(plan, pass, column, gain);
+    case 4: return runPass<Kind, Clustered, 4>(plan, pass, column, gain);
+    case 5: return runPass<Kind, Clustered, 5>(plan, pass, column, gain);
+    case 6: return runPass<Kind, Clustered, 6>(plan, pass, column, gain);
+    case 8: return runPass<Kind, Clustered, 8>(plan, pass, column, gain);
+    case 9: return runPass<Kind, Clustered, 9>(plan, pass, column, gain);
+    case 10: return runPass<Kind, Clustered, 10>(plan, pass, column, gain);
+    case 12: return runPass<Kind, Clustered, 12>(plan, pass, column, gain);
+    case 15: return runPass<Kind, Clustered, 15>(plan, pass, column, gain);
+    default: return runPass<Kind, Clustered, 16>(plan, pass, column, gain);
     }
 }
 
@@ -165,17 +163,18 @@ __device__ __forceinline__ void prefetchToL2([[maybe_unused]] const void* start,
 #endif
 }
 
-__device__ __forceinline__ void awaitTile(const ColumnPlan& plan) {
-    if (plan.cluster == 1) return __syncthreads();
+template <bool Clustered>
+__device__ __forceinline__ void awaitTile() {
+    if (!Clustered) return __syncthreads();
     gpu::arriveAtCluster();
     gpu::awaitCluster();
 }
 
-template <int Threads>
+template <int Threads, bool Clustered>
 __global__ void __launch_bounds__(Threads, 1)
     filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
                         const __grid_constant__ ColumnGain gain) {
-    if (plan.cluster > 1) gpu::signalCluster();
+    if (Clustered) gpu::signalCluster();
     const int work = blockIdx.x / plan.cluster;
     const int rank = blockIdx.x % plan.cluster;
     const int tile = work % plan.tiles;
@@ -201,10 +200,10 @@ __global__ void __launch_bounds__(Threads, 1)
                      bytes / plan.cluster);
     }
     // A block's shared memory may be reached only between its start and its end.
-    if (plan.cluster > 1) gpu::awaitCluster();
+    if (Clustered) gpu::awaitCluster();
     const int last = plan.passCount - 1;
-    runPass<Phase::Load>(plan, 0, column, gain);
-    awaitTile(plan);
+    runPass<Phase::Load, Clustered>(plan, 0, column, gain);
+    awaitTile<Clustered>();
     for (int pass = 1; pass < last; ++pass) {
         runPass<Phase::Down>(plan, pass, column, gain);
         __syncthreads();
@@ -214,9 +213,9 @@ __global__ void __launch_bounds__(Threads, 1)
         __syncthreads();
         runPass<Phase::Up>(plan, pass, column, gain);
     }
-    awaitTile(plan);
-    runPass<Phase::Store>(plan, 0, column, gain);
-    if (plan.cluster > 1) {
+    awaitTile<Clustered>();
+    runPass<Phase::Store, Clustered>(plan, 0, column, gain);
+    if (Clustered) {
         gpu::signalCluster();
         gpu::awaitCluster();
     }
@@ -228,8 +227,10 @@ void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* s
                    const ColumnGain& gain) {
     const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
                          unsigned(plan.cluster)};
-    gpu::launch(plan.regs == 80 ? filterColumnsKernel<768> : filterColumnsKernel<512>, grid, stream, plan, spectra,
-                gain);
+    const auto small = plan.cluster > 1 ? filterColumnsKernel<1024, true> : filterColumnsKernel<1024, false>;
+    const auto middle = plan.cluster > 1 ? filterColumnsKernel<768, true> : filterColumnsKernel<768, false>;
+    const auto large = plan.cluster > 1 ? filterColumnsKernel<512, true> : filterColumnsKernel<512, false>;
+    gpu::launch(plan.regs == 64 ? small : plan.regs == 80 ? middle : large, grid, stream, plan, spectra, gain);
 }
 
 }  // namespace spectral
