@@ -4,9 +4,8 @@
 
 #include "circulant/math.hpp"
 #include "core/operation.hpp"
-#include "core/plans.hpp"
 #include "core/steps.hpp"
-#include "spectral/fft.hpp"
+#include "spectral/cached_fft.hpp"
 
 namespace cv::gpuproc {
 namespace circulant {
@@ -117,9 +116,7 @@ private:
     }
 
     Lease<spectral::Fft> fft() const {
-        const Domain domain = isReal() ? Domain::Real : Domain::Complex;
-        const std::string key = planKey(shape_.width, shape_.height, shape_.batch, shape_.lanes, kDepthOf<T>, domain);
-        return cachedPlan<spectral::Fft>(site_, "circulant" + key, shape_, kDepthOf<T>, domain);
+        return spectral::cachedFft(site_, shape_, kDepthOf<T>, isReal() ? Domain::Real : Domain::Complex);
     }
 
     Site site_;

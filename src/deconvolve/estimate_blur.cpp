@@ -1,9 +1,8 @@
 #include "core/operation.hpp"
-#include "core/plans.hpp"
 #include "core/steps.hpp"
 #include "deconvolve/blur_search.hpp"
 #include "deconvolve/tiles.hpp"
-#include "spectral/fft.hpp"
+#include "spectral/cached_fft.hpp"
 
 namespace cv::gpuproc {
 namespace deconvolution {
@@ -31,8 +30,7 @@ Mat1f logPowerOf(const Site& site, const View& image, int side) {
     const Buffer tiles = Buffer::scratch(site, shape.values() * sizeof(float));
     const Buffer spectra = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
     forEach(site, side, shape.rows(), CutTiles{image, side, across, down, tiles.data<float>()});
-    cachedPlan<spectral::Fft>(site, "tiles" + planKey(side, shape.batch), shape, k32F, spectral::Domain::Real)
-        ->forward(site, tiles.data(), spectra.data());
+    spectral::cachedFft(site, shape, k32F, spectral::Domain::Real)->forward(site, tiles.data(), spectra.data());
     forEach(site, side, side, SumTilePower{spectra.data<Complex<float>>(), side, shape.batch, tiles.data<float>()});
 
     Mat1f logPower(side, side);

@@ -1,6 +1,6 @@
 #include "deconvolve/solver.hpp"
 
-#include "core/plans.hpp"
+#include "spectral/cached_fft.hpp"
 
 namespace cv::gpuproc::deconvolution {
 namespace {
@@ -67,9 +67,7 @@ Transfer Workspace::transform(const Site& site, const Problem& problem, void* va
     const Buffer plane = Buffer::scratch(site, grid_.points() * sizeof(float));
     fillZero(site, plane.data(), plane.bytes());
     forEach(site, psf.cols, psf.rows, PlacePsf{weights.data<float>(), problem.psfSize, grid_, plane.data<float>()});
-    cachedPlan<spectral::Fft>(site, "psf" + planKey(grid_.width, grid_.height, grid_.slices), shapeOf(grid_, 1), k32F,
-                              spectral::Domain::Real)
-        ->forward(site, plane.data(), values);
+    spectral::cachedFft(site, shapeOf(grid_, 1), k32F, spectral::Domain::Real)->forward(site, plane.data(), values);
     return {static_cast<const Complex<float>*>(values), grid_};
 }
 

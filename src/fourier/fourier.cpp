@@ -6,6 +6,7 @@
 #include "core/steps.hpp"
 #include "fourier/steps.hpp"
 #include "spectral/cached_fft.hpp"
+#include "spectral/steps.hpp"
 
 namespace cv::gpuproc {
 namespace fourier {
@@ -132,7 +133,7 @@ private:
 
     void store(const View& from, const View& to, T scale) const {
         if (from.data == to.data && scale == 1) return;
-        forEach(site_, to.width * to.channels, to.height, ScaleValues<T>{from, to, scale});
+        forEach(site_, to.width * to.channels, to.height, spectral::ScaleValues<T>{from, to, scale});
     }
 
     void takeHermitianPart(const View& from, const View& to) const {

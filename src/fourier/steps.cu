@@ -3,8 +3,6 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(fourier::ScaleValues<float>);
-GPUPROC_STEP(fourier::ScaleValues<double>);
 GPUPROC_STEP(fourier::HermitianPart<float>);
 GPUPROC_STEP(fourier::HermitianPart<double>);
 GPUPROC_STEP(fourier::Roll);

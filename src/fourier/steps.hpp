@@ -9,16 +9,6 @@ namespace cv::gpuproc::fourier {
 /// The bin that holds the opposite frequency.
 GPUPROC_HD int mirrorBin(int bin, int length) { return bin == 0 ? 0 : length - bin; }
 
-/// Runs over values rather than pixels. `from` and `to` may be the same.
-template <class T>
-struct ScaleValues {
-    View from;
-    View to;
-    T scale;
-
-    GPUPROC_HD void operator()(int x, int y) const { to.at<T>(x, y) = from.at<T>(x, y) * scale; }
-};
-
 /// Writes bins of the Hermitian part of a spectrum, from whichever of a bin and its mirror `from` holds.
 /// So it completes a half spectrum, and it cuts any spectrum down to the half that a real inverse needs.
 template <class T>

@@ -20,7 +20,7 @@ public:
 
     void arrangeGain(const Site& site, const View& response, Gain& gain) const override {
         forEach(site, response.width * response.channels, response.height,
-                ScaleValues{response, viewOf(gain), float(1.0 / double(shape_.length()))});
+                ScaleValues<float>{response, viewOf(gain), float(1.0 / double(shape_.length()))});
     }
 
     float* staging() const override { return staging_.data<float>(); }

@@ -3,7 +3,8 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(spectral::ScaleValues);
+GPUPROC_STEP(spectral::ScaleValues<float>);
+GPUPROC_STEP(spectral::ScaleValues<double>);
 GPUPROC_STEP(spectral::MultiplyByGain);
 
 #define GPUPROC_CONVERSION(Step, T)     \

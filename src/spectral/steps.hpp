@@ -6,12 +6,14 @@
 
 namespace cv::gpuproc::spectral {
 
+/// Runs over values rather than pixels. `from` and `to` may be the same.
+template <class T>
 struct ScaleValues {
     View from;
     View to;
-    float scale;
+    T scale;
 
-    GPUPROC_HD void operator()(int x, int y) const { to.at<float>(x, y) = from.at<float>(x, y) * scale; }
+    GPUPROC_HD void operator()(int x, int y) const { to.at<T>(x, y) = from.at<T>(x, y) * scale; }
 };
 
 /// Runs over one half spectrum's bins, and multiplies that bin of every plane.
