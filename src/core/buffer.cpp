@@ -21,7 +21,11 @@ Buffer Buffer::lasting(const Site& site, size_t bytes) {
     return {Memory(pointer, gpu::deallocate), bytes};
 }
 
-Buffer Buffer::pinned(size_t bytes) { return {Memory(gpu::allocatePinned(bytes), gpu::deallocatePinned), bytes}; }
+Buffer Buffer::pinned(size_t bytes) {
+    void* pointer = nullptr;
+    retryAfterDroppingCaches([&] { pointer = gpu::allocatePinned(bytes); });
+    return {Memory(pointer, gpu::deallocatePinned), bytes};
+}
 
 void fillZero(const Site& site, void* data, size_t bytes) {
     if (site.onGpu()) {

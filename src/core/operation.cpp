@@ -151,4 +151,13 @@ Site preparationSite(const Executor& executor) {
     return {gpu::currentDevice(), executor.stream()};
 }
 
+void prepareOrFallBack(const Executor& executor, const std::function<void(const Site&)>& prepare) {
+    try {
+        prepare(preparationSite(executor));
+    } catch (const gpu::OutOfMemory&) {
+        if (executor.backend() != Backend::Auto) throw;
+        prepare({});
+    }
+}
+
 }  // namespace cv::gpuproc

@@ -88,4 +88,7 @@ private:
 /// The site that a prepared object's constructor gets ready for: the GPU, unless the executor or machine rule it out.
 Site preparationSite(const Executor& executor);
 
+/// Calls `prepare` on that site. If GPU memory runs out, Backend::Auto calls it again for the host.
+void prepareOrFallBack(const Executor& executor, const std::function<void(const Site&)>& prepare);
+
 }  // namespace cv::gpuproc

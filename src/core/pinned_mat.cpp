@@ -2,6 +2,7 @@
 
 #include <opencv2/gpuproc/device_mat.hpp>
 
+#include "core/array.hpp"
 #include "core/errors.hpp"
 #include "gpu/runtime.hpp"
 
@@ -40,6 +41,7 @@ Mat pinnedMat(Size size, int type) {
     static auto& allocator = *new PinnedAllocator;  // outlives users' static arrays
     const ErrorContext context("pinnedMat");
     if (size.empty()) refuse("size is ", sizeText(size), ", but must be at least 1x1");
+    requireType("type", type, {kAllDepths, CV_CN_MAX});
     if (!cudaUsable()) return Mat(size, type);
     // Mat::create takes ordinary memory if page-locked memory runs out.
     Mat mat;

@@ -117,7 +117,7 @@ void PlanSlot::endUse(const Site& site) noexcept {
         lastStream_ = site.stream;
         lastUse_.record(site.stream);
     } catch (const Exception&) {
-        return;  // the stream is broken, which the next call on it reports
+        gpu::drain(site.stream);  // with no event to mark the end of this use, it has to end now
     }
 }
 

@@ -91,7 +91,7 @@ public:
               plan->adopt(site, problem);
               return plan;
           }) {
-        plans.prepare(preparationSite(executor));
+        prepareOrFallBack(executor, [&](const Site& site) { plans.prepare(site); });
     }
 
     Size size;
@@ -110,6 +110,11 @@ Deconvolver::Deconvolver(Deconvolver&& other) noexcept = default;
 Deconvolver& Deconvolver::operator=(Deconvolver&& other) noexcept = default;
 Deconvolver::~Deconvolver() = default;
 
+Deconvolver::Impl& Deconvolver::impl() const {
+    if (!impl_) refuse("this Deconvolver has been moved from");
+    return *impl_;
+}
+
 void Deconvolver::apply(InputArray src, OutputArray dst, const Executor& executor) {
     Operation operation("Deconvolver::apply", executor);
     const Array& in = operation.input(src, "src", deconvolution::kImageOrVolume);
@@ -123,8 +128,8 @@ void Deconvolver::apply(InputArray src, OutputArray dst, const Executor& executo
     });
 }
 
-Size Deconvolver::size() const { return impl_->size; }
-int Deconvolver::type() const { return impl_->type; }
-size_t Deconvolver::bytes() const { return impl_->plans.bytes(); }
+Size Deconvolver::size() const { return impl().size; }
+int Deconvolver::type() const { return impl().type; }
+size_t Deconvolver::bytes() const { return impl().plans.bytes(); }
 
 }  // namespace cv::gpuproc

@@ -149,10 +149,15 @@ public:
         Operation operation("FrequencyFilter::setResponse", executor);
         ResponseAccess::requireFits(response, setup.geometry.image);
         const std::lock_guard oneAtATime(changing_);
-        for (const int device : replaceResponse(response)) {
+        const std::set<int> devices = replaceResponse(response);
+        // A stream serves a single GPU, so several are each updated on their default stream, and waited for.
+        const bool spansGpus = devices.size() - devices.count(Site::kHost) > 1;
+        for (const int device : devices) {
             operation.runOn(device, [&](Stage& stage) {
-                const auto prepared = plans.on(stage.site());
-                prepared->pipeline.computeGain(stage.site(), response, prepared->gain);
+                const Site site = spansGpus ? Site{device} : stage.site();
+                const auto prepared = plans.on(site);
+                prepared->pipeline.computeGain(site, response, prepared->gain);
+                if (spansGpus && site.onGpu()) gpu::synchronize(site.stream);
             });
         }
     }
@@ -188,27 +193,32 @@ FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, 
     requireType("type", type, {});
     ResponseAccess::requireFits(response, size);
     impl_ = std::make_unique<Impl>(filter::Setup(size, type, options), response);
-    impl_->plans.prepare(preparationSite(executor));
+    prepareOrFallBack(executor, [&](const Site& site) { impl_->plans.prepare(site); });
 }
 
 FrequencyFilter::FrequencyFilter(FrequencyFilter&& other) noexcept = default;
 FrequencyFilter& FrequencyFilter::operator=(FrequencyFilter&& other) noexcept = default;
 FrequencyFilter::~FrequencyFilter() = default;
 
+FrequencyFilter::Impl& FrequencyFilter::impl() const {
+    if (!impl_) refuse("this FrequencyFilter has been moved from");
+    return *impl_;
+}
+
 void FrequencyFilter::apply(InputArray src, OutputArray dst, const Executor& executor) const {
-    impl_->apply(src, nullptr, dst, executor);
+    impl().apply(src, nullptr, dst, executor);
 }
 
 void FrequencyFilter::applyMasked(InputArray src, InputArray invalid, OutputArray dst, const Executor& executor) const {
-    impl_->apply(src, &invalid, dst, executor);
+    impl().apply(src, &invalid, dst, executor);
 }
 
 void FrequencyFilter::setResponse(const Response& response, const Executor& executor) {
-    impl_->setResponse(response, executor);
+    impl().setResponse(response, executor);
 }
 
-Size FrequencyFilter::size() const { return impl_->setup.geometry.image; }
-int FrequencyFilter::type() const { return impl_->setup.type; }
-size_t FrequencyFilter::bytes() const { return impl_->plans.bytes(); }
+Size FrequencyFilter::size() const { return impl().setup.geometry.image; }
+int FrequencyFilter::type() const { return impl().setup.type; }
+size_t FrequencyFilter::bytes() const { return impl().plans.bytes(); }
 
 }  // namespace cv::gpuproc

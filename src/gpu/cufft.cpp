@@ -20,28 +20,26 @@ void watchForExit() {
     static_cast<void>(registered);
 }
 
-void check(cufftResult status, const char* action) {
+/// Short of memory for its kernels or for `tableBytes` of tables, cuFFT reports any of several codes and no size.
+void check(cufftResult status, const char* action, size_t tableBytes = 0) {
     if (status == CUFFT_SUCCESS) return;
+    const size_t needed = tableBytes + kKernelCodeBytes;
+    size_t available = 0;
+    size_t total = 0;
+    const cudaError_t asked = cudaMemGetInfo(&available, &total);
     cudaGetLastError();
+    if (status == CUFFT_ALLOC_FAILED || asked == cudaErrorMemoryAllocation ||
+        (asked == cudaSuccess && available < needed)) {
+        throw OutOfMemory(format("out of GPU memory: about %zu more bytes are needed for %s", needed, action));
+    }
     throw Exception(Error::GpuApiCallError, format("cuFFT failed with code %d while %s", status, action), "", "gpuproc",
                     0);
 }
 
-/// With memory short, planning reports any of several codes and no size, so the estimate stands in for it.
 void checkPlanning(cufftResult status, const FftLayout& layout) {
-    constexpr size_t kModuleBytes = size_t{64} << 20;
-    if (status == CUFFT_SUCCESS) return;
-    size_t needed = layout.isDouble ? sizeof(cufftDoubleComplex) : sizeof(cufftComplex);
-    for (const long long length : layout.lengths) needed *= length;
-    needed += kModuleBytes;
-    size_t available = 0;
-    size_t total = 0;
-    cudaMemGetInfo(&available, &total);
-    cudaGetLastError();
-    if (status == CUFFT_ALLOC_FAILED || available < needed) {
-        throw OutOfMemory(format("out of GPU memory: about %zu more bytes are needed to plan an FFT", needed));
-    }
-    check(status, "planning");
+    size_t tableBytes = layout.isDouble ? sizeof(cufftDoubleComplex) : sizeof(cufftComplex);
+    for (const long long length : layout.lengths) tableBytes *= length;
+    check(status, "planning an FFT", tableBytes);
 }
 
 cufftType typeOf(const FftLayout& layout) {
@@ -93,7 +91,7 @@ void CufftPlan::run(StreamHandle stream, const void* in, void* out, bool inverse
     case CUFFT_Z2D: status = cufftExecZ2D(handle_, static_cast<Z>(from), static_cast<double*>(out)); break;
     default: status = cufftExecZ2Z(handle_, static_cast<Z>(from), static_cast<Z>(out), sign);
     }
-    check(status, "transforming");
+    check(status, "running an FFT");
 }
 
 std::string cufftVersion() {

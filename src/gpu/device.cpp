@@ -73,8 +73,11 @@ DeviceLimits readLimits(int device) {
 void check(cudaError_t status, const char* action) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // so that the next call does not report it again
+    if (status == cudaErrorMemoryAllocation) {
+        throw OutOfMemory(
+            format("out of GPU memory: about %zu more bytes are needed for %s", kKernelCodeBytes, action));
+    }
     const std::string message = format("CUDA failed while %s: %s", action, cudaGetErrorString(status));
-    if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
     throw Exception(Error::GpuApiCallError, message, "", "gpuproc", 0);
 }
 

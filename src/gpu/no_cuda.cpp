@@ -40,6 +40,7 @@ void fillZero(StreamHandle, void*, size_t) { unavailable(); }
 StreamHandle createStream() { unavailable(); }
 void destroyStream(StreamHandle) noexcept {}
 void synchronize(StreamHandle) { unavailable(); }
+void drain(StreamHandle) noexcept {}
 bool isCapturing(StreamHandle) { return false; }
 
 Event::~Event() = default;

@@ -16,6 +16,9 @@ public:
     explicit OutOfMemory(const std::string& message) : Exception(Error::StsNoMem, message, "", "gpuproc", 0) {}
 };
 
+/// Kernels are loaded at their first launch, and no error says how much memory that lacked. This stands in for it.
+inline constexpr size_t kKernelCodeBytes = size_t{64} << 20;
+
 /// Empty if CUDA is usable. The first call starts the driver.
 const std::string& unusableReason();
 /// Whether the driver has been started, which takes long enough for Backend::Auto to care.
@@ -58,6 +61,8 @@ void trimPools(size_t bytes, size_t laterBytes);
 StreamHandle createStream();
 void destroyStream(StreamHandle stream) noexcept;
 void synchronize(StreamHandle stream);
+/// Waits too, but leaves a broken stream for the next call to report.
+void drain(StreamHandle stream) noexcept;
 bool isCapturing(StreamHandle stream);
 
 /// Copies between any two kinds of memory.

@@ -15,6 +15,8 @@ void destroyStream(StreamHandle stream) noexcept { cudaStreamDestroy(stream); }
 
 void synchronize(StreamHandle stream) { check(cudaStreamSynchronize(stream), "waiting for a stream"); }
 
+void drain(StreamHandle stream) noexcept { cudaStreamSynchronize(stream); }
+
 bool isCapturing(StreamHandle stream) {
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     check(cudaStreamIsCapturing(stream, &status), "asking about a stream");

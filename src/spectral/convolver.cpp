@@ -68,6 +68,10 @@ Gain Convolver::makeGain(const Site& site, const View& response) const {
     return gain;
 }
 
+Gain Convolver::scratchGain(const Site& site) const {
+    return {Buffer::scratch(site, engine_->gainValues() * sizeof(float)), false};
+}
+
 void Convolver::updateGain(const Site& site, const View& response, Gain& gain) const {
     CV_Assert(response.width == shape_.halfWidth() && response.height == shape_.planeRows());
     CV_Assert(response.depth == k32F && response.channels == (gain.isComplex ? 2 : 1));

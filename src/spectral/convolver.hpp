@@ -33,7 +33,9 @@ public:
     /// Takes a response as an Fft lays out a half spectrum: halfWidth() x planeRows() on the site, 32FC1 or 32FC2,
     /// and Hermitian where bins are their own mirror's. A response of 1 leaves an image as it is.
     Gain makeGain(const Site& site, const View& response) const;
-    /// The same with no allocation, into a gain that makeGain() made from the same type.
+    /// Room for a real gain, for the length of one call.
+    Gain scratchGain(const Site& site) const;
+    /// As makeGain() with no allocation, into a gain of the same type.
     void updateGain(const Site& site, const View& response, Gain& gain) const;
 
     /// `src` and `dst` are 32FC1, width x rows(), with any step; dense ones are fastest. They may be the same.

@@ -106,6 +106,8 @@ public:
 
 private:
     class Impl;
+    Impl& impl() const;
+
     std::unique_ptr<Impl> impl_;
 };
 

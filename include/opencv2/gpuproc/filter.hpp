@@ -175,6 +175,8 @@ public:
 
 private:
     class Impl;
+    Impl& impl() const;
+
     std::unique_ptr<Impl> impl_;
 };
 

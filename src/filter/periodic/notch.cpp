@@ -22,7 +22,7 @@ void notchOut(const Site& site, const View& image, const std::vector<PeriodicPea
     const Size size(spectral::fastSize(image.width + margin), spectral::fastSize(image.height + margin));
 
     const auto pipeline = filter::cachedPipeline(site, {size, format.planes, false});
-    spectral::Gain gain;
+    spectral::Gain gain = pipeline->convolver().scratchGain(site);
     pipeline->computeGain(site, notches, gain);
     std::vector<Buffer> memory;
     const auto floats = [&](int width, int rowsPerPlane) {
