@@ -10,6 +10,10 @@ add_executable(gpuproc_tests ${sources})
 target_include_directories(gpuproc_tests PRIVATE .)
 target_compile_definitions(gpuproc_tests PRIVATE GPUPROC_EMULATED=$<STREQUAL:${GPUPROC_CUDA},EMULATED>)
 target_link_libraries(gpuproc_tests PRIVATE gpuproc_objects GTest::gtest)
+# For support/cuda_hooks.cpp.
+foreach(call cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync cudaLaunchKernelExC __cudaRegisterFunction)
+    target_link_options(gpuproc_tests PRIVATE LINKER:--wrap=${call})
+endforeach()
 # Tests spend their time in the library and in OpenCV, and there are many of them to compile.
 target_compile_options(gpuproc_tests PRIVATE -O1)
 target_precompile_headers(gpuproc_tests PRIVATE <gtest/gtest.h> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)

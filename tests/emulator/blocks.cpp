@@ -6,6 +6,7 @@
 
 #include <cuda_runtime.h>
 
+#include "devices.hpp"
 #include "limits.hpp"
 
 __thread uint3 threadIdx;
@@ -136,6 +137,7 @@ bool runCluster() {
         void** entry = fiber.stack.get() + Fiber::kStackWords - 2;
         *entry = reinterpret_cast<void*>(fiberMain);
         fiber.resumeAt = entry - kSavedRegisters;
+        fiber.thread = cluster.started;
         fiber.finished = false;
         resume(fiber);
     }
@@ -154,6 +156,7 @@ bool runCluster() {
 }  // namespace
 
 cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
+    if (!isOnCurrentDevice(config.stream)) return cudaErrorInvalidResourceHandle;
     gridDim = config.gridDim;
     blockDim = config.blockDim;
     cluster.body = &thread;

@@ -8,6 +8,8 @@
 #include <cufft.h>
 #include <opencv2/core.hpp>
 
+#include "devices.hpp"
+
 namespace {
 
 struct Side {
@@ -20,6 +22,7 @@ struct Plan {
     long long batch;
     Side in;
     Side out;
+    int device = emulator::currentDevice;
 };
 
 std::mutex plansMutex;
@@ -58,6 +61,10 @@ cufftResult execute(cufftHandle handle, Real* in, int inParts, Real* out, int ou
         return CUFFT_INVALID_VALUE;
     }
     const Plan plan = (std::lock_guard(plansMutex), plans.at(handle));
+    if (plan.device != emulator::currentDevice || !emulator::isMemoryOfCurrentDevice(in) ||
+        !emulator::isMemoryOfCurrentDevice(out)) {
+        return CUFFT_EXEC_FAILED;
+    }
     const long long width = plan.lengths.back();
     const long long inWidth = outParts == 1 ? width / 2 + 1 : width;
     const long long outWidth = inParts == 1 ? width / 2 + 1 : width;

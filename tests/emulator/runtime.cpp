@@ -1,42 +1,56 @@
-// The calls of the CUDA runtime that the library makes, for one device whose memory is the host's.
+// The calls of the CUDA runtime that the library makes, for devices whose memory is the host's.
 #include <map>
 #include <mutex>
 
 #include <cuda_runtime.h>
 
+#include "devices.hpp"
 #include "limits.hpp"
 
 namespace {
 
+using emulator::currentDevice;
+
 struct Allocation {
     size_t bytes;
     cudaMemoryType type;
+    int device;
 };
 
 std::mutex memoryMutex;
 auto& allocations = *new std::map<const char*, Allocation, std::greater<>>;
-size_t deviceBytes = 0;
+size_t deviceBytes[emulator::kDevices] = {};
 
 cudaError_t allocate(void** pointer, size_t bytes, cudaMemoryType type) {
     const std::lock_guard lock(memoryMutex);
-    if (type == cudaMemoryTypeDevice && bytes > emulator::kDeviceBytes - deviceBytes) return cudaErrorMemoryAllocation;
+    size_t& used = deviceBytes[currentDevice];
+    if (type == cudaMemoryTypeDevice && bytes > emulator::kDeviceBytes - used) return cudaErrorMemoryAllocation;
     if (posix_memalign(pointer, 256, bytes) != 0) return cudaErrorMemoryAllocation;
     constexpr size_t kLargestPoisoned = size_t{64} << 20;  // tests fill the device with blocks that they never touch
     if (bytes <= kLargestPoisoned) std::memset(*pointer, emulator::kPoison, bytes);
-    allocations[static_cast<char*>(*pointer)] = {bytes, type};
-    if (type == cudaMemoryTypeDevice) deviceBytes += bytes;
+    allocations[static_cast<char*>(*pointer)] = {bytes, type, currentDevice};
+    if (type == cudaMemoryTypeDevice) used += bytes;
     return cudaSuccess;
 }
 
+/// A stream, event or pool is the number of its device.
 template <class Handle>
 cudaError_t newHandle(Handle* handle) {
-    *handle = reinterpret_cast<Handle>(new char);
+    *handle = reinterpret_cast<Handle>(new int(currentDevice));
     return cudaSuccess;
 }
 
 cudaError_t deleteHandle(void* handle) {
-    delete static_cast<char*>(handle);
+    delete static_cast<int*>(handle);
     return cudaSuccess;
+}
+
+int deviceOf(const void* handle) { return handle ? *static_cast<const int*>(handle) : currentDevice; }
+
+/// GPUPROC_EMULATED_DRIVER stands for an old driver, such as 11040, or with 0 for none.
+int driverVersion() {
+    const char* version = std::getenv("GPUPROC_EMULATED_DRIVER");
+    return version ? std::atoi(version) : CUDART_VERSION;
 }
 
 template <class T, class Value>
@@ -47,12 +61,30 @@ cudaError_t answer(T* out, const Value& value) {
 
 }  // namespace
 
-cudaError_t cudaGetDeviceCount(int* count) { return answer(count, 1); }
-cudaError_t cudaGetDevice(int* device) { return answer(device, 0); }
-cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
-cudaError_t cudaDriverGetVersion(int* version) { return answer(version, CUDART_VERSION); }
+bool emulator::isOnCurrentDevice(cudaStream_t stream) { return deviceOf(stream) == currentDevice; }
+
+bool emulator::isMemoryOfCurrentDevice(const void* pointer) {
+    cudaPointerAttributes attributes{};
+    cudaPointerGetAttributes(&attributes, pointer);
+    return attributes.type != cudaMemoryTypeUnregistered && attributes.device == currentDevice;
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+    if (driverVersion() < CUDART_VERSION) return cudaErrorInsufficientDriver;
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    return visible && *visible == '\0' ? cudaErrorNoDevice : answer(count, emulator::kDevices);
+}
+
+cudaError_t cudaGetDevice(int* device) { return answer(device, currentDevice); }
+cudaError_t cudaSetDevice(int device) {
+    int count = 0;
+    cudaGetDeviceCount(&count);
+    return device >= 0 && device < count ? answer(&currentDevice, device) : cudaErrorInvalidDevice;
+}
+cudaError_t cudaDriverGetVersion(int* version) { return answer(version, driverVersion()); }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorString(cudaError_t error) {
+    if (error == cudaErrorInvalidResourceHandle) return "a stream, event or pool belongs to another GPU";
     return error == cudaErrorLaunchFailure ? "threads wait at different barriers" : "invalid argument or launch size";
 }
 
@@ -83,7 +115,7 @@ cudaError_t cudaFree(void* pointer) {
     const std::lock_guard lock(memoryMutex);
     const auto found = allocations.find(static_cast<char*>(pointer));
     if (found == allocations.end()) return cudaErrorInvalidValue;
-    if (found->second.type == cudaMemoryTypeDevice) deviceBytes -= found->second.bytes;
+    if (found->second.type == cudaMemoryTypeDevice) deviceBytes[found->second.device] -= found->second.bytes;
     allocations.erase(found);
     std::free(pointer);
     return cudaSuccess;
@@ -91,7 +123,8 @@ cudaError_t cudaFree(void* pointer) {
 
 cudaError_t cudaFreeHost(void* pointer) { return cudaFree(pointer); }
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
-cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t, cudaStream_t) {
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+    if (deviceOf(pool) != currentDevice || deviceOf(stream) != currentDevice) return cudaErrorInvalidResourceHandle;
     return cudaMalloc(pointer, bytes);
 }
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) { return newHandle(pool); }
@@ -101,15 +134,17 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t) { return cudaSuccess; }
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
     const std::lock_guard lock(memoryMutex);
     *total = emulator::kDeviceBytes;
-    return answer(available, emulator::kDeviceBytes - deviceBytes);
+    return answer(available, emulator::kDeviceBytes - deviceBytes[currentDevice]);
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
     const std::lock_guard lock(memoryMutex);
     const auto* address = static_cast<const char*>(pointer);
     const auto found = allocations.lower_bound(address);
-    const bool known = found != allocations.end() && address < found->first + found->second.bytes;
-    return answer(attributes, cudaPointerAttributes{known ? found->second.type : cudaMemoryTypeUnregistered});
+    if (found == allocations.end() || address >= found->first + found->second.bytes) {
+        return answer(attributes, cudaPointerAttributes{cudaMemoryTypeUnregistered});
+    }
+    return answer(attributes, cudaPointerAttributes{found->second.type, found->second.device});
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind, cudaStream_t) {
@@ -142,6 +177,8 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode*) { return
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return newHandle(event); }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return deleteHandle(event); }
-cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    return deviceOf(event) == deviceOf(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
 cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }
 cudaError_t cudaEventQuery(cudaEvent_t) { return cudaSuccess; }

@@ -2,6 +2,10 @@
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
+    // Suites named Heavy... take minutes and the whole GPU, so they run only if the filter names them.
+    std::string& filter = testing::GTEST_FLAG(filter);
+    if (filter.find("Heavy") == std::string::npos)
+        filter += filter.find('-') == std::string::npos ? "-Heavy*" : ":Heavy*";
     cv::ipp::setUseIPP(false);  // oracles are OpenCV's own code
     const int status = RUN_ALL_TESTS();
     gpuproc_test::printGpuCounts();

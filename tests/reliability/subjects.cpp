@@ -1,0 +1,348 @@
+#include "reliability/subjects.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <opencv2/gpuproc.hpp>
+
+namespace gpuproc_test {
+namespace {
+
+using In = cv::InputArray;
+using Out = cv::OutputArray;
+using On = const gp::Executor&;
+using Method = gp::DeconvolveMethod;
+using Border = gp::DeconvolveBorder;
+
+constexpr double kExact = 0;
+constexpr double kRounding = 1e-5;
+constexpr double kIterated = 1e-3;  // rounding errors pass through estimates and several transforms
+
+/// Adapts a function whose arguments are the two arrays, `arguments` and the executor.
+template <class Function, class... Arguments>
+Call callOf(Function function, Arguments... arguments) {
+    return [=](In src, Out dst, On on) { function(src, dst, arguments..., on); };
+}
+
+cv::Mat wholeBlocks(cv::Size size, int type, uint64_t seed) {
+    return randomImage({(size.width + 7) / 8 * 8, (size.height + 7) / 8 * 8}, type, seed);
+}
+
+/// A generator whose first value outweighs the rest, so that its matrix is far from singular.
+cv::Mat dominantDiagonal(cv::Size size, int type, uint64_t seed) {
+    cv::Mat generator = randomImage(size, type, seed);
+    generator(cv::Rect(0, 0, 1, 1)) += cv::Scalar(2.0 * size.area());
+    return generator;
+}
+
+cv::Mat allOnes(cv::Size size, int type, uint64_t /*seed*/) { return cv::Mat::ones(size, type); }
+
+/// A tone to subtract, and one whose phase wanders, to notch out.
+cv::Mat periodicNoise(cv::Size size, int type, uint64_t seed) {
+    cv::Mat1f image = randomImage(size, type, seed) * 0.01;
+    for (int y = 0; y < size.height; ++y) {
+        const double wander = 2 * std::sin(2 * CV_PI * y / size.height);
+        for (int x = 0; x < size.width; ++x) {
+            image(y, x) += 0.2 * std::cos(1.3 * x + 1.6 * y + wander) + 0.1 * std::cos(2.1 * x - 0.9 * y);
+        }
+    }
+    return std::move(image);
+}
+
+cv::Mat blurredNoise(cv::Size size, int type, uint64_t seed) {
+    cv::Mat image;
+    cv::blur(randomImage({std::max(size.width, 64), std::max(size.height, 64)}, type, seed), image, {9, 1});
+    return image;
+}
+
+/// The size for a second operand, which stays small where `src` is about to be refused.
+cv::Size operandSize(In src) {
+    constexpr int kLongest = 1 << 14;
+    const cv::Size size = src.dims() > 2 ? cv::Size() : src.size();
+    return size.empty() || size.width > kLongest || size.height > kLongest ? cv::Size(1, 1) : size;
+}
+
+Call resizeBy(double factor, int interpolation) {
+    return callOf(gp::resize, cv::Size(), factor, factor, interpolation);
+}
+
+template <class Array>
+void resizeTwo(In src, Out dst, double factor, int interpolation, On on) {
+    const cv::Size size = cv::Size2d(operandSize(src)) * factor + cv::Size2d(1, 1);
+    std::vector<Array> results;
+    gp::resizeBatch({src, src}, results, {{5, 3}, size}, interpolation, on);
+    gp::copy(results[1], dst, on);
+}
+
+Call resizeBatchBy(double factor, int interpolation) {
+    return [=](In src, Out dst, On on) {
+        (src.isGpuMat() ? resizeTwo<gp::DeviceMat> : resizeTwo<cv::Mat>)(src, dst, factor, interpolation, on);
+    };
+}
+
+Call blob(int depth, gp::BlobLayout layout, gp::BlobFit fit) {
+    const gp::BlobOptions options{fit, layout, depth, true, {1, 2, 3}, cv::Scalar::all(0.5), {9}, cv::INTER_LINEAR, {}};
+    return [=](In src, Out dst, On on) {
+        const cv::Size size(37, 41);
+        if (dst.isGpuMat() && !dst.empty()) {
+            // Only a header that cannot be replaced makes a ROI take the blob.
+            return void(gp::blobFromImages({src, src}, std::as_const(dst.getGpuMatRef()), size, options, on));
+        }
+        if (dst.isGpuMat()) return void(gp::blobFromImages({src, src}, dst, size, options, on));
+        cv::Mat tensor;
+        gp::blobFromImages({src, src}, tensor, size, options, on);
+        const int width = layout == gp::BlobLayout::NCHW ? size.width : size.width * src.channels();
+        tensor.reshape(1, {int(tensor.total()) / width, width}).copyTo(dst);
+    };
+}
+
+Call bandStop() { return callOf(gp::bandStop, 0.1, 0.2, gp::BandOptions()); }
+
+void filterWithHoles(In src, Out dst, On on) {
+    gp::FilterOptions options;
+    options.border = gp::FilterBorder::Reflect;
+    gp::applyFilterMasked(src, randomImage(operandSize(src), CV_8U) > 230, dst, gp::Response::lowPass(0.2), options,
+                          on);
+}
+
+void solveColumns(In src, Out dst, On on) {
+    gp::solveCirculant(dominantDiagonal({1, operandSize(src).height}, CV_32F, 1), src, dst, {}, on);
+}
+
+gp::DeconvolveOptions briefly(Method method, Border border = Border::Unknown, std::optional<double> strength = {}) {
+    gp::DeconvolveOptions options;
+    options.method = method;
+    options.border = border;
+    options.strength = strength;
+    options.iterations = 2;
+    return options;
+}
+
+cv::Mat lopsidedPsf() { return cv::Mat1f({2, 3}, {1, 2, 1, 1, 12, 3}); }
+
+Call deconvolve(const gp::DeconvolveOptions& options) { return callOf(gp::deconvolve, lopsidedPsf(), options); }
+
+void estimateBlur(In src, Out dst, On on) {
+    const gp::BlurEstimate blur = gp::estimateBlur(src, on);
+    gp::copy(cv::Mat1d({blur.size, blur.confidence}), dst, on);
+}
+
+/// Sums the frame three times over, by each of the ways in.
+Call runningDft(int frequencies) {
+    return [=](In src, Out dst, On on) {
+        gp::RunningDftOptions options;
+        options.channels = std::min(src.channels(), 4);
+        const auto accumulator = [&](int firstFrame) {
+            options.firstFrame = firstFrame;
+            const cv::Mat1d values = randomImage({frequencies, 1}, CV_64F);
+            gp::RunningDft sums(operandSize(src), {values.begin(), values.end()}, 0.1, options, on);
+            sums.add(src, on);
+            return sums;
+        };
+        gp::RunningDft sums = accumulator(0);
+        sums.merge(accumulator(1), on);
+        cv::Mat exported;
+        accumulator(2).exportSums(exported, on);
+        sums.mergeSums(exported, 2, 1, on);
+        sums.read(frequencies - 1, dst, cv::noArray(), on);
+    };
+}
+
+/// Takes the image as a stack of frames that are one row high.
+Call runningDftOfRows(int frequencies) {
+    return [=](In src, Out dst, On on) {
+        gp::RunningDft sums({src.cols(), 1}, std::vector<double>(frequencies, 0.13), 1, {}, on);
+        sums.addStack(src, src.rows(), on);
+        sums.exportSums(dst, on);
+    };
+}
+
+gp::WalshOptions walshOptions(int block, int depth = CV_32F) {
+    gp::WalshOptions options;
+    options.block = block;
+    options.depth = depth;
+    options.norm = gp::WalshNorm::Backward;
+    options.padding = gp::WalshPadding::Replicate;
+    return options;
+}
+
+void addResizeTrials(std::vector<Trial>& trials) {
+    for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_8UC4, CV_16UC1, CV_16SC3, CV_32FC1, CV_64FC1}) {
+        for (const int interpolation : {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_LINEAR_EXACT, cv::INTER_AREA,
+                                        cv::INTER_CUBIC, cv::INTER_LANCZOS4}) {
+            for (const double factor : {1.7, 0.5, 0.7, 0.09}) {
+                const std::string how = cv::format(" by %g with interpolation %d", factor, interpolation);
+                const cv::Size size = factor > 1 ? cv::Size(43, 7) : cv::Size(94, 22);
+                trials.push_back({{"resize" + how, type, kExact, resizeBy(factor, interpolation)}, size});
+                if (factor != 0.7) continue;
+                trials.push_back({{"resizeBatch" + how, type, kExact, resizeBatchBy(factor, interpolation)}, size});
+            }
+        }
+    }
+    for (const int type : {CV_8UC1, CV_8UC3, CV_32FC3}) {
+        for (const int depth : {CV_8U, CV_16F, CV_32F}) {
+            trials.push_back(
+                {{"planar blob", type, kExact, blob(depth, gp::BlobLayout::NCHW, gp::BlobFit::Letterbox)}, {61, 23}});
+            trials.push_back(
+                {{"packed blob", type, kExact, blob(depth, gp::BlobLayout::NHWC, gp::BlobFit::CenterCrop)}, {61, 23}});
+        }
+    }
+}
+
+void addSpectralTrials(std::vector<Trial>& trials) {
+    for (const int depth : {CV_8U, CV_16U, CV_16S, CV_32F}) {
+        for (int channels = 1; channels <= 4; ++channels) {
+            trials.push_back({{"bandStop", CV_MAKETYPE(depth, channels), kRounding, bandStop()}, {20, 12}});
+        }
+    }
+    gp::BandOptions capped;
+    capped.maximum = 0.6;
+    trials.push_back({{"capped", CV_32FC1, kRounding, callOf(gp::lowPass, 0.2, capped)}, {20, 12}});
+    // Each radix of the column kernel, odd and even widths, and columns that several blocks share.
+    for (const cv::Size size : {cv::Size(45, 135), cv::Size(38, 80), cv::Size(64, 72), cv::Size(9, 120),
+                                cv::Size(18, 2160), cv::Size(16, 4096)}) {
+        trials.push_back({functionNamed("bandStop"), size});
+    }
+    for (const int depth : {CV_32F, CV_64F}) {
+        for (const gp::DftAxes axes : {gp::DftAxes::Both, gp::DftAxes::Columns}) {
+            const gp::DftOptions options{axes, gp::DftSpectrum::Full, true, 3, true};
+            trials.push_back({{"real dft", depth, kRounding, callOf(gp::dft, options)}, {11, 15}});
+            trials.push_back({{"complex dft", CV_MAKETYPE(depth, 2), kRounding, callOf(gp::dft, options)}, {11, 15}});
+            trials.push_back({{"real idft", CV_MAKETYPE(depth, 2), kRounding, callOf(gp::idft, options)}, {11, 15}});
+        }
+        const gp::CirculantOptions singular{gp::CirculantForm::FirstRow, gp::IfSingular::LeastSquares, {}};
+        trials.push_back(
+            {{"pseudo-inverse", depth, kRounding, callOf(gp::invertCirculant, singular), 0, "", allOnes}, {11, 15}});
+        trials.push_back({{"solveCirculant", depth, kRounding, solveColumns}, {11, 15}});
+    }
+    for (const Method method : {Method::TotalVariation, Method::Wiener, Method::Lucy, Method::Inverse}) {
+        const std::string name = cv::format("deconvolve with method %d", int(method));
+        trials.push_back({{name, CV_8UC4, kIterated, deconvolve(briefly(method))}, {22, 13}});
+        trials.push_back(
+            {{name + ", wrapped", CV_32FC1, kIterated, deconvolve(briefly(method, Border::Wrap))}, {21, 12}});
+    }
+    gp::DeconvolveOptions volume = briefly(Method::Lucy);
+    volume.slices = 3;
+    trials.push_back({{"deconvolve a volume", CV_16UC1, kIterated, deconvolve(volume)}, {9, 21}});
+}
+
+void addSumTrials(std::vector<Trial>& trials) {
+    for (const int depth : {CV_32S, CV_32F, CV_64F}) {
+        for (const int type : {CV_8UC1, CV_8UC3}) {
+            trials.push_back({{"walsh", type, kRounding, callOf(gp::walsh, walshOptions(0, depth))}, {121, 250}});
+        }
+    }
+    for (const int depth : {CV_8U, CV_16U, CV_16S, CV_32F}) {
+        for (const int frequencies : {2, 9}) {
+            trials.push_back({{"RunningDft of rows", depth, kRounding, runningDftOfRows(frequencies)},
+                              {frequencies == 2 ? 36 : 37, 43}});
+        }
+    }
+}
+
+}  // namespace
+
+cv::Mat Subject::resultOf(const cv::Mat& input, Kind kind, const gp::Executor& executor) const {
+    cv::Mat result;
+    if (kind == Kind::Mat) {
+        call(input, result, executor);
+        return result;
+    }
+    const gp::DeviceMat src(input, executor);
+    gp::DeviceMat dst;
+    call(src, dst, executor);
+    dst.download(result, executor);
+    return result;
+}
+
+cv::Mat Subject::resultOnRois(const cv::Mat& input, const cv::Mat& like, Kind kind,
+                              const gp::Executor& executor) const {
+    TestArray src(kind, input);
+    TestArray dst(kind, like.size(), like.type());
+    call(src.array(), dst.array(), executor);
+    EXPECT_TRUE(identical(src.read(), input)) << "the input has changed";
+    return dst.read();
+}
+
+testing::AssertionResult Subject::agrees(const cv::Mat& actual, const cv::Mat& expected) const {
+    if (tolerance == kExact || actual.type() != expected.type()) return identical(actual, expected);
+    if (expected.depth() < CV_32F) return within(actual, expected, 1);
+    const double error = relativeError(actual, expected);
+    return testing::AssertionResult(error <= tolerance) << "the relative error is " << error;
+}
+
+const std::vector<Subject>& everyFunction() {
+    const gp::CirculantOptions plain;
+    const auto square = [](In src, Out dst, On on) { gp::multiplyCirculant(src, src, dst, {}, on); };
+    static const std::vector<Subject> all = {
+        {"resize", CV_8UC3, kExact, resizeBy(0.7, cv::INTER_LINEAR), kLinear},
+        {"resizeBatch", CV_16UC1, kExact, resizeBatchBy(1.2, cv::INTER_CUBIC), kLinear | kWrapped, "images[0]"},
+        {"blobFromImages", CV_8UC3, kExact, blob(CV_32F, gp::BlobLayout::NCHW, gp::BlobFit::Letterbox), kWrapped,
+         "images[0]"},
+        {"dft", CV_32FC1, kRounding, callOf(gp::dft, gp::DftOptions()), kLinear},
+        {"idft", CV_64FC2, kRounding, callOf(gp::idft, gp::DftOptions()), kLinear},
+        {"fftShift", CV_8UC3, kExact, callOf(gp::fftShift, gp::FftShiftOptions()), kLinear},
+        {"ifftShift", CV_64FC1, kExact, callOf(gp::ifftShift, gp::FftShiftOptions()), kLinear},
+        {"spectrum", CV_16UC1, kIterated, callOf(gp::spectrum, gp::SpectrumOptions{true})},
+        {"bandStop", CV_32FC1, kRounding, bandStop(), kLinear},
+        {"highPass", CV_16SC3, kRounding, callOf(gp::highPass, 0.1, gp::BandOptions()), kLinear},
+        {"applyFilterMasked", CV_8UC4, kRounding, filterWithHoles, kLinear | kHostOperand},
+        {"removePeriodicNoise", CV_32FC1, kIterated, callOf(gp::removePeriodicNoise, gp::PeriodicNoiseOptions()), kSlow,
+         "src", periodicNoise},
+        {"walsh", CV_8UC3, kRounding, callOf(gp::walsh, walshOptions(0)), kLinear},
+        {"inverseWalsh", CV_32FC1, kRounding, callOf(gp::inverseWalsh, walshOptions(8)), kLinear, "src", wholeBlocks},
+        {"keepLargest", CV_32FC1, kExact, callOf(gp::keepLargest, 0.1), 0, "coefficients"},
+        {"circulantEigenvalues", CV_32FC1, kRounding, callOf(gp::circulantEigenvalues, plain), kLinear | kLongSides,
+         "generator"},
+        {"multiplyCirculant", CV_32FC2, kRounding, square, kLongSides, "generator"},
+        {"invertCirculant", CV_64FC1, kRounding, callOf(gp::invertCirculant, plain), kLongSides, "generator",
+         dominantDiagonal},
+        {"solveCirculant", CV_32FC1, kRounding, solveColumns, kLinear | kLongSides | kHostOperand, "b"},
+        {"deconvolve by total variation", CV_32FC1, kIterated, deconvolve(briefly(Method::TotalVariation))},
+        {"deconvolve by Lucy", CV_16UC1, kIterated, deconvolve(briefly(Method::Lucy))},
+        {"deconvolve by Wiener", CV_32FC3, kRounding, deconvolve(briefly(Method::Wiener, Border::Wrap, 0.01)), kLinear},
+        {"estimateBlur", CV_8UC1, kIterated, estimateBlur, kWrapped | kSlow, "src", blurredNoise},
+        {"RunningDft", CV_16UC1, kRounding, runningDft(3), kLinear | kWrapped | kHostOperand, "frame"},
+    };
+    return all;
+}
+
+const Subject& functionNamed(const std::string& name) {
+    const auto& all = everyFunction();
+    return all.at(std::find_if(all.begin(), all.end(), [&](auto& one) { return one.name == name; }) - all.begin());
+}
+
+std::vector<Subject> preparedObjects(cv::Size size, const gp::Executor& executor) {
+    const auto applying = [](auto object) -> Call {
+        return [shared = std::make_shared<decltype(object)>(std::move(object))](In src, Out dst, On on) {
+            shared->apply(src, dst, on);
+        };
+    };
+    const gp::Response response = gp::Response::bandStop(0.1, 0.2);
+    gp::FilterOptions reflected;
+    reflected.border = gp::FilterBorder::Reflect;
+    std::vector<Subject> objects = {
+        {"FrequencyFilter", CV_32FC1, kRounding, applying(gp::FrequencyFilter(size, CV_32FC1, response, {}, executor))},
+        {"reflecting FrequencyFilter", CV_8UC3, kRounding,
+         applying(gp::FrequencyFilter(size, CV_8UC3, response, reflected, executor))}};
+    for (const Method method : {Method::TotalVariation, Method::Wiener, Method::Lucy, Method::Inverse}) {
+        const auto options = briefly(method, method == Method::Inverse ? Border::Wrap : Border::Unknown);
+        objects.push_back({cv::format("Deconvolver with method %d", int(method)), CV_32FC1, kIterated,
+                           applying(gp::Deconvolver(size, CV_32FC1, lopsidedPsf(), options, executor))});
+    }
+    return objects;
+}
+
+std::vector<Trial> kernelTrials() {
+    std::vector<Trial> trials;
+    for (const Subject& subject : everyFunction()) {
+        trials.push_back({subject, subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29)});
+    }
+    addResizeTrials(trials);
+    addSpectralTrials(trials);
+    addSumTrials(trials);
+    return trials;
+}
+
+}  // namespace gpuproc_test
