@@ -22,4 +22,5 @@ add_test(NAME library COMMAND gpuproc_tests --gtest_brief=1)
 
 if(GPUPROC_BUILD_APPS)
     add_subdirectory(apps)
+    add_subdirectory(fuzz)
 endif()
