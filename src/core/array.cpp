@@ -40,6 +40,18 @@ void adopt(Array& array, const cuda::GpuMat& mat) {
     }
 }
 
+/// An OpenCV without CUDA throws from create(), so there the caller's own allocator is asked directly.
+void create(cuda::GpuMat& mat, Size size, int type) {
+    if (cuda::GpuMat::defaultAllocator()) return mat.create(size, type);
+    cuda::GpuMat request(size, type, static_cast<void*>(nullptr));
+    if (!mat.allocator->allocate(&request, size.height, size.width, request.elemSize())) {
+        fail(Error::StsNoMem, "its allocator declined");
+    }
+    request = cuda::GpuMat(size, type, request.data, request.step);
+    request.allocator = mat.allocator;
+    mat = request;
+}
+
 }  // namespace
 
 void requireType(const char* name, int type, const Accepts& accepts) {
@@ -91,7 +103,7 @@ Destination::Destination(OutputArray array, const std::string& name, Size size, 
     }
     if (array.fixedSize() && !sizeFits) refuse(name, " has a fixed size, which is not the result's ", wanted());
     if (onDevice()) requireCuda();
-    if (onDevice() && !owningDeviceMat(array.getGpuMatRef()) && !cuda::GpuMat::defaultAllocator()) {
+    if (onDevice() && !owningDeviceMat(array.getGpuMatRef()) && !array.getGpuMatRef().allocator) {
         refuse(name, " is a GpuMat that is not ", wanted(), ", and this OpenCV was built without CUDA, so it cannot ",
                "allocate one; use cv::gpuproc::DeviceMat");
     }
@@ -113,7 +125,7 @@ View Destination::allocate() {
         if (array_.getGpuMatRef().allocator) fresh.allocator = array_.getGpuMatRef().allocator;
         retryAfterDroppingCaches([&] {
             try {
-                fresh.create(size, type);
+                create(fresh, size, type);
             } catch (const Exception& error) {
                 throw gpu::OutOfMemory(text("out of GPU memory: ", target_.view.bytes(), " more bytes are needed for ",
                                             target_.name, " (", error.err, ')'));

@@ -91,6 +91,7 @@ public:
         } else if (blob.isGpuMat() && reusable) {
             destination_ = &operation.output(blob, "blob", blob.size(), blob.type());
         } else if (blob.isGpuMat() && !blob.fixedSize() && !owningDeviceMat(blob.getGpuMatRef())) {
+            device_.allocator = blob.getGpuMatRef().allocator;
             destination_ = &operation.output(device_, "blob", {int(values), 1}, depth_);  // OpenCV pads rows
         } else {
             destination_ = &operation.output(blob, "blob", size_, depth_);

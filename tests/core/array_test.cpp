@@ -133,6 +133,25 @@ TEST_F(DeviceArrays, PlainGpuMatAllocatesOnlyIfOpenCvCan) {
     EXPECT_TRUE(identical(result, image.rowRange(0, 2)));
 }
 
+TEST_F(DeviceArrays, GpuMatWithItsOwnAllocatorGetsItsMemoryFromThere) {
+    struct Arena : cv::cuda::GpuMat::Allocator {
+        gp::DeviceMat memory{16, 16, CV_8UC1};
+        bool allocate(cv::cuda::GpuMat* mat, int, int, size_t) override {
+            mat->data = memory.data;
+            mat->step = memory.step;
+            return true;
+        }
+        void free(cv::cuda::GpuMat*) override {}
+    } arena;
+    const cv::Mat image = randomImage({6, 4}, CV_8UC1);
+    cv::cuda::GpuMat dst(&arena);
+    upperHalf(image, dst, {});
+    cv::Mat result;
+    arena.memory({0, 0, 6, 2}).download(result);
+    EXPECT_EQ(dst.data, arena.memory.data);
+    EXPECT_TRUE(identical(result, image.rowRange(0, 2)));
+}
+
 TEST_F(DeviceArrays, HostMemoryOrAMisalignedStepInAGpuMatIsRefused) {
     cv::Mat host(4, 4, CV_16UC1);
     const gp::DeviceMat device(4, 16, CV_16UC1);
