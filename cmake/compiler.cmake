@@ -15,3 +15,11 @@ if(GPUPROC_SANITIZE)
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GPUPROC_SANITIZE};-fno-sanitize-recover=all>")
     add_link_options(-fsanitize=${GPUPROC_SANITIZE})
 endif()
+
+# Hidden visibility alone would still export the standard library's templates.
+function(gpuproc_export_only target version_script)
+    if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+        target_link_options(${target} PRIVATE LINKER:--version-script=${version_script})
+        set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${version_script})
+    endif()
+endfunction()

@@ -1,5 +1,6 @@
 # Decides whether to build with CUDA. Sets GPUPROC_WITH_CUDA, GPUPROC_WITH_NVCC and GPUPROC_CUDA_LIBRARIES.
 
+set(GPUPROC_CUDA AUTO CACHE STRING "ON, OFF, AUTO (if a toolkit is found) or EMULATED (kernels on the CPU, for tests)")
 set(GPUPROC_WITH_CUDA OFF)
 set(GPUPROC_WITH_NVCC OFF)
 if(GPUPROC_CUDA STREQUAL "AUTO")
