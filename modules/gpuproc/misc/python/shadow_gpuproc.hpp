@@ -1,0 +1,179 @@
+// What cv2.gpuproc offers. OpenCV's generator reads this file, and the code that it writes is compiled against the real
+// headers, which hold the values, defaults and documentation. It derives no GpuMat overloads outside cv::cuda, so they
+// are spelled out.
+
+namespace cv {
+namespace gpuproc {
+
+enum class Backend { Auto, Cpu, Cuda };
+
+class CV_EXPORTS_W_SIMPLE Executor {
+public:
+    CV_WRAP Executor(Backend backend = Backend::Auto);
+    CV_WRAP_MAPPABLE(Ptr<cuda::Stream>);
+};
+
+CV_EXPORTS_W std::string version();
+CV_EXPORTS_W bool cudaUsable();
+CV_EXPORTS_W void setDevice(int device);
+CV_EXPORTS_W Backend lastBackend();
+CV_EXPORTS_W void clearCache();
+
+CV_EXPORTS_W void resize(InputArray src, OutputArray dst, Size dsize, double fx = 0, double fy = 0,
+                         int interpolation = INTER_LINEAR, const Executor& executor = Executor());
+CV_EXPORTS_W void resize(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, Size dsize, double fx = 0, double fy = 0,
+                         int interpolation = INTER_LINEAR, const Executor& executor = Executor());
+
+enum class FilterShape { Ideal, Butterworth, Gaussian };
+enum class FilterBorder { Wrap, Reflect };
+
+class CV_EXPORTS_W_SIMPLE Response {
+public:
+    CV_WRAP Response();
+    CV_WRAP static Response lowPass(double cutoff, FilterShape shape = FilterShape::Butterworth, int order = 2);
+    CV_WRAP static Response highPass(double cutoff, FilterShape shape = FilterShape::Butterworth, int order = 2);
+    CV_WRAP static Response bandPass(double low, double high, FilterShape shape = FilterShape::Butterworth,
+                                     int order = 2);
+    CV_WRAP static Response bandStop(double low, double high, FilterShape shape = FilterShape::Butterworth,
+                                     int order = 2);
+    CV_WRAP static Response notch(double fx, double fy, double radius, FilterShape shape = FilterShape::Butterworth,
+                                  int order = 2);
+    CV_WRAP static Response stripes(double angle, double width = Response::kStripeWidth,
+                                    double keepBelow = Response::kStripeKeepBelow);
+    CV_WRAP static Response fromImage(InputArray gain);
+    CV_WRAP Mat toImage(Size size) const;
+};
+
+struct CV_EXPORTS_W_SIMPLE FilterOptions {
+    CV_WRAP FilterOptions();
+    CV_PROP_RW FilterBorder border;
+    CV_PROP_RW double maximum;
+    CV_PROP_RW int depth;
+};
+
+CV_EXPORTS_W void applyFilter(InputArray src, OutputArray dst, const Response& response,
+                              const FilterOptions& options = FilterOptions(), const Executor& executor = Executor());
+CV_EXPORTS_W void applyFilter(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, const Response& response,
+                              const FilterOptions& options = FilterOptions(), const Executor& executor = Executor());
+
+struct CV_EXPORTS_W_SIMPLE BandOptions {
+    CV_WRAP BandOptions();
+    CV_PROP_RW FilterShape shape;
+    CV_PROP_RW int order;
+    CV_PROP_RW FilterBorder border;
+    CV_PROP_RW double maximum;
+    CV_PROP_RW int depth;
+};
+
+CV_EXPORTS_W void bandStop(InputArray src, OutputArray dst, double low, double high,
+                           const BandOptions& options = BandOptions(), const Executor& executor = Executor());
+CV_EXPORTS_W void bandStop(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, double low, double high,
+                           const BandOptions& options = BandOptions(), const Executor& executor = Executor());
+
+struct CV_EXPORTS_W_SIMPLE SpectrumOptions {
+    CV_WRAP SpectrumOptions();
+    CV_PROP_RW bool window;
+};
+
+CV_EXPORTS_W void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options = SpectrumOptions(),
+                           const Executor& executor = Executor());
+CV_EXPORTS_W void spectrum(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst,
+                           const SpectrumOptions& options = SpectrumOptions(), const Executor& executor = Executor());
+
+enum class WalshOrder { Sequency, Natural, Dyadic };
+enum class WalshNorm { Ortho, Forward, Backward };
+enum class WalshAxes { Both, Rows, Columns };
+enum class WalshPadding { None, Zero, Replicate };
+
+struct CV_EXPORTS_W_SIMPLE WalshOptions {
+    CV_WRAP WalshOptions();
+    CV_PROP_RW WalshOrder order;
+    CV_PROP_RW WalshNorm norm;
+    CV_PROP_RW WalshAxes axes;
+    CV_PROP_RW int block;
+    CV_PROP_RW int count;
+    CV_PROP_RW int depth;
+    CV_PROP_RW WalshPadding padding;
+    CV_PROP_RW Size crop;
+};
+
+CV_EXPORTS_W void walsh(InputArray src, OutputArray dst, const WalshOptions& options = WalshOptions(),
+                        const Executor& executor = Executor());
+CV_EXPORTS_W void walsh(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, const WalshOptions& options = WalshOptions(),
+                        const Executor& executor = Executor());
+CV_EXPORTS_W void inverseWalsh(InputArray src, OutputArray dst, const WalshOptions& options = WalshOptions(),
+                               const Executor& executor = Executor());
+CV_EXPORTS_W void inverseWalsh(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst,
+                               const WalshOptions& options = WalshOptions(), const Executor& executor = Executor());
+
+enum class CirculantForm { FirstColumn, FirstRow };
+enum class IfSingular { Throw, LeastSquares };
+
+struct CV_EXPORTS_W_SIMPLE CirculantOptions {
+    CV_WRAP CirculantOptions();
+    CV_PROP_RW CirculantForm form;
+    CV_PROP_RW IfSingular ifSingular;
+    CV_PROP_RW double tolerance;
+};
+
+CV_EXPORTS_W void invertCirculant(InputArray generator, OutputArray dst,
+                                  const CirculantOptions& options = CirculantOptions(),
+                                  const Executor& executor = Executor());
+CV_EXPORTS_W void invertCirculant(const cuda::GpuMat& generator, CV_OUT cuda::GpuMat& dst,
+                                  const CirculantOptions& options = CirculantOptions(),
+                                  const Executor& executor = Executor());
+CV_EXPORTS_W void solveCirculant(InputArray generator, InputArray b, OutputArray x,
+                                 const CirculantOptions& options = CirculantOptions(),
+                                 const Executor& executor = Executor());
+CV_EXPORTS_W void solveCirculant(const cuda::GpuMat& generator, const cuda::GpuMat& b, CV_OUT cuda::GpuMat& x,
+                                 const CirculantOptions& options = CirculantOptions(),
+                                 const Executor& executor = Executor());
+
+enum class DeconvolveMethod { TotalVariation, Wiener, Lucy, Inverse };
+enum class DeconvolveBorder { Unknown, Wrap };
+
+struct CV_EXPORTS_W_SIMPLE DeconvolveOptions {
+    CV_WRAP DeconvolveOptions();
+    CV_PROP_RW DeconvolveMethod method;
+    CV_PROP_RW DeconvolveBorder border;
+    CV_PROP_RW double strength;
+    CV_PROP_RW int iterations;
+    CV_PROP_RW int slices;
+    CV_PROP_RW int psfSlices;
+    CV_PROP_RW double maximum;
+};
+
+CV_EXPORTS_W Mat gaussianPsf(double sigma);
+CV_EXPORTS_W Mat diskPsf(double diameter);
+CV_EXPORTS_W Mat motionPsf(double length, double angle);
+CV_EXPORTS_W void deconvolve(InputArray src, OutputArray dst, InputArray psf,
+                             const DeconvolveOptions& options = DeconvolveOptions(),
+                             const Executor& executor = Executor());
+CV_EXPORTS_W void deconvolve(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, InputArray psf,
+                             const DeconvolveOptions& options = DeconvolveOptions(),
+                             const Executor& executor = Executor());
+
+struct CV_EXPORTS_W_SIMPLE RunningDftOptions {
+    CV_WRAP RunningDftOptions();
+    CV_PROP_RW int sign;
+    CV_PROP_RW double scale;
+    CV_PROP_RW double damping;
+    CV_PROP_RW double t0;
+    CV_PROP_RW int64 firstFrame;
+    CV_PROP_RW int channels;
+    CV_PROP_RW int depth;
+};
+
+class CV_EXPORTS_W RunningDft {
+public:
+    CV_WRAP RunningDft(Size size, const std::vector<double>& frequencies, double dt,
+                       const RunningDftOptions& options = RunningDftOptions(), const Executor& executor = Executor());
+    CV_WRAP void add(InputArray frame, const Executor& executor = Executor());
+    CV_WRAP void add(const cuda::GpuMat& frame, const Executor& executor = Executor());
+    CV_WRAP void read(int index, OutputArray real, OutputArray imaginary, const Executor& executor = Executor());
+    CV_WRAP void read(int index, CV_OUT cuda::GpuMat& real, CV_OUT cuda::GpuMat& imaginary,
+                      const Executor& executor = Executor());
+};
+
+}  // namespace gpuproc
+}  // namespace cv

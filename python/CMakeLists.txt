@@ -1,0 +1,15 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(nanobind CONFIG REQUIRED)
+
+# The library is linked in and hidden, so that it meets no other copy, such as the one in cv2.gpuproc.
+nanobind_add_module(gpuproc_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpuproc
+    src/call.cpp src/filter.cpp src/module.cpp src/resize.cpp src/restore.cpp src/transforms.cpp)
+target_link_libraries(gpuproc_python PRIVATE gpuproc_objects)
+set_target_properties(gpuproc_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH_USE_LINK_PATH ON)
+gpuproc_export_only(gpuproc_python ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+nanobind_add_stub(gpuproc_python_stub MODULE _core OUTPUT _core.pyi PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/stub.pattern
+    PYTHON_PATH $<TARGET_FILE_DIR:gpuproc_python> DEPENDS gpuproc_python)
+
+install(TARGETS gpuproc_python DESTINATION gpuproc)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi DESTINATION gpuproc)

@@ -1,0 +1,135 @@
+// One call from Python: its arrays as OpenCV headers over their own memory, its stream, and its results.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nanobind/nanobind.h>
+#include <opencv2/gpuproc.hpp>
+
+namespace cv::gpuproc::python {
+
+namespace nb = nanobind;
+
+using Shape = std::vector<size_t>;
+
+/// Any object, which the stubs call _Array: arguments and results that have it are of one kind.
+class Array : public nb::object {
+public:
+    static constexpr auto Name = nb::detail::const_name("_Array");
+    static bool check_(nb::handle) { return true; }
+
+    using nb::object::object;
+    Array(nb::object array) : nb::object(std::move(array)) {}
+};
+
+using Out = std::optional<Array>;
+
+/// An argument whose kind the result does not follow.
+using Any = nb::object;
+
+/// How an array's axes become rows, columns and channels.
+enum class Layout {
+    Image,    ///< (H, W) or (H, W, C).
+    Mask,     ///< An image that may be of bool.
+    Stack,    ///< (N, H, W) or (N, H, W, C): images one below the other.
+    Rows,     ///< (..., H, W), real or complex, one below the other; (n,) is a row.
+    Columns,  ///< The same, but (n,) is a column.
+};
+
+/// Returns the depth that a NumPy or PyTorch dtype stands for, or `otherwise` for None.
+int depthOf(nb::handle dtype, int otherwise = -1);
+
+/// Returns an object that keeps the pixels alive.
+nb::capsule ownerOf(const Mat& mat);
+
+/// A header over an array's memory.
+struct Header {
+    Mat host;
+    cuda::GpuMat device;
+    bool onDevice = false;
+};
+
+struct Input : Header {
+    nb::object array;
+    nb::object library;
+    Layout layout = Layout::Image;
+    Shape shape;
+    int count = 1;  ///< How many images lie one below the other.
+
+    operator _InputArray() const { return onDevice ? _InputArray(device) : _InputArray(host); }
+
+    /// Returns the shape of a result of this size and type that has the same axes.
+    Shape shapeFor(Size size, int type) const;
+};
+
+/// The caller's `out`, or else an array of the same kind as `like`, made once the library knows its size.
+class Output : private Header, private cuda::GpuMat::Allocator {
+public:
+    Output(const Input& like, Shape shape);
+    Output(const Header& header, nb::handle out);
+
+    operator _OutputArray();
+    nb::object result();
+
+private:
+    bool allocate(cuda::GpuMat* mat, int rows, int cols, size_t pixelBytes) override;
+    void free(cuda::GpuMat*) override {}
+    Shape shapeOf(Size size, int type) const { return shape_.empty() ? like_->shapeFor(size, type) : shape_; }
+    bool isComplex(int type) const { return like_->layout >= Layout::Rows && CV_MAT_CN(type) == 2; }
+
+    const Input* like_ = nullptr;
+    Shape shape_;
+    nb::object array_;
+};
+
+class Call {
+public:
+    explicit Call(Backend backend = Backend::Auto) : backend_(backend) {}
+
+    /// Copies the array only if its pixels are not in rows.
+    const Input& input(nb::handle array, const char* name, Layout layout = Layout::Image);
+
+    /// Stands for an image of `array`'s kind with these channels, in a call that has no input. None means NumPy.
+    const Input& like(nb::handle array, int channels);
+
+    /// `shape` is for a result whose axes are not those of `like`.
+    Output& output(const Out& out, const Input& like, Shape shape = {});
+
+    /// Calls `function(arguments..., executor)` without the GIL.
+    template <class Function, class... Arguments>
+    auto run(const Function& function, Arguments&&... arguments) const {
+        const nb::gil_scoped_release release;
+        return std::invoke(function, std::forward<Arguments>(arguments)..., Executor(backend_, stream_));
+    }
+
+    template <class Object, class... Arguments>
+    void construct(Object* place, const Arguments&... arguments) const {
+        run([&](const Executor& executor) { new (place) Object(arguments..., executor); });
+    }
+
+private:
+    void useStreamOf(const Input& input, const char* name);
+
+    Backend backend_;
+    CUstream_st* stream_ = nullptr;
+    nb::object gpuLibrary_;
+    std::list<Input> inputs_;
+    std::list<Output> outputs_;
+};
+
+/// The usual call: `function(src, dst, arguments..., executor)`.
+template <class Function, class... Arguments>
+nb::object onImage(Backend backend, nb::handle src, const Out& out, const Function& function,
+                   const Arguments&... arguments) {
+    Call call(backend);
+    const Input& in = call.input(src, "src");
+    Output& dst = call.output(out, in);
+    call.run(function, in, dst, arguments...);
+    return dst.result();
+}
+
+}  // namespace cv::gpuproc::python

@@ -1,0 +1,107 @@
+#include <climits>
+#include <sstream>
+
+#include "binding.hpp"
+
+namespace cv::gpuproc::python {
+namespace {
+
+void defineErrors(nb::module_& module) {
+    const auto define = [&](const char* name, const char* doc) {
+        const std::string fullName = nb::cast<std::string>(module.attr("__name__")) + '.' + name;
+        PyObject* type = PyErr_NewExceptionWithDoc(fullName.c_str(), doc, PyExc_RuntimeError, nullptr);
+        module.attr(name) = nb::handle(type);
+        return type;
+    };
+    static PyObject* const cudaError = define("CudaError", "CUDA is unusable, or a call to it failed.");
+    static PyObject* const cancelled = define("Cancelled", "A progress callback returned False.");
+
+    nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const Cancelled& error) {
+            PyErr_SetString(cancelled, error.err.c_str());
+        } catch (const Exception& error) {
+            PyObject* type = PyExc_RuntimeError;
+            if (error.code == Error::StsBadArg) type = PyExc_ValueError;
+            if (error.code == Error::StsNoMem) type = PyExc_MemoryError;
+            if (error.code == Error::GpuNotSupported || error.code == Error::GpuApiCallError) type = cudaError;
+            PyErr_SetString(type, error.err.c_str());
+        }
+    });
+}
+
+void defineRuntime(nb::module_& module) {
+    const nb::call_guard<nb::gil_scoped_release> withoutGil;
+    defineRecord<CudaInfo>(module, "CudaInfo", "What is known about CUDA and the current device.")
+        .def_ro("usable", &CudaInfo::usable)
+        .def_ro("reason", &CudaInfo::reason, "Why CUDA is unusable; empty if it is usable.")
+        .def_ro("device_count", &CudaInfo::deviceCount)
+        .def_ro("device_name", &CudaInfo::deviceName)
+        .def_ro("compute_capability", &CudaInfo::computeCapability)
+        .def_ro("total_bytes", &CudaInfo::totalBytes)
+        .def_ro("free_bytes", &CudaInfo::freeBytes)
+        .def_ro("driver_version", &CudaInfo::driverVersion)
+        .def_ro("runtime_version", &CudaInfo::runtimeVersion)
+        .def_ro("cufft_version", &CudaInfo::cufftVersion);
+
+    module.def("version", version, "Returns the library's version.");
+    module.def("cuda_info", cudaInfo, withoutGil, "Describes CUDA and the current device.");
+    module.def("cuda_usable", cudaUsable, withoutGil, "Tells whether backend='cuda' would work.");
+    module.def("set_device", setDevice, "device"_a, withoutGil,
+               "Chooses this thread's GPU for host arrays and new objects. GPU arrays use their own.");
+    module.def("last_backend", lastBackend, "Returns the side that ran this thread's latest operation.");
+    module.def("set_cache_limit", setCacheLimit, "bytes"_a, withoutGil,
+               "Bounds the plans and work areas kept between calls, for the host and for each GPU.");
+    module.def("cache_limit", cacheLimit, withoutGil, "Returns that bound, by default 2 GiB.");
+    module.def("cache_bytes", cacheBytes, withoutGil, "Returns the bytes in cached plans and work areas.");
+    module.def("clear_cache", clearCache, withoutGil, "Frees all that is cached.");
+}
+
+}  // namespace
+
+std::pair<Size, int> formatOf(const std::vector<int>& shape, int depth, bool stack) {
+    const size_t outer = stack ? 1 : 0;
+    if (shape.size() < outer + 2 || shape.size() > outer + 3 || *std::min_element(shape.begin(), shape.end()) < 1) {
+        throw nb::value_error(stack ? "shape must be (N, H, W) or (N, H, W, C), all positive"
+                                    : "shape must be (H, W) or (H, W, C), all positive");
+    }
+    const int64_t rows = int64_t{stack ? shape[0] : 1} * shape[outer];
+    const int channels = shape.size() > outer + 2 ? shape.back() : 1;
+    if (rows > INT_MAX || channels > 4) throw nb::value_error("shape may have under 2**31 rows, and 1 to 4 channels");
+    return {Size(shape[outer + 1], int(rows)), CV_MAKETYPE(depth, channels)};
+}
+
+nb::ndarray<nb::numpy, float, nb::ndim<2>> imageOf(const Mat& image) {
+    return {image.data, {size_t(image.rows), size_t(image.cols)}, ownerOf(image), {int64_t(image.step1()), 1}};
+}
+
+nb::str reprOf(nb::handle object) {
+    nb::list fields;
+    for (const nb::handle item : object.type().attr("__dict__").attr("items")()) {
+        if (nb::hasattr(item[1], "fget"))
+            fields.append(nb::str("{}={!r}").format(item[0], nb::getattr(object, item[0])));
+    }
+    return nb::str("{}({})").format(object.type().attr("__name__"), nb::str(", ").attr("join")(fields));
+}
+
+std::vector<std::string> wordsOf(const std::string& literal) {
+    std::vector<std::string> words;
+    std::istringstream stream(literal);
+    for (std::string between, word; std::getline(stream, between, '\'') && std::getline(stream, word, '\'');) {
+        words.push_back(word);
+    }
+    return words;
+}
+
+}  // namespace cv::gpuproc::python
+
+NB_MODULE(_core, module) {
+    using namespace cv::gpuproc::python;
+    defineErrors(module);
+    defineRuntime(module);
+    defineResize(module);
+    defineTransforms(module);
+    defineFilters(module);
+    defineRestoration(module);
+}
