@@ -117,8 +117,9 @@ GPUPROC_HD T saturate(Real value) {
     }
 }
 
+/// Not inline: GCC would export it as a unique symbol, which keeps dlclose() from unloading the library.
 template <class T>
-inline constexpr int kDepthOf = std::is_same_v<T, uint8_t>    ? k8U
+static constexpr int kDepthOf = std::is_same_v<T, uint8_t>    ? k8U
                                 : std::is_same_v<T, uint16_t> ? k16U
                                 : std::is_same_v<T, int16_t>  ? k16S
                                 : std::is_same_v<T, int32_t>  ? k32S
