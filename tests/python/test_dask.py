@@ -1,0 +1,76 @@
+"""The Dask sample, on a local cluster of two workers. Run with -s to see the seams."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import dask.array
+import numpy as np
+import oracles
+import pytest
+import skimage.data
+import zarr
+from distributed import Client, LocalCluster
+from numpy.testing import assert_allclose
+
+SAMPLE = Path(__file__).resolve().parents[2] / "samples/python/dask_images.py"
+WORKER_BYTES = 700e6
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workers")
+    settings = {"memory_limit": WORKER_BYTES, "dashboard_address": None, "local_directory": folder}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
+        yield client
+
+
+def run(client, *arguments):
+    subprocess.run([sys.executable, SAMPLE, *arguments, "--scheduler", client.scheduler.address], check=True)
+
+
+def test_a_folder_of_images(client, tmp_path):
+    images = {f"{index}.png": oracles.noise(200 + index, 300, 3, dtype=np.uint8, seed=index) for index in range(8)}
+    (tmp_path / "in").mkdir()
+    for name, image in images.items():
+        cv2.imwrite(str(tmp_path / "in" / name), image)
+    run(client, tmp_path / "in", tmp_path / "out")
+    for name, image in images.items():
+        expected = oracles.band_stop(image, 0.10, 0.14).clip(0, 255)
+        assert_allclose(cv2.imread(str(tmp_path / "out" / name)), expected, atol=0.501, rtol=0)
+
+
+@pytest.mark.parametrize(("overlap", "least", "most"), [(0, 10, 255), (32, 0.01, 1), (64, 0, 0.05), (128, 0, 0.001)])
+def test_seams_fade_with_the_overlap(client, tmp_path, overlap, least, most):
+    photo = np.tile(np.float32(skimage.data.camera()), (2, 2))
+    dask.array.from_array(photo, chunks=300).to_zarr(tmp_path / "in.zarr")
+    run(client, tmp_path / "in.zarr", tmp_path / "out.zarr", f"--overlap={overlap}")
+    seam = abs(zarr.load(tmp_path / "out.zarr") - oracles.band_stop(photo, 0.10, 0.14)).max()
+    print(f"overlap {overlap}: the worst pixel is off by {seam:.2g} of 255")
+    assert least <= seam < most
+
+
+def test_an_image_larger_than_the_clusters_memory(client, tmp_path):
+    """The image repeats a pattern out of step with the tiles, so the answer is the filtered pattern, repeated."""
+    pattern = np.float32(skimage.data.camera()[:500, :500])
+    expected = np.float32(oracles.band_stop(pattern, 0.10, 0.14))
+    side, tile = 20_000, 1792
+
+    def repeated(values, top, left):
+        rows, columns = (np.arange(start, min(start + tile, side)) % 500 for start in (top, left))
+        return values[rows][:, columns]
+
+    corners = [(top, left) for top in range(0, side, tile) for left in range(0, side, tile)]
+    image = zarr.create_array(tmp_path / "in.zarr", shape=(side, side), chunks=(tile, tile), dtype="float32")
+    assert image.nbytes > 2 * WORKER_BYTES
+    for top, left in corners:
+        image[top : top + tile, left : left + tile] = repeated(pattern, top, left)
+    workers = client.nthreads()
+    run(client, tmp_path / "in.zarr", tmp_path / "out.zarr")
+    assert client.nthreads() == workers  # one that exceeds its limit is replaced
+
+    result = zarr.open_array(tmp_path / "out.zarr")
+    seam = max(abs(result[y : y + tile, x : x + tile] - repeated(expected, y, x)).max() for y, x in corners)
+    print(f"{image.nbytes / 1e9} GB: the worst pixel is off by {seam:.2g} of 255")
+    assert seam < 0.001
