@@ -42,7 +42,7 @@ const Dtype& dtypeOf(int type, bool complex) {
 
 nb::object helper(const char* name) { return nb::module_::import_("gpuproc._libraries").attr(name); }
 
-std::string attributeText(nb::handle array, const char* name) { return nb::str(array.attr(name)).c_str(); }
+std::string textOf(nb::handle object) { return nb::str(object).c_str(); }
 
 /// The tensor is a view: `input.array` keeps the memory alive.
 Tensor tensorOf(const Input& input, const char* name) {
@@ -55,14 +55,15 @@ const Dtype& requireDtype(const Input& input, const Tensor& tensor, const char* 
     const Dtype* dtype = findDtype([&](const Dtype& known) { return known.dlpack() == tensor.dtype(); });
     if (!dtype || (dtype->code == Code::Bool && input.layout != Layout::Mask) ||
         (dtype->code == Code::Complex && input.layout < Layout::Rows)) {
-        nb::raise_type_error("%s has the dtype %s, which this function does not take; convert it, to float32 for one",
-                             name, attributeText(input.array, "dtype").c_str());
+        nb::raise_type_error(
+            "%s has the dtype %s, which this function does not take; convert it, for example to float32", name,
+            textOf(input.array.attr("dtype")).c_str());
     }
     return *dtype;
 }
 
 [[noreturn]] void refuseShape(const Input& input, const char* name, const char* wanted) {
-    const std::string shape = attributeText(input.array, "shape");
+    const std::string shape = textOf(input.array.attr("shape"));
     throw nb::value_error(format("%s has the shape %s, but must %s", name, shape.c_str(), wanted).c_str());
 }
 
@@ -208,7 +209,7 @@ Output& Call::output(const Out& out, const Input& like, Shape shape) {
     given.array = *out;
     const bool inRows = describe(given, "out");
     if (!shape.empty() && given.shape != shape) {
-        refuseShape(given, "out", (std::string("be ") + nb::str(nb::tuple(nb::cast(shape))).c_str()).c_str());
+        refuseShape(given, "out", ("be " + textOf(nb::tuple(nb::cast(shape)))).c_str());
     }
     nb::ndarray<> writable;
     if (!inRows || !nb::try_cast(given.library.attr("export")(*out), writable, false)) {

@@ -100,6 +100,7 @@ def test_a_result_outlives_its_input_and_calls_keep_no_reference():
         (lambda: gp.resize(IMAGE, (4, 4), interpolation=9), ValueError, "'9' is not one of"),
         (lambda: gp.resize(IMAGE, (2**21, 4)), ValueError, "limits"),
         (lambda: gp.blob_from_images([IMAGE], (4, 4), mean=(1, 2)), ValueError, "mean has 2 values"),
+        (lambda: gp.blob_from_images([IMAGE], (4, 5), out=IMAGE), ValueError, r"must be \(1, 3, 5, 4\)"),
         (lambda: gp.blob_from_images([], (4, 4)), ValueError, "empty"),
         (lambda: gp.invert_circulant([1, 1]), ValueError, "singular"),
         (lambda: gp.RunningDft((4,), [1], 0.1), ValueError, "shape"),
