@@ -43,6 +43,12 @@ public:
         onGpu_ ? gp::copy(values, device_(place)) : values.copyTo(host_(place));
     }
 
+    cv::Mat read(cv::Rect place) const {
+        cv::Mat values;
+        onGpu_ ? device_(place).download(values) : host_(place).copyTo(values);
+        return values;
+    }
+
     /// Compares every row, but for a margin, with `expectedRow(y)`.
     template <class ExpectedRow>
     testing::AssertionResult hasRows(const ExpectedRow& expectedRow, double tolerance, int margin = 0) const {
@@ -120,15 +126,14 @@ protected:
         src.write(cv::Point(src.size()) - cv::Point(1, 1), cv::Mat1f(1, 1, value));
     }
 
-    void expectDeconvolved(gp::DeconvolveMethod method, gp::DeconvolveBorder border, std::optional<double> strength,
-                           double tolerance) {
+    void expectDeconvolved(gp::DeconvolveMethod method, gp::DeconvolveBorder border, std::optional<double> strength) {
         gp::DeconvolveOptions options;
         options.method = method;
         options.border = border;
         options.strength = strength;
         options.iterations = 2;
         const auto call = [&](auto& in, auto& out, auto& on) { gp::deconvolve(in, out, gp::diskPsf(3), options, on); };
-        expectAsOnNineTiles(noise, floats, call, tolerance, border == gp::DeconvolveBorder::Wrap ? 0 : 16);
+        expectAsOnNineTiles(noise, floats, call, 1e-4, border == gp::DeconvolveBorder::Wrap ? 0 : 16);
     }
 
     const cv::Mat noise = randomImage(kTile, CV_32FC1);
@@ -255,12 +260,25 @@ TEST_P(HeavySize, Circulant) {
     EXPECT_TRUE(dst.spreads(cv::Mat1f(1, 1, 0.25), {1, 1}, {1, 1}, 1e-5));
 }
 
-TEST_P(HeavySize, Wiener) { expectDeconvolved(gp::DeconvolveMethod::Wiener, gp::DeconvolveBorder::Wrap, 0.01, 1e-4); }
+TEST_P(HeavySize, Wiener) { expectDeconvolved(gp::DeconvolveMethod::Wiener, gp::DeconvolveBorder::Wrap, 0.01); }
 
-TEST_P(HeavySize, Lucy) { expectDeconvolved(gp::DeconvolveMethod::Lucy, gp::DeconvolveBorder::Unknown, {}, 1e-4); }
+TEST_P(HeavySize, Lucy) { expectDeconvolved(gp::DeconvolveMethod::Lucy, gp::DeconvolveBorder::Unknown, {}); }
 
+/// It tunes itself to the whole image, so nine tiles are no guide. But all tiles must come out alike, and sharper.
 TEST_P(HeavySize, TotalVariation) {
-    expectDeconvolved(gp::DeconvolveMethod::TotalVariation, gp::DeconvolveBorder::Wrap, 0.05, 1e-3);
+    const cv::Mat psf = gp::diskPsf(5);
+    cv::Mat sharp;
+    cv::Mat nine;
+    cv::resize(randomImage({6, 5}, CV_32FC1), sharp, kTile, 0, 0, cv::INTER_NEAREST);
+    cv::filter2D(cv::repeat(sharp, 3, 3), nine, -1, psf);
+    const cv::Mat blurred = nine(cv::Rect(kTile, kTile));
+    src.tile(blurred, floats);
+    gp::deconvolve(src.array(), dst.array(), psf,
+                   {gp::DeconvolveMethod::TotalVariation, gp::DeconvolveBorder::Wrap, 0.01, 2, 1, 1, {}, {}},
+                   executor());
+    const cv::Mat first = dst.read({{}, kTile});
+    EXPECT_LT(cv::norm(first, sharp), 0.7 * cv::norm(blurred, sharp));
+    EXPECT_TRUE(dst.repeats(first, 1e-3));
 }
 
 TEST_P(HeavySize, EstimateBlur) {
