@@ -51,7 +51,4 @@ private:
 /// The least even size from `size` up that a Convolver is fastest at, for callers that are free to pad.
 int fastSize(int size);
 
-/// The frequency of a bin in cycles per sample, from -0.5 up to but not including 0.5.
-GPUPROC_HD double binFrequency(int bin, int length) { return double(bin < length - bin ? bin : bin - length) / length; }
-
 }  // namespace cv::gpuproc::spectral

@@ -179,6 +179,11 @@ TEST_P(HeavySize, FilterInColour) {
     expectAsOnNineTiles(randomImage(kTile, CV_8UC3), colours, functionNamed("bandStop").call, 1);
 }
 
+/// An odd width with a large prime factor, which cuFFT handles apart.
+TEST_P(HeavySize, FilterOfAnAwkwardWidth) {
+    expectAsOnNineTiles(randomImage({131, 75}, CV_8UC3), {315, 480}, functionNamed("bandStop").call, 1);
+}
+
 TEST_P(HeavySize, FilterWithAHole) {
     const cv::Mat flat(kTile, CV_32F, 0.5);
     const cv::Mat1f hole(9, 9, 7);

@@ -7,6 +7,9 @@ int main(int argc, char** argv) {
     if (filter.find("Heavy") == std::string::npos)
         filter += filter.find('-') == std::string::npos ? "-Heavy*" : ":Heavy*";
     cv::ipp::setUseIPP(false);  // oracles are OpenCV's own code
+#ifdef __SANITIZE_THREAD__
+    cv::setNumThreads(0);  // the sanitizer cannot see how OpenCV's own threads synchronise
+#endif
     const int status = RUN_ALL_TESTS();
     gpuproc_test::printGpuCounts();
     return status;
