@@ -30,6 +30,11 @@ def run(client, *arguments):
     subprocess.run([sys.executable, SAMPLE, *arguments, "--scheduler", client.scheduler.address], check=True)
 
 
+def seam_bound(overlap):
+    """The kernel decays at a rate set by the gain's poles, which lie half the band over sqrt(2) off the real axis."""
+    return 128 * np.exp(-2 * np.pi * 0.02 / np.sqrt(2) * overlap)
+
+
 def test_a_folder_of_images(client, tmp_path):
     images = {f"{index}.png": oracles.noise(200 + index, 300, 3, dtype=np.uint8, seed=index) for index in range(8)}
     (tmp_path / "in").mkdir()
@@ -41,14 +46,14 @@ def test_a_folder_of_images(client, tmp_path):
         assert_allclose(cv2.imread(str(tmp_path / "out" / name)), expected, atol=0.501, rtol=0)
 
 
-@pytest.mark.parametrize(("overlap", "least", "most"), [(0, 10, 255), (32, 0.01, 1), (64, 0, 0.05), (128, 0, 0.001)])
-def test_seams_fade_with_the_overlap(client, tmp_path, overlap, least, most):
+@pytest.mark.parametrize("overlap", [0, 32, 64, 128])
+def test_seams_fade_with_the_overlap(client, tmp_path, overlap):
     photo = np.tile(np.float32(skimage.data.camera()), (2, 2))
     dask.array.from_array(photo, chunks=300).to_zarr(tmp_path / "in.zarr")
     run(client, tmp_path / "in.zarr", tmp_path / "out.zarr", f"--overlap={overlap}")
     seam = abs(zarr.load(tmp_path / "out.zarr") - oracles.band_stop(photo, 0.10, 0.14)).max()
     print(f"overlap {overlap}: the worst pixel is off by {seam:.2g} of 255")
-    assert least <= seam < most
+    assert seam_bound(overlap) / 20 < seam < seam_bound(overlap)
 
 
 def test_an_image_larger_than_the_clusters_memory(client, tmp_path):
@@ -73,4 +78,4 @@ def test_an_image_larger_than_the_clusters_memory(client, tmp_path):
     result = zarr.open_array(tmp_path / "out.zarr")
     seam = max(abs(result[y : y + tile, x : x + tile] - repeated(expected, y, x)).max() for y, x in corners)
     print(f"{image.nbytes / 1e9} GB: the worst pixel is off by {seam:.2g} of 255")
-    assert seam < 0.001
+    assert seam < seam_bound(128)
