@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,8 @@ def opencv(tmp_path_factory):
         ENABLE_CUDA_FIRST_CLASS_LANGUAGE="ON",
         CMAKE_CUDA_ARCHITECTURES=os.environ["CUDAARCHS"],
         PYTHON3_EXECUTABLE=sys.executable,
+        PYTHON3_INCLUDE_DIR=sysconfig.get_path("include"),
+        PYTHON3_LIBRARY=f"{sysconfig.get_config_var('LIBDIR')}/libpython{sysconfig.get_python_version()}.so",
         OPENCV_PYTHON3_INSTALL_PATH="python",
         **{f"WITH_{name}": "OFF" for name in UNUSED.split()},
     )

@@ -1,6 +1,7 @@
 """GPU arrays are used where they lie, in the order of their library's current stream."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import cv2
 import gpuproc as gp
@@ -88,3 +89,10 @@ def test_two_libraries_in_one_call_and_gradients_are_refused(torch, cupy):
         gp.resize(torch.tensor(IMAGE, device="cuda"), (170, 130), out=cupy.array(SMALL))
     with pytest.raises((BufferError, RuntimeError), match="detach"):
         gp.resize(torch.ones(4, 4, device="cuda", requires_grad=True), (2, 2))
+
+
+def test_the_example_in_the_docs_runs(torch):
+    page = (Path(__file__).resolve().parents[2] / "docs/integration.md").read_text()
+    names = {}
+    exec(page.split("```python\n")[1].split("```")[0], names)  # noqa: S102
+    assert (names["clean"].shape, names["clean"].dtype, names["clean"].is_cuda) == ((360, 640, 3), torch.uint8, True)
