@@ -57,9 +57,10 @@ def test_running_dft():
 @pytest.mark.skipif(os.environ.get("GPUPROC_REQUIRE_GPU") != "1" and not gp.cudaUsable(), reason="no GPU")
 def test_gpu_mats_on_opencvs_stream():
     stream = cv2.cuda.Stream()
+    executor = gp.Executor(stream)
     frame = cv2.cuda.GpuMat()
     frame.upload(IMAGE, stream)
-    clean = gp.bandStop(gp.resize(frame, (40, 20), executor=stream), 0.1, 0.2, executor=stream)
+    clean = gp.bandStop(gp.resize(frame, (40, 20), executor=executor), 0.1, 0.2, executor=executor)
     result = clean.download(stream)
     stream.waitForCompletion()
     assert_allclose(result, oracles.band_stop(cv2.resize(IMAGE, (40, 20)), 0.1, 0.2), atol=1e-5)

@@ -18,12 +18,21 @@ SAMPLE = Path(__file__).resolve().parents[2] / "samples/python/dask_images.py"
 WORKER_BYTES = 700e6
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("workers")
-    settings = {"memory_limit": WORKER_BYTES, "dashboard_address": None, "local_directory": folder}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
+def two_workers(**settings):
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, **settings)
+    with cluster, Client(cluster) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def client():
+    yield from two_workers()
+
+
+@pytest.fixture
+def small_client():
+    """It has no GPU, since CUDA's own libraries would fill the limit."""
+    yield from two_workers(memory_limit=WORKER_BYTES, env={"CUDA_VISIBLE_DEVICES": ""})
 
 
 def run(client, *arguments):
@@ -56,7 +65,7 @@ def test_seams_fade_with_the_overlap(client, tmp_path, overlap):
     assert seam_bound(overlap) / 20 < seam < seam_bound(overlap)
 
 
-def test_an_image_larger_than_the_clusters_memory(client, tmp_path):
+def test_an_image_larger_than_the_clusters_memory(small_client, tmp_path):
     """The image repeats a pattern out of step with the tiles, so the answer is the filtered pattern, repeated."""
     pattern = np.float32(skimage.data.camera()[:500, :500])
     expected = np.float32(oracles.band_stop(pattern, 0.10, 0.14))
@@ -71,9 +80,9 @@ def test_an_image_larger_than_the_clusters_memory(client, tmp_path):
     assert image.nbytes > 2 * WORKER_BYTES
     for top, left in corners:
         image[top : top + tile, left : left + tile] = repeated(pattern, top, left)
-    workers = client.nthreads()
-    run(client, tmp_path / "in.zarr", tmp_path / "out.zarr")
-    assert client.nthreads() == workers  # one that exceeds its limit is replaced
+    workers = small_client.nthreads()
+    run(small_client, tmp_path / "in.zarr", tmp_path / "out.zarr")
+    assert small_client.nthreads() == workers  # one that exceeds its limit is replaced
 
     result = zarr.open_array(tmp_path / "out.zarr")
     seam = max(abs(result[y : y + tile, x : x + tile] - repeated(expected, y, x)).max() for y, x in corners)

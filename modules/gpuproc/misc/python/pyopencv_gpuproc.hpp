@@ -20,8 +20,3 @@ struct PyOpenCV_Converter<std::optional<Value>> {
         return true;
     }
 };
-
-inline bool cv_mappable_to(const cv::Ptr<cv::cuda::Stream>& stream, cv::gpuproc::Executor& executor) {
-    executor = *stream;
-    return true;
-}

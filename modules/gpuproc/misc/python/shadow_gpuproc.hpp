@@ -10,14 +10,10 @@ enum class Backend { Auto, Cpu, Cuda };
 class CV_EXPORTS_W_SIMPLE Executor {
 public:
     CV_WRAP Executor(Backend backend = Backend::Auto);
-    CV_WRAP_MAPPABLE(Ptr<cuda::Stream>);
+    CV_WRAP Executor(const cuda::Stream& stream);
 };
 
-CV_EXPORTS_W std::string version();
-CV_EXPORTS_W bool cudaUsable();
-CV_EXPORTS_W void setDevice(int device);
 CV_EXPORTS_W Backend lastBackend();
-CV_EXPORTS_W void clearCache();
 
 CV_EXPORTS_W void resize(InputArray src, OutputArray dst, Size dsize, double fx = 0, double fy = 0,
                          int interpolation = INTER_LINEAR, const Executor& executor = Executor());
