@@ -1,5 +1,5 @@
 // Copies from global to shared memory that need no registers and do not stall the thread. Before Ampere they are
-// plain copies. A thread reads only what it has copied itself, so no barrier is involved.
+// plain copies. A thread waits only for its own; others need a barrier after that.
 #pragma once
 
 #include "gpu/launch.cuh"

@@ -10,11 +10,9 @@
 
 namespace cv::gpuproc::resizing {
 
-#define KNOB(name, fallback)                                            \
-    ([] {                                                               \
-        const int value = getenv(name) ? atoi(getenv(name)) : fallback; \
-        return value;                                                   \
-    }())
+__attribute__((used)) inline int knobs[8] = {12, 10, 32, 16, 24, 1};
+#define KNOB(name, fallback) \
+    knobs[name[2] == 'F' ? 0 : name[3] == 'U' ? 5 : name[0] == 'R' ? 1 : name[0] == 'B' ? 2 : name[2] == 'B' ? 3 : 4]
 
 inline constexpr int kThreads = 128;
 inline constexpr int kWarps = kThreads / gpu::kWarp;
@@ -26,10 +24,19 @@ inline constexpr int kJobsPerLaunch = CUDART_VERSION >= 12010 ? 200 : 24;
 struct TiledJob : Job {
     int firstBlock;
     int tilesAcross;
+    unsigned acrossInverse;  ///< (2^32 - 1) / tilesAcross.
+    int bulk;
     int tiles;
     int tileRows;
     int slots;        ///< The most source rows that a tile needs.
     int sharedPitch;  ///< Of those rows in shared memory; 0 if they are read where they lie.
+
+    /// A tile's column and row, with no division.
+    __device__ int2 placeOf(int tile) const {
+        const int down = int(__umulhi(tile, acrossInverse));
+        const int across = tile - down * tilesAcross;
+        return across < tilesAcross ? int2{across, down} : int2{across - tilesAcross, down + 1};
+    }
 
     /// Whether there are source rows that no tap reads.
     GPUPROC_HD bool skipsRows(int taps) const { return y.step > taps; }
@@ -76,6 +83,8 @@ void launchBatches(gpu::StreamHandle stream, const std::vector<Job>& jobs, int c
             static_cast<Job&>(job) = jobs[next++];
             sharedBytes = greater(sharedBytes, tile(job));
             job.firstBlock = blocks;
+            job.acrossInverse = ~0U / job.tilesAcross;
+            job.bulk = KNOB("R_BULK", 1);
             job.tiles = job.tilesAcross * divideUp(job.y.count, job.tileRows);
             const bool padded = blob && (job.x.count < blob->width || job.y.count < blob->height);
             blocks += job.tiles + (padded ? divideUp(blob->height, kPaddingRowsPerBlock) : 0);

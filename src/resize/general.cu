@@ -29,8 +29,8 @@ public:
     __device__ Tile(const Batch<Capacity>& batch, const TiledJob& job, int tile)
         : batch_(batch),
           job_(job),
-          across_(tile % job.tilesAcross),
-          top_(tile / job.tilesAcross * job.tileRows),
+          across_(job.placeOf(tile).x),
+          top_(job.placeOf(tile).y * job.tileRows),
           rows_(lesser(job.tileRows, job.y.count - top_)),
           rowValues_(job.x.count * batch.channels) {}
 

@@ -213,8 +213,8 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
         gpu::awaitPredecessor();
         return fillPadding(batch.blob, job, tile - job.tiles, Channels);
     }
-    const int left = tile % job.tilesAcross * L::kTileWidth;
-    const int top = tile / job.tilesAcross * job.tileRows;
+    const int left = job.placeOf(tile).x * L::kTileWidth;
+    const int top = job.placeOf(tile).y * job.tileRows;
     const int width = lesser(L::kTileWidth, job.x.count - left);
     const int rows = lesser(job.tileRows, job.y.count - top);
     const auto columnTaps = [&](int x) { return Filter::taps(job.x, job.x.first + left + x, job.method, true); };

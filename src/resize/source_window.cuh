@@ -2,6 +2,8 @@
 // Each row keeps its own misalignment there, so any address and pitch take the same fast path.
 #pragma once
 
+#include "gpu/async_copy.cuh"
+#include "gpu/bulk_copy.cuh"
 #include "resize/batch.cuh"
 
 namespace cv::gpuproc::resizing {
@@ -17,7 +19,9 @@ struct alignas(kPiece) WindowRow {
 /// Shared memory for a row of `bytes`, which may start anywhere in its first piece.
 inline int windowPitch(int bytes) { return roundUp(bytes + kPiece - 1, kPiece); }
 
-inline size_t windowBytes(const TiledJob& job) { return size_t(job.slots) * (sizeof(WindowRow) + job.sharedPitch); }
+inline size_t windowBytes(const TiledJob& job) {
+    return kPiece + size_t(job.slots) * (sizeof(WindowRow) + job.sharedPitch);
+}
 
 /// Sets the most tile rows, up to `most`, whose window fits in `bytes`; at least `least`.
 inline void fitWindow(TiledJob& job, int taps, int bytes, int least, int most) {
@@ -35,7 +39,10 @@ public:
 
     /// `top` is the tile's first result row and `begin` the first byte that it needs of each source row.
     __device__ SourceWindow(const TiledJob& job, int top, int rows, int begin, void* shared)
-        : job_(job), rows_(static_cast<WindowRow*>(shared)), firstRow_(firstTap(top)) {
+        : job_(job),
+          arrivals_(static_cast<uint64_t*>(shared)),
+          rows_(static_cast<WindowRow*>(shared) + 1),
+          firstRow_(firstTap(top)) {
         slots_ = job.skipsRows(kTaps) ? kTaps * rows : firstTap(top + rows - 1) + kTaps - firstRow_;
         for (int slot = threadIdx.x; slot < slots_; slot += kThreads) {
             const int row = job.skipsRows(kTaps) ? firstTap(top + slot / kTaps) + slot % kTaps : firstRow_ + slot;
@@ -43,6 +50,7 @@ public:
             const int shift = int((reinterpret_cast<uintptr_t>(start) + begin) % kPiece);
             rows_[slot] = {start, begin - shift, slot * job.sharedPitch + shift};
         }
+        if (threadIdx.x == 0) gpu::expectBulkCopies(arrivals_, slots_);
         __syncthreads();
     }
 
@@ -55,39 +63,57 @@ public:
     __device__ unsigned char* bytes() const { return reinterpret_cast<unsigned char*>(rows_ + job_.slots); }
 
     __device__ void startLoading(int rowBytes) const {
+        if (job_.sharedPitch == 0) return;
+        if (gpu::kHasBulkCopies && job_.bulk) {
+            startRows(rowBytes);
+        } else {
+            startPieces(rowBytes);
+        }
+    }
+
+    __device__ void awaitLoads() const {
+        if (gpu::kHasBulkCopies && job_.bulk) {
+            if (job_.sharedPitch > 0) gpu::awaitBulkCopies(arrivals_);
+        } else {
+            gpu::endCopyBatch();
+            gpu::awaitCopies();
+        }
+        __syncthreads();
+    }
+
+private:
+    /// A warp issues its bulk copies one by one, so neighbouring rows go to different warps.
+    __device__ void startRows(int rowBytes) const {
+        for (int slot = threadIdx.x % gpu::kWarp * kWarps + threadIdx.x / gpu::kWarp; slot < slots_; slot += kThreads) {
+            const WindowRow from = rows_[slot];
+            unsigned char* to = bytes() + slot * job_.sharedPitch;
+            const int begin = from.firstPiece < 0 ? kPiece : 0;
+            const int end = clamped((rowBytes - from.firstPiece) & -kPiece, begin, job_.sharedPitch);
+            gpu::startBulkCopy(to + begin, from.start + (from.firstPiece + begin), end - begin, arrivals_);
+            if (begin > 0) copyEdge(to, from.start, from.firstPiece, rowBytes);
+            if (end < job_.sharedPitch && from.firstPiece + end < rowBytes)
+                copyEdge(to + end, from.start, from.firstPiece + end, rowBytes);
+        }
+    }
+
+    __device__ void startPieces(int rowBytes) const {
         const unsigned pieces = job_.sharedPitch / kPiece;
-        const unsigned inverse = pieces == 0 ? 0 : ~0U / pieces + 1;
+        const unsigned inverse = ~0U / pieces + 1;
         for (unsigned index = threadIdx.x; index < slots_ * pieces; index += kThreads) {
             const unsigned slot = pieces == 1 ? index : __umulhi(index, inverse);
             const WindowRow from = rows_[slot];
             const int at = from.firstPiece + int(index - slot * pieces) * kPiece;
             unsigned char* to = bytes() + index * kPiece;
             if (at >= 0 && at <= rowBytes - kPiece) {
-                startCopy(to, from.start + unsigned(at));
+                gpu::startCopy(*reinterpret_cast<const uint4*>(from.start + unsigned(at)),
+                               *reinterpret_cast<uint4*>(to));
             } else if (at < rowBytes) {
                 copyEdge(to, from.start, at, rowBytes);
             }
         }
     }
 
-    __device__ static void awaitLoads() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-        asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-        __syncthreads();
-    }
-
-private:
     __device__ int firstTap(int y) const { return Filter::taps(job_.y, job_.y.first + y, job_.method, false).first; }
-
-    __device__ static void startCopy(unsigned char* shared, const unsigned char* global) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-        const auto address = unsigned(__cvta_generic_to_shared(shared));
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(global) : "memory");
-#else
-        *reinterpret_cast<uint4*>(shared) = *reinterpret_cast<const uint4*>(global);
-#endif
-    }
 
     /// A piece that sticks out of its row.
     __device__ static void copyEdge(unsigned char* shared, const unsigned char* row, int at, int rowBytes) {
@@ -100,6 +126,7 @@ private:
     }
 
     const TiledJob& job_;
+    uint64_t* arrivals_;
     WindowRow* rows_;
     int firstRow_;
     int slots_;

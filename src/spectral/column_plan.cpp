@@ -90,9 +90,19 @@ std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] in
     plan.threads = chooseThreads(radices, height / plan.cluster * plan.tileColumns,
                                  knob("K_THREADS", plan.sharedBytes > 112 * 1024 ? 512 : 256));
     plan.paddingInverse = padded ? inverseOf(run) : 0;
-    plan.prefetch = knob("K_PREFETCH", 1);
+    plan.prefetch = knob("K_PREFETCH", -1);
+    plan.tileGains = roundUp(height / run * plan.tileColumns, kGainRun) * run;
+    const uint64_t policies[] = {0x1000000000000000, 0x12F0000000000000, 0x14F0000000000000};
+    plan.dataPolicy = policies[knob("K_DPOL", 0)];
+    plan.gainPolicy = policies[knob("K_GPOL", 0)];
     plan.regs = knob("K_REGS", 128);
-    plan.resident = device.multiprocessors;
+    plan.groups = std::max(1, std::min(228 * 1024 / (plan.sharedBytes + 1024), 65536 / (plan.threads * plan.regs)));
+    plan.resident = (plan.cluster > 2 ? 120 : 132) * plan.groups;
+    if (knob("K_GROUPS", 0)) plan.groups = knob("K_GROUPS", 0);
+    plan.stagger = knob("K_STAGGER", 0) / plan.groups;
+    plan.aheadAt = knob("K_AT", -1);
+    plan.group = knob("K_GROUP", 8);
+    plan.distance = plan.resident / plan.cluster * knob("K_DIST", 100) / 100;
     for (int output = 0; output < radices[0]; ++output) {
         const int perBlock = radices[0] / plan.cluster;
         plan.ownerOf[output] = output / perBlock;
@@ -102,8 +112,12 @@ std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] in
     int span = height;
     for (const int radix : radices) {
         const int stride = span / radix;
-        plan.passes[plan.passCount++] = {radix, stride, sharedRows(stride) * plan.tileColumns, inverseOf(stride),
-                                         -2.0F / span};
+        plan.passes[plan.passCount++] = {radix,
+                                         stride,
+                                         sharedRows(stride) * plan.tileColumns,
+                                         inverseOf(stride),
+                                         -2.0F / span,
+                                         divideUp(height / radix, plan.cluster)};
         span = stride;
     }
     return plan;

@@ -15,6 +15,7 @@ struct ColumnPass {
     int sharedStride = 0;        ///< The same in shared memory, in values.
     unsigned strideInverse = 0;  ///< ceil(2^32 / stride), to divide by.
     float halfTurnsPerRow = 0;   ///< Of the twiddle factors.
+    int share = 0;               ///< A block's butterflies in each column.
 };
 
 struct ColumnPlan {
@@ -45,6 +46,9 @@ struct ColumnPlan {
     int prefetch = 0;
     int resident = 0;
     int regs = 0;
+    int stagger = 0, groups = 1, distance = 0, aheadAt = -1, group = 1;
+    uint64_t dataPolicy = 0, gainPolicy = 0;
+    int tileGains = 0;
 
     GPUPROC_HD int lastRadix() const { return passes[passCount - 1].radix; }
 
@@ -70,8 +74,13 @@ struct ColumnPlan {
 /// Returns nothing if the height has a factor above 5, or is too small or too large for shared memory.
 std::optional<ColumnPlan> planColumns(int width, int height, int planes, const gpu::DeviceLimits& device);
 
+/// A tile's slots are its last pass's butterflies, lane by lane. A warp's slots have their gains together, a run for
+/// each output.
+inline constexpr int kGainRun = 32;
+GPUPROC_HD int gainIndex(unsigned slot, int radix) { return int(slot / kGainRun * kGainRun * radix + slot % kGainRun); }
+
 struct ColumnGain {
-    const void* values;  ///< [tile][output of the last butterfly][butterfly][lane], float or complex.
+    const void* values;  ///< Float or complex, tile after tile.
     bool isComplex;
     bool conjugated;
 };
@@ -80,7 +89,7 @@ struct ColumnGain {
 void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complex<float>* spectra, int planes,
                    const ColumnGain& gain);
 
-/// Puts a response in the order that filterColumns reads it. It runs over (height * tileColumns) x tiles.
+/// Puts a response in the order that filterColumns reads it. It runs over tileGains x tiles.
 struct ArrangeColumnGain {
     ColumnPlan plan;
     View response;
@@ -88,10 +97,11 @@ struct ArrangeColumnGain {
     float scale;
 
     GPUPROC_HD void operator()(int index, int tile) const {
-        const int butterflies = plan.height / plan.lastRadix();
-        const int slot = index >> plan.tileShift;
-        const int x = plan.frequencyAcross(tile, index & (plan.tileColumns - 1));
-        const int y = plan.frequencyDown(slot % butterflies * plan.lastRadix() + slot / butterflies);
+        const int radix = plan.lastRadix();
+        const int slot = index / (kGainRun * radix) * kGainRun + index % kGainRun;
+        const int row = (slot >> plan.tileShift) * radix + index / kGainRun % radix;
+        const int x = row < plan.height ? plan.frequencyAcross(tile, slot & (plan.tileColumns - 1)) : -1;
+        const int y = plan.frequencyDown(row);
         for (int part = 0; part < gain.channels; ++part) {
             gain.at<float>(index * gain.channels + part, tile) =
                 x < 0 ? 0 : response.at<float>(x * gain.channels + part, y) * scale;

@@ -26,11 +26,26 @@ struct Column {
     int rank;  // of the block in its cluster
 };
 
+/// exp(iπ·halfTurns), for less than a Radix-th of a turn.
+template <int Radix>
+__device__ __forceinline__ Complexf smallRoot(float halfTurns) {
+    Complexf root;
+    if constexpr (Radix < 8) {
+        sincospif(halfTurns, &root.im, &root.re);
+    } else {  // within an octant, Taylor's series is exact in float
+        const float x = halfTurns * float(kPi);
+        const float u = x * x;
+        root.re = 1 + u * (-0.5F + u * (1.0F / 24 + u * (-1.0F / 720 + u * (1.0F / 40320 - u * (1.0F / 3628800)))));
+        root.im = x + x * u * (-1.0F / 6 + u * (1.0F / 120 + u * (-1.0F / 5040 + u * (1.0F / 362880))));
+    }
+    return root;
+}
+
 /// Multiplies value q by the q-th power of a root, found by a shallow tree of products.
 template <int Radix>
 __device__ __forceinline__ void twiddle(Complexf (&v)[Radix], float halfTurns) {
     Complexf powers[Radix];
-    sincospif(halfTurns, &powers[1].im, &powers[1].re);
+    powers[1] = smallRoot<Radix>(halfTurns);
 #pragma unroll
     for (int q = 1; q < Radix; ++q) {
         if (q > 1)
@@ -54,104 +69,188 @@ __device__ __forceinline__ void untangle(Complexf (&v)[Radix], Complexf factor, 
     }
 }
 
-template <int Radix>
-__device__ __forceinline__ void applyGain(Complexf (&v)[Radix], const ColumnGain& gain, size_t first, int stride) {
-    if (gain.isComplex) {
-        const auto* values = static_cast<const float2*>(gain.values) + first;
-        const float sign = gain.conjugated ? -1.0F : 1.0F;
-        butterfly(v);
+template <class T>
+__device__ __forceinline__ T loadHinted(const T* from, uint64_t policy) {
+    T value;
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) {
+        asm volatile("ld.global.L1::no_allocate.L2::cache_hint.f32 %0, [%1], %2;"
+                     : "=f"(value)
+                     : "l"(from), "l"(policy));
+    } else {
+        asm volatile("ld.global.cg.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
+                     : "=f"(value.re), "=f"(value.im)
+                     : "l"(from), "l"(policy));
+    }
+#else
+    value = *from;
+#endif
+    return value;
+}
+
+/// Calls `use(index, values)` on what `fetch(index, values)` brings, for this thread's butterflies before `end`.
+/// With Ahead, the next butterfly's values are on their way meanwhile.
+template <class Value, int Radix, bool Ahead, class Fetch, class Use>
+__device__ __forceinline__ void forEachButterfly(int first, int end, int step, const Fetch& fetch, const Use& use) {
+    Value values[Radix];
+    if constexpr (Ahead) {
+        if (first >= end) return;
+        Value coming[Radix];
+        fetch(first, coming);
+#pragma unroll 1
+        for (int index = first; index < end; index += step) {
 #pragma unroll
-        for (int q = 0; q < Radix; ++q) {
-            const float2 value = __ldg(values + q * stride);
-            v[q] = conjugate(v[q] * Complexf{value.x, sign * value.y});
+            for (int q = 0; q < Radix; ++q) values[q] = coming[q];
+            if (index + step < end) fetch(index + step, coming);
+            use(index, values);
         }
     } else {
-        float values[Radix];
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) values[q] = __ldg(static_cast<const float*>(gain.values) + first + q * stride);
-        butterfly(v);
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) v[q] = conjugate(v[q] * values[q]);
+#pragma unroll 1
+        for (int index = first; index < end; index += step) {
+            fetch(index, values);
+            use(index, values);
+        }
     }
 }
 
-template <Phase Kind, bool Clustered, int Radix>
-__device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
-                                        const ColumnGain& gain) {
-    constexpr bool kOutermost = Kind == Phase::Load || Kind == Phase::Store;
+__device__ __forceinline__ Complexf* sharedRow(const ColumnPlan& plan, const Column& column, int row) {
+    return column.shared + ((row + __umulhi(row, plan.paddingInverse)) << plan.tileShift);
+}
 
-    const int butterflies = plan.height / Radix;
-    // The outermost passes share out whole columns' butterflies; the others work on the block's own rows.
-    const int share = (butterflies + plan.cluster - 1) >> (31 - __clz(plan.cluster));
-    const int begin = kOutermost ? column.rank * share : 0;
-    const int end = lesser(begin + share, butterflies);
+/// The passes next to global memory share whole columns' butterflies among the cluster's blocks.
+template <Phase Kind, int Mode, int Radix>
+__device__ __forceinline__ void runOuterPass(const ColumnPlan& plan, const Column& column) {
+    constexpr bool kClustered = Mode & 1;
+    const ColumnPass& pass = plan.passes[0];
+    const int begin = column.rank * pass.share;
+    const int end = lesser(begin + pass.share, pass.stride);
     const int globalStride = pass.stride * plan.pitch;
-    // Whole warps go round together for the shuffles' sake. Spare lanes repeat the last butterfly and store nothing.
-    const int inWarp = (threadIdx.x % gpu::kWarp) >> plan.tileShift;
-    for (int next = begin + (threadIdx.x >> plan.tileShift); next - (kOutermost ? inWarp : 0) < end;
-         next += blockDim.x >> plan.tileShift) {
-        const int index = kOutermost ? lesser(next, end - 1) : next;
-        const int group = kOutermost ? 0 : Kind == Phase::Gain ? index : int(__umulhi(index, pass.strideInverse));
-        const int offset = index - group * pass.stride;
-        const int row = group * pass.stride * Radix + offset;
-        Complexf* shared = column.shared + ((row + __umulhi(row, plan.paddingInverse)) << plan.tileShift);
-        float2* global = reinterpret_cast<float2*>(column.global + row * plan.pitch);
-
-        const auto dealtOut = [&](int q) { return reinterpret_cast<float2*>(shared + plan.offsetOf[q]); };
-
-        Complexf v[Radix];
+    const auto fetch = [&](int index, Complexf(&v)[Radix]) {
+        const int row = lesser(index, end - 1);
+        const Complexf* global = column.global + row * plan.pitch;
+        Complexf* shared = sharedRow(plan, column, row);
 #pragma unroll
         for (int q = 0; q < Radix; ++q) {
             if constexpr (Kind == Phase::Load) {
-                const float2 value = __ldcg(global + q * globalStride);
-                v[q] = {value.x, value.y};
-            } else if constexpr (Clustered) {
-                const float2 value = gpu::loadFromBlock(dealtOut(q), plan.ownerOf[q]);
+                v[q] = loadHinted(global + q * globalStride, plan.dataPolicy);
+            } else if constexpr (kClustered) {
+                const float2 value =
+                    gpu::loadFromBlock(reinterpret_cast<float2*>(shared + plan.offsetOf[q]), plan.ownerOf[q]);
                 v[q] = {value.x, value.y};
             } else {
                 v[q] = shared[q * pass.sharedStride];
             }
         }
-        if (Kind == Phase::Load && plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
-
-        if constexpr (Kind == Phase::Gain) {
-            applyGain(v, gain, column.gainStart + ((column.rank * share + index) << plan.tileShift),
-                      butterflies << plan.tileShift);
-        }
-        if constexpr (Kind == Phase::Up || Kind == Phase::Store) twiddle(v, offset * pass.halfTurnsPerRow);
-        butterfly(v);
-        if constexpr (Kind == Phase::Load || Kind == Phase::Down) twiddle(v, offset * pass.halfTurnsPerRow);
-
-        if (Kind == Phase::Store && plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
-        if (next != index || (Kind == Phase::Store && !column.stores)) continue;
+    };
+    const auto use = [&](int row, Complexf(&v)[Radix]) {
+        if constexpr (Kind == Phase::Load) {
+            if (plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
+            butterfly(v);
+            twiddle(v, row * pass.halfTurnsPerRow);
+            if (row >= end) return;
+            Complexf* shared = sharedRow(plan, column, row);
 #pragma unroll
-        for (int q = 0; q < Radix; ++q) {
-            if constexpr (Kind == Phase::Store) {
-                global[q * globalStride] = make_float2(v[q].re, -v[q].im);
-            } else if constexpr (Clustered) {
-                gpu::storeInBlock(dealtOut(q), plan.ownerOf[q], make_float2(v[q].re, v[q].im));
-            } else {
-                shared[q * pass.sharedStride] = v[q];
+            for (int q = 0; q < Radix; ++q) {
+                if constexpr (kClustered) {
+                    gpu::storeInBlock(reinterpret_cast<float2*>(shared + plan.offsetOf[q]), plan.ownerOf[q],
+                                      make_float2(v[q].re, v[q].im));
+                } else {
+                    shared[q * pass.sharedStride] = v[q];
+                }
             }
+        } else {
+            twiddle(v, row * pass.halfTurnsPerRow);
+            butterfly(v);
+            if (plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
+            if (row >= end || !column.stores) return;
+            Complexf* global = column.global + row * plan.pitch;
+#pragma unroll
+            for (int q = 0; q < Radix; ++q) global[q * globalStride] = conjugate(v[q]);
         }
+    };
+    // Whole warps go round together for the shuffles' sake. Spare lanes repeat the last butterfly and store nothing.
+    const int inWarp = (threadIdx.x % gpu::kWarp) >> plan.tileShift;
+    forEachButterfly<Complexf, Radix, (Mode & 2) && (kClustered || Kind == Phase::Load)>(
+        begin + (threadIdx.x >> plan.tileShift), end + inWarp, blockDim.x >> plan.tileShift, fetch, use);
+}
+
+template <Phase Kind, int Radix>
+__device__ __forceinline__ void runMiddlePass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column) {
+#pragma unroll 1
+    for (int index = threadIdx.x >> plan.tileShift; index < pass.share; index += blockDim.x >> plan.tileShift) {
+        const int group = int(__umulhi(index, pass.strideInverse));
+        const int offset = index - group * pass.stride;
+        Complexf* shared = sharedRow(plan, column, group * pass.stride * Radix + offset);
+        Complexf v[Radix];
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) v[q] = shared[q * pass.sharedStride];
+        if constexpr (Kind == Phase::Up) twiddle(v, offset * pass.halfTurnsPerRow);
+        butterfly(v);
+        if constexpr (Kind == Phase::Down) twiddle(v, offset * pass.halfTurnsPerRow);
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) shared[q * pass.sharedStride] = v[q];
     }
 }
 
-template <Phase Kind, bool Clustered = false>
+/// The last forward butterflies, the gain and the first inverse ones. It starts with the block's barrier.
+template <class Gain, int Mode, int Radix>
+__device__ __forceinline__ void runGainPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
+                                            const ColumnGain& gain) {
+    const auto fetch = [&](int index, Gain(&gains)[Radix]) {
+        const int slot =
+            ((column.rank * pass.share + index) << plan.tileShift) + (threadIdx.x & (plan.tileColumns - 1));
+        const Gain* values = static_cast<const Gain*>(gain.values) + column.gainStart + gainIndex(slot, Radix);
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) gains[q] = loadHinted(values + q * kGainRun, plan.gainPolicy);
+    };
+    const auto use = [&](int index, Gain(&gains)[Radix]) {
+        Complexf* shared = sharedRow(plan, column, index * Radix);
+        Complexf v[Radix];
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) v[q] = shared[q * pass.sharedStride];
+        butterfly(v);
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) {
+            if constexpr (sizeof(Gain) > sizeof(float)) gains[q].im *= gain.conjugated ? -1.0F : 1.0F;
+            v[q] = conjugate(v[q] * gains[q]);
+        }
+        butterfly(v);
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) shared[q * pass.sharedStride] = v[q];
+    };
+    forEachButterfly<Gain, Radix, (Mode & 2) != 0>(threadIdx.x >> plan.tileShift, pass.share,
+                                                   blockDim.x >> plan.tileShift, fetch, use);
+}
+
+template <Phase Kind, int Mode, int Radix>
+__device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
+                                        const ColumnGain& gain) {
+    if constexpr (Kind == Phase::Load || Kind == Phase::Store) {
+        runOuterPass<Kind, Mode, Radix>(plan, column);
+    } else if constexpr (Kind != Phase::Gain) {
+        runMiddlePass<Kind, Radix>(plan, pass, column);
+    } else if (gain.isComplex) {
+        runGainPass<Complexf, Mode, Radix>(plan, pass, column, gain);
+    } else {
+        runGainPass<float, Mode, Radix>(plan, pass, column, gain);
+    }
+}
+
+template <Phase Kind, int Mode = 0>
 __device__ __forceinline__ void runPass(const ColumnPlan& plan, int index, const Column& column,
                                         const ColumnGain& gain) {
     const ColumnPass& pass = plan.passes[index];
     switch (pass.radix) {
-    case 3: return runPass<Kind, Clustered, 3>(plan, pass, column, gain);
-    case 4: return runPass<Kind, Clustered, 4>(plan, pass, column, gain);
-    case 5: return runPass<Kind, Clustered, 5>(plan, pass, column, gain);
-    case 6: return runPass<Kind, Clustered, 6>(plan, pass, column, gain);
-    case 8: return runPass<Kind, Clustered, 8>(plan, pass, column, gain);
-    case 9: return runPass<Kind, Clustered, 9>(plan, pass, column, gain);
-    case 10: return runPass<Kind, Clustered, 10>(plan, pass, column, gain);
-    case 12: return runPass<Kind, Clustered, 12>(plan, pass, column, gain);
-    case 15: return runPass<Kind, Clustered, 15>(plan, pass, column, gain);
-    default: return runPass<Kind, Clustered, 16>(plan, pass, column, gain);
+    case 3: return runPass<Kind, Mode, 3>(plan, pass, column, gain);
+    case 4: return runPass<Kind, Mode, 4>(plan, pass, column, gain);
+    case 5: return runPass<Kind, Mode, 5>(plan, pass, column, gain);
+    case 6: return runPass<Kind, Mode, 6>(plan, pass, column, gain);
+    case 8: return runPass<Kind, Mode, 8>(plan, pass, column, gain);
+    case 9: return runPass<Kind, Mode, 9>(plan, pass, column, gain);
+    case 10: return runPass<Kind, Mode, 10>(plan, pass, column, gain);
+    case 12: return runPass<Kind, Mode, 12>(plan, pass, column, gain);
+    case 15: return runPass<Kind, Mode, 15>(plan, pass, column, gain);
+    default: return runPass<Kind, Mode, 16>(plan, pass, column, gain);
     }
 }
 
@@ -170,10 +269,11 @@ __device__ __forceinline__ void awaitTile() {
     gpu::awaitCluster();
 }
 
-template <int Threads, bool Clustered>
+template <int Threads, int Mode>
 __global__ void __launch_bounds__(Threads, 1)
     filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
                         const __grid_constant__ ColumnGain gain) {
+    constexpr bool Clustered = Mode & 1;
     if (Clustered) gpu::signalCluster();
     const int work = blockIdx.x / plan.cluster;
     const int rank = blockIdx.x % plan.cluster;
@@ -188,33 +288,61 @@ __global__ void __launch_bounds__(Threads, 1)
     sincospif(2.0F * k / plan.width, &sine, &cosine);
     const Column column{spectra + size_t(work / plan.tiles) * plan.height * plan.pitch + (k == plan.pitch ? 0 : k),
                         gpu::dynamicShared<Complexf>() + lane,
-                        (size_t(tile) * plan.height << plan.tileShift) + lane,
+                        size_t(tile) * plan.tileGains,
                         Complexf{0.5F - 0.5F * sine, -0.5F * cosine},
                         found >= 0 && !duplicate,
                         rank};
 
     gpu::awaitPredecessor();
-    if ((plan.prefetch & 1) && threadIdx.x == 0) {
-        const int bytes = (plan.height << plan.tileShift) * (gain.isComplex ? 8 : 4);
-        prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + rank * (bytes / plan.cluster),
-                     bytes / plan.cluster);
+#ifdef __CUDA_ARCH__
+    if (plan.stagger && blockIdx.x < plan.resident) {
+        const long long until =
+            clock64() + plan.stagger * (long long)(work * plan.cluster * plan.groups / plan.resident);
+        while (clock64() < until) __nanosleep(100);
     }
+#endif
+    const auto prefetchAt = [&](int place) {
+        if (plan.prefetch == place && threadIdx.x == 0) {
+            const int bytes = plan.tileGains * (gain.isComplex ? 8 : 4);
+            prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + rank * (bytes / plan.cluster),
+                         bytes / plan.cluster);
+        }
+        const int target = work + plan.distance;
+        if (plan.aheadAt != place || target * plan.cluster >= gridDim.x) return;
+        const int later = target % plan.tiles;
+        const int firstTile = later / plan.group * plan.group;
+        const int members = lesser(plan.group, plan.tiles - firstTile);
+        const int rows = divideUp(plan.height, members * plan.cluster);
+        const int top = ((later - firstTile) * plan.cluster + rank) * rows;
+        const int across = plan.packed ? plan.tileColumns / 2 : plan.tileColumns;
+        for (int y = top + threadIdx.x; y < lesser(top + rows, plan.height); y += blockDim.x) {
+            const Complexf* row = spectra + (size_t(target / plan.tiles) * plan.height + y) * plan.pitch;
+            const int count = lesser(members * across, plan.pitch - firstTile * across);
+            prefetchToL2(row + firstTile * across, count * 8);
+            if (plan.packed) prefetchToL2(row + plan.pitch - firstTile * across - count, count * 8);
+        }
+    };
+    prefetchAt(0);
     // A block's shared memory may be reached only between its start and its end.
     if (Clustered) gpu::awaitCluster();
     const int last = plan.passCount - 1;
-    runPass<Phase::Load, Clustered>(plan, 0, column, gain);
+    runPass<Phase::Load, Mode>(plan, 0, column, gain);
+    prefetchAt(1);
     awaitTile<Clustered>();
     for (int pass = 1; pass < last; ++pass) {
         runPass<Phase::Down>(plan, pass, column, gain);
         __syncthreads();
     }
-    runPass<Phase::Gain>(plan, last, column, gain);
+    prefetchAt(2);
+    runPass<Phase::Gain, Mode>(plan, last, column, gain);
+    prefetchAt(3);
     for (int pass = last - 1; pass > 0; --pass) {
         __syncthreads();
         runPass<Phase::Up>(plan, pass, column, gain);
     }
+    prefetchAt(4);
     awaitTile<Clustered>();
-    runPass<Phase::Store, Clustered>(plan, 0, column, gain);
+    runPass<Phase::Store, Mode>(plan, 0, column, gain);
     if (Clustered) {
         gpu::signalCluster();
         gpu::awaitCluster();
@@ -227,10 +355,10 @@ void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* s
                    const ColumnGain& gain) {
     const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
                          unsigned(plan.cluster)};
-    const auto small = plan.cluster > 1 ? filterColumnsKernel<1024, true> : filterColumnsKernel<1024, false>;
-    const auto middle = plan.cluster > 1 ? filterColumnsKernel<768, true> : filterColumnsKernel<768, false>;
-    const auto large = plan.cluster > 1 ? filterColumnsKernel<512, true> : filterColumnsKernel<512, false>;
-    gpu::launch(plan.regs == 64 ? small : plan.regs == 80 ? middle : large, grid, stream, plan, spectra, gain);
+    const auto small = plan.cluster > 1 ? filterColumnsKernel<512, 3> : filterColumnsKernel<512, 2>;
+    const auto middle = plan.cluster > 1 ? filterColumnsKernel<768, 1> : filterColumnsKernel<768, 0>;
+    const auto large = plan.cluster > 1 ? filterColumnsKernel<512, 1> : filterColumnsKernel<512, 0>;
+    gpu::launch(plan.regs == 127 ? small : plan.regs == 80 ? middle : large, grid, stream, plan, spectra, gain);
 }
 
 }  // namespace spectral

@@ -24,12 +24,12 @@ public:
           // Packed rows are transformed in place.
           staging_(Buffer::lasting(site, plan.packed ? 0 : shape.values() * sizeof(float))) {}
 
-    size_t gainValues() const override { return size_t(tileValues()) * plan_.tiles; }
+    size_t gainValues() const override { return size_t(plan_.tileGains) * plan_.tiles; }
 
     void arrangeGain(const Site& site, const View& response, Gain& gain) const override {
         const double length = double(plan_.packed ? plan_.width / 2 : plan_.width) * plan_.height;
-        const View arranged = gain.values.view(tileValues(), plan_.tiles, k32F, response.channels);
-        forEach(site, tileValues(), plan_.tiles, ArrangeColumnGain{plan_, response, arranged, float(1 / length)});
+        const View arranged = gain.values.view(plan_.tileGains, plan_.tiles, k32F, response.channels);
+        forEach(site, plan_.tileGains, plan_.tiles, ArrangeColumnGain{plan_, response, arranged, float(1 / length)});
     }
 
     float* staging() const override { return (plan_.packed ? spectra_ : staging_).data<float>(); }
@@ -46,8 +46,6 @@ public:
     size_t bytes() const override { return rows_.bytes() + spectra_.bytes() + staging_.bytes(); }
 
 private:
-    int tileValues() const { return plan_.height * plan_.tileColumns; }
-
     ColumnPlan plan_;
     int planes_;
     CufftPair rows_;
