@@ -10,7 +10,7 @@
 
 namespace cv::gpuproc::resizing {
 
-__attribute__((used)) inline int knobs[8] = {12, 10, 32, 16, 24, 1};
+__attribute__((used)) inline int knobs[8] = {12, 18, 32, 16, 24, 1};
 #define KNOB(name, fallback) \
     knobs[name[2] == 'F' ? 0 : name[3] == 'U' ? 5 : name[0] == 'R' ? 1 : name[0] == 'B' ? 2 : name[2] == 'B' ? 3 : 4]
 
@@ -93,11 +93,14 @@ void launchBatches(gpu::StreamHandle stream, const std::vector<Job>& jobs, int c
     }
 }
 
-template <class Tile, class KernelFor>
+/// Each kilobyte of parameters adds to a launch, so batches of up to `Few` jobs may have a kernel of their own.
+template <int Few, class Tile, class KernelFor>
 void launchJobs(gpu::StreamHandle stream, const std::vector<Job>& jobs, int channels, const BlobFormat* blob,
                 const Tile& tile, const KernelFor& kernelFor) {
     if (jobs.size() == 1 && !blob) {
         launchBatches<1>(stream, jobs, channels, blob, tile, kernelFor);
+    } else if (jobs.size() <= Few) {
+        launchBatches<Few>(stream, jobs, channels, blob, tile, kernelFor);
     } else {
         launchBatches<kJobsPerLaunch>(stream, jobs, channels, blob, tile, kernelFor);
     }
@@ -110,9 +113,8 @@ inline double pixelsOf(const std::vector<Job>& jobs) {
 }
 
 /// The most rows that tiles may have and still fill the GPU, if one-row tiles would be this many.
-inline int rowsToFillGpu(double oneRowTiles) {
-    const int kBlocksPerMultiprocessor = KNOB("R_FILL", 12);
-    return int(lesser(oneRowTiles / (kBlocksPerMultiprocessor * gpu::limits().multiprocessors), 1e3)) + 1;
+inline int rowsToFillGpu(double oneRowTiles, int blocksPerMultiprocessor) {
+    return int(lesser(oneRowTiles / (blocksPerMultiprocessor * gpu::limits().multiprocessors), 1e3)) + 1;
 }
 
 /// Returns false, having done nothing, unless every job is 8-bit linear work that its kernel serves.

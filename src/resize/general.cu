@@ -245,9 +245,13 @@ int tapsOf(const Job& job) {
 size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
     constexpr int kMostWindowBytes = 40 * 1024;
     constexpr int kMostAverageRows = 16;
+    constexpr int kLightTileBytes = 10 * 1024;
+    constexpr int kBlocksPerMultiprocessor = 16;
     const int taps = tapsOf(job);
     const int tileValues = columnsPerThread(taps, valueBytes) * kThreads;
-    const int mostRows = lesser(rowsToFillGpu(pixels * channels / tileValues), kMostTileRows);
+    // Light filters run at the speed of memory, which tall tiles would write in scattered pieces.
+    const int tallest = taps == 1 || taps == 2 ? kLightTileBytes / (tileValues * valueBytes) : kMostTileRows;
+    const int mostRows = lesser(rowsToFillGpu(pixels * channels / tileValues, kBlocksPerMultiprocessor), tallest);
     job.tilesAcross = divideUp(job.x.count * channels, tileValues);
     if (taps == 0) {
         job.tileRows = lesser(mostRows, kMostAverageRows);
@@ -284,7 +288,7 @@ void resizeOnGpu(gpu::StreamHandle stream, const std::vector<Job>& jobs, int dep
         return tileJob(job, depthBytes(depth), channels, pixels);
     };
     visitDepth<uint8_t, uint16_t, int16_t, float, double>(depth, [&](auto zero) {
-        launchJobs(stream, jobs, channels, blob, tile, KernelFor<decltype(zero)>{familyOf(jobs)});
+        launchJobs<kJobsPerLaunch>(stream, jobs, channels, blob, tile, KernelFor<decltype(zero)>{familyOf(jobs)});
     });
 }
 

@@ -294,6 +294,8 @@ template <int Channels>
 bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, const BlobFormat* blob) {
     using L = Layout<Channels>;
     constexpr int kMostSourceBytes = 40 * 1024;
+    constexpr int kBlocksPerMultiprocessor = 12;
+    constexpr int kFewJobs = 8;
     // The last pixel's taps are read as whole words.
     const auto pitchOf = [](const Job& job) {
         return windowPitch(TiledJob::reach(job.x, lesser(L::kTileWidth, job.x.count)) * Channels + 9);
@@ -308,14 +310,17 @@ bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, const B
         if (!linear || pitchOf(job) > kMostSourceBytes / (2 * kWarps + 1)) return false;
     }
 
-    const int mostRows = lesser(roundUp(rowsToFillGpu(pixelsOf(jobs) / L::kTileWidth), kWarps), kMostTileRows);
+    const int mostRows =
+        lesser(roundUp(rowsToFillGpu(pixelsOf(jobs) / L::kTileWidth, kBlocksPerMultiprocessor), kWarps), kMostTileRows);
+    // A blob's kernel has more registers, so fewer of its blocks share a multiprocessor.
+    const int windowBudget = (blob ? 32 : 18) * 1024;
     const auto tile = [&](TiledJob& job) {
         job.tilesAcross = divideUp(job.x.count, L::kTileWidth);
         job.sharedPitch = pitchOf(job);
-        fitWindow(job, 2, (blob ? KNOB("B_BYTES", 32) : KNOB("R_BYTES", 18)) * 1024, kWarps, mostRows);
+        fitWindow(job, 2, windowBudget, kWarps, mostRows);
         return sizeof(Tables<Channels>) + windowBytes(job);
     };
-    launchJobs(stream, jobs, Channels, blob, tile, KernelFor<Channels>());
+    launchJobs<kFewJobs>(stream, jobs, Channels, blob, tile, KernelFor<Channels>());
     return true;
 }
 

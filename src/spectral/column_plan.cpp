@@ -56,28 +56,24 @@ int chooseThreads(const std::vector<int>& radices, int values, int most) {
 
 std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] int planes,
                                       const gpu::DeviceLimits& device) {
-    constexpr int kSectorColumns = 4;
-    constexpr int kMostColumns = 32;
+    constexpr int kLeastWidth = 8;
+    constexpr int kPairBytes = 2 * sizeof(Complex<float>);
+    constexpr int kLineValues = 16;
     const std::vector<int> radices = chooseRadices(height);
-    if (radices.empty() || width < 2 * kSectorColumns) return std::nullopt;
+    if (radices.empty() || width < kLeastWidth) return std::nullopt;
 
     ColumnPlan plan;
     plan.width = width;
     plan.height = height;
-    const bool powerOfTwo = (width & (width - 1)) == 0;
-    plan.packed = width % 2 == 0 && knob("K_PACKED", 1 + 0 * powerOfTwo);
-    plan.pitch = plan.packed ? width / 2 : roundUp(width / 2 + 1, knob("K_PITCH", 16));
-    const auto tilesOf = [&](int columns) {
-        return plan.packed ? divideUp(width / 4 + 1, columns / 2) : divideUp(width / 2 + 1, columns);
-    };
+    plan.packed = width % 2 == 0;
+    plan.pitch = plan.packed ? width / 2 : roundUp(width / 2 + 1, kLineValues);
     const int run = radices.back();
-    plan.tileColumns = std::min(kMostColumns, knob("K_COLS", 16));
     bool padded = false;
     const auto sharedRows = [&](int rows) { return rows + (padded ? rows / run : 0); };
-    for (;; plan.tileColumns /= 2) {
-        if (plan.tileColumns < 2) return std::nullopt;
-        padded = run % 2 == 0 && plan.tileColumns < 16;
-        const auto bytes = [&] { return sharedRows(height / plan.cluster) * plan.tileColumns * 8; };
+    for (plan.laneBits = knob("K_BITS", 3);; --plan.laneBits) {
+        if (plan.laneBits < 0) return std::nullopt;
+        padded = run % 2 == 0 && plan.laneBits < 3;
+        const auto bytes = [&] { return sharedRows(height / plan.cluster) * plan.lanes() * kPairBytes; };
         plan.cluster = 1;
         while (device.runsHopperCode && plan.cluster < 8 && radices[0] % (2 * plan.cluster) == 0 &&
                bytes() > knob("K_KB", 75) * 1024)
@@ -85,28 +81,22 @@ std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] in
         plan.sharedBytes = bytes();
         if (plan.sharedBytes <= device.sharedBytesPerBlock) break;
     }
-    while (1 << plan.tileShift < plan.tileColumns) ++plan.tileShift;
-    plan.tiles = tilesOf(plan.tileColumns);
-    plan.threads = chooseThreads(radices, height / plan.cluster * plan.tileColumns,
+    plan.tiles = divideUp(plan.lastPair() + 1, plan.lanes());
+    plan.threads = chooseThreads(radices, height / plan.cluster * plan.lanes(),
                                  knob("K_THREADS", plan.sharedBytes > 112 * 1024 ? 512 : 256));
     plan.paddingInverse = padded ? inverseOf(run) : 0;
-    plan.prefetch = knob("K_PREFETCH", -1);
-    plan.tileGains = roundUp(height / run * plan.tileColumns, kGainRun) * run;
+    plan.tileGains = roundUp(height / run * plan.lanes(), kGainRun) * run;
+    plan.prefetch = knob("K_PREFETCH", 0);
     const uint64_t policies[] = {0x1000000000000000, 0x12F0000000000000, 0x14F0000000000000};
     plan.dataPolicy = policies[knob("K_DPOL", 0)];
-    plan.gainPolicy = policies[knob("K_GPOL", 0)];
     plan.regs = knob("K_REGS", 128);
-    plan.groups = std::max(1, std::min(228 * 1024 / (plan.sharedBytes + 1024), 65536 / (plan.threads * plan.regs)));
-    plan.resident = (plan.cluster > 2 ? 120 : 132) * plan.groups;
-    if (knob("K_GROUPS", 0)) plan.groups = knob("K_GROUPS", 0);
-    plan.stagger = knob("K_STAGGER", 0) / plan.groups;
-    plan.aheadAt = knob("K_AT", -1);
-    plan.group = knob("K_GROUP", 8);
-    plan.distance = plan.resident / plan.cluster * knob("K_DIST", 100) / 100;
+    plan.resident = (plan.cluster > 2 ? 120 : 132) *
+                    std::max(1, std::min(228 * 1024 / (plan.sharedBytes + 1024), 65536 / (plan.threads * plan.regs)));
+    plan.stagger = knob("K_STAGGER", 0) / 12;
     for (int output = 0; output < radices[0]; ++output) {
         const int perBlock = radices[0] / plan.cluster;
         plan.ownerOf[output] = output / perBlock;
-        plan.offsetOf[output] = output % perBlock * sharedRows(height / radices[0]) * plan.tileColumns;
+        plan.offsetOf[output] = output % perBlock * sharedRows(height / radices[0]) * plan.lanes();
     }
 
     int span = height;
@@ -114,7 +104,7 @@ std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] in
         const int stride = span / radix;
         plan.passes[plan.passCount++] = {radix,
                                          stride,
-                                         sharedRows(stride) * plan.tileColumns,
+                                         sharedRows(stride) * plan.lanes(),
                                          inverseOf(stride),
                                          -2.0F / span,
                                          divideUp(height / radix, plan.cluster)};

@@ -12,7 +12,7 @@ namespace cv::gpuproc::spectral {
 struct ColumnPass {
     int radix = 0;
     int stride = 0;
-    int sharedStride = 0;        ///< The same in shared memory, in values.
+    int sharedStride = 0;        ///< The same in shared memory, in pairs of values.
     unsigned strideInverse = 0;  ///< ceil(2^32 / stride), to divide by.
     float halfTurnsPerRow = 0;   ///< Of the twiddle factors.
     int share = 0;               ///< A block's butterflies in each column.
@@ -25,11 +25,9 @@ struct ColumnPlan {
     int width = 0;  ///< Of the real image.
     int height = 0;
     /// Whether rows went through a complex FFT of half the width, even samples as real parts and odd as imaginary.
-    /// Columns k and width/2 - k then share a tile, which untangles them.
     bool packed = false;
-    int pitch = 0;  ///< Complex values from row to row.
-    int tileColumns = 0;
-    int tileShift = 0;
+    int pitch = 0;     ///< Complex values from row to row.
+    int laneBits = 0;  ///< A tile has 2^laneBits pairs of columns, k and width/2 - k.
     int tiles = 0;
     /// Blocks that share a tile. The first pass splits each column into `radix` shorter ones, and deals them out.
     int cluster = 1;
@@ -40,25 +38,16 @@ struct ColumnPlan {
     /// This is ceil(2^32 / run), or 0.
     unsigned paddingInverse = 0;
     int sharedBytes = 0;
-    /// Which block gets each output of the first pass, and at how many values from the first of its own.
+    /// Which block gets each output of the first pass, and at how many pairs from the first of its own.
     int ownerOf[kMaxRadix] = {};
     int offsetOf[kMaxRadix] = {};
-    int prefetch = 0;
-    int resident = 0;
-    int regs = 0;
-    int stagger = 0, groups = 1, distance = 0, aheadAt = -1, group = 1;
-    uint64_t dataPolicy = 0, gainPolicy = 0;
-    int tileGains = 0;
+    int tileGains = 0;  ///< Pairs of them.
+    int prefetch = 0, resident = 0, regs = 0, stagger = 0;
+    uint64_t dataPolicy = 0;
 
+    GPUPROC_HD int lanes() const { return 1 << laneBits; }
+    GPUPROC_HD int lastPair() const { return width / 4; }
     GPUPROC_HD int lastRadix() const { return passes[passCount - 1].radix; }
-
-    /// The frequency, from 0 to width/2, that a lane of a tile works on; -1 for none.
-    GPUPROC_HD int frequencyAcross(int tile, int lane) const {
-        const int half = tileColumns / 2;
-        const int k = packed ? tile * half + (lane & (half - 1)) : tile * tileColumns + lane;
-        if (k > (packed ? width / 4 : width / 2)) return -1;
-        return packed && lane >= half ? width / 2 - k : k;
-    }
 
     /// The frequency that ends up in `row` after the forward passes, which reverse its digits.
     GPUPROC_HD int frequencyDown(int row) const {
@@ -80,7 +69,7 @@ inline constexpr int kGainRun = 32;
 GPUPROC_HD int gainIndex(unsigned slot, int radix) { return int(slot / kGainRun * kGainRun * radix + slot % kGainRun); }
 
 struct ColumnGain {
-    const void* values;  ///< Float or complex, tile after tile.
+    const void* values;  ///< Float or complex, in pairs, tile after tile.
     bool isComplex;
     bool conjugated;
 };
@@ -99,12 +88,19 @@ struct ArrangeColumnGain {
     GPUPROC_HD void operator()(int index, int tile) const {
         const int radix = plan.lastRadix();
         const int slot = index / (kGainRun * radix) * kGainRun + index % kGainRun;
-        const int row = (slot >> plan.tileShift) * radix + index / kGainRun % radix;
-        const int x = row < plan.height ? plan.frequencyAcross(tile, slot & (plan.tileColumns - 1)) : -1;
+        const int row = (slot >> plan.laneBits) * radix + index / kGainRun % radix;
+        const int k = (tile << plan.laneBits) + (slot & (plan.lanes() - 1));
+        const bool used = row < plan.height && k <= plan.lastPair();
         const int y = plan.frequencyDown(row);
-        for (int part = 0; part < gain.channels; ++part) {
-            gain.at<float>(index * gain.channels + part, tile) =
-                x < 0 ? 0 : response.at<float>(x * gain.channels + part, y) * scale;
+        // The mirror column is transformed as its conjugate, which reverses and conjugates its bins.
+        const int mirrorY = y == 0 ? 0 : plan.height - y;
+        const int parts = response.channels;
+        float* pair = &gain.at<float>(2 * index * parts, tile);
+        for (int part = 0; part < parts; ++part) {
+            pair[part] = used ? response.at<float>(k * parts + part, y) * scale : 0;
+            pair[parts + part] =
+                used ? response.at<float>((plan.width / 2 - k) * parts + part, mirrorY) * (part == 0 ? scale : -scale)
+                     : 0;
         }
     }
 };

@@ -1,8 +1,9 @@
 // Column FFT, gain and inverse column FFT in one trip through memory.
 //
-// A block owns a tile of whole columns and keeps it in shared memory; neighbouring lanes take neighbouring columns, so
-// every access covers whole sectors. The forward passes decimate in frequency and the inverse ones in time, both in
-// place, so nothing is ever reordered: the gain is stored in the digit-reversed order that lies between them. The
+// A tile of whole columns stays in shared memory: one block's, or on Hopper a cluster's, which lets tall tiles be wide
+// enough for L2. A thread owns a column and its mirror, so the two share their twiddles and addresses, and untangling
+// a packed row transform folds into the gain. The forward passes decimate in frequency and the inverse ones in time,
+// both in place, so nothing is reordered: the gain is stored in the digit-reversed order that lies between them. The
 // first pass reads global memory and the last writes it, and the two innermost share their registers with the gain.
 // After the gain the values are kept conjugated, which turns the inverse passes into forward ones.
 #include "core/steps.cuh"
@@ -14,16 +15,15 @@ namespace cv::gpuproc {
 namespace spectral {
 namespace {
 
-enum class Phase { Load, Down, Gain, Up, Store };
-
-/// One thread's view of its column.
-struct Column {
-    Complexf* global;
-    Complexf* shared;
-    size_t gainStart;
-    Complexf untangling;  // (1 - i·exp(-2πi·k/width)) / 2
-    bool stores;
-    int rank;  // of the block in its cluster
+/// What one thread works on.
+struct Lane {
+    Complexf* own;
+    Complexf* mirror;
+    bool storesOwn;
+    bool storesMirror;
+    float4* shared;
+    Complexf untangling;  // (1 - i·exp(-2πi·k/width)) / 2, or 1 if rows are not packed
+    int rank;             // of the block in its cluster
 };
 
 /// exp(iπ·halfTurns), for less than a Radix-th of a turn.
@@ -32,7 +32,7 @@ __device__ __forceinline__ Complexf smallRoot(float halfTurns) {
     Complexf root;
     if constexpr (Radix < 8) {
         sincospif(halfTurns, &root.im, &root.re);
-    } else {  // within an octant, Taylor's series is exact in float
+    } else {  // within an octant, this much of Taylor's series is exact in float
         const float x = halfTurns * float(kPi);
         const float u = x * x;
         root.re = 1 + u * (-0.5F + u * (1.0F / 24 + u * (-1.0F / 720 + u * (1.0F / 40320 - u * (1.0F / 3628800)))));
@@ -41,224 +41,206 @@ __device__ __forceinline__ Complexf smallRoot(float halfTurns) {
     return root;
 }
 
-/// Multiplies value q by the q-th power of a root, found by a shallow tree of products.
+/// One butterfly's values in a column, and in the conjugate of its mirror.
 template <int Radix>
-__device__ __forceinline__ void twiddle(Complexf (&v)[Radix], float halfTurns) {
-    Complexf powers[Radix];
-    powers[1] = smallRoot<Radix>(halfTurns);
+struct Values {
+    Complexf own[Radix];
+    Complexf mirror[Radix];
+
+    __device__ __forceinline__ float4 get(int q) const { return {own[q].re, own[q].im, mirror[q].re, mirror[q].im}; }
+
+    __device__ __forceinline__ void set(int q, float4 both) {
+        own[q] = {both.x, both.y};
+        mirror[q] = {both.z, both.w};
+    }
+
+    __device__ __forceinline__ void load(const float4* shared, int stride) {
 #pragma unroll
-    for (int q = 1; q < Radix; ++q) {
-        if (q > 1)
-            powers[q] = q > 4 && q % 4 != 0 ? powers[q & ~3] * powers[q & 3]
-                        : q == 12           ? powers[8] * powers[4]
-                                            : powers[q / 2] * powers[q - q / 2];
-        v[q] = v[q] * powers[q];
+        for (int q = 0; q < Radix; ++q) set(q, shared[q * stride]);
+    }
+
+    __device__ __forceinline__ void store(float4* shared, int stride) const {
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) shared[q * stride] = get(q);
+    }
+
+    __device__ __forceinline__ void transform() {
+        butterfly(own);
+        butterfly(mirror);
+    }
+
+    /// Multiplies values q by the q-th power of a root, found by a shallow tree of products.
+    __device__ __forceinline__ void twiddle(float halfTurns) {
+        Complexf powers[Radix];
+        powers[1] = smallRoot<Radix>(halfTurns);
+#pragma unroll
+        for (int q = 1; q < Radix; ++q) {
+            if (q > 4 && q % 4 != 0) {
+                powers[q] = powers[q & ~3] * powers[q & 3];
+            } else if (q > 1) {
+                powers[q] = q == 12 ? powers[8] * powers[4] : powers[q / 2] * powers[q - q / 2];
+            }
+            own[q] = own[q] * powers[q];
+            mirror[q] = mirror[q] * powers[q];
+        }
+    }
+};
+
+template <class Visit>
+__device__ __forceinline__ void visitRadix(const ColumnPass& pass, const Visit& visit) {
+    switch (pass.radix) {
+    case 3: return visit(Values<3>());
+    case 4: return visit(Values<4>());
+    case 5: return visit(Values<5>());
+    case 6: return visit(Values<6>());
+    case 8: return visit(Values<8>());
+    case 9: return visit(Values<9>());
+    case 10: return visit(Values<10>());
+    case 12: return visit(Values<12>());
+    case 15: return visit(Values<15>());
+    default: return visit(Values<16>());
     }
 }
 
-/// Turns bins of the packed transform into bins of the real one, and, on conjugated values, back.
-template <int Radix>
-__device__ __forceinline__ void untangle(Complexf (&v)[Radix], Complexf factor, int partnerLane) {
-#pragma unroll
-    for (int q = 0; q < Radix; ++q) {
-        const Complexf mirror{__shfl_xor_sync(gpu::kAllLanes, v[q].re, partnerLane),
-                              -__shfl_xor_sync(gpu::kAllLanes, v[q].im, partnerLane)};
-        const Complexf gap = v[q] - mirror;
-        v[q] = {mirror.re + factor.re * gap.re - factor.im * gap.im,
-                mirror.im + factor.re * gap.im + factor.im * gap.re};
-    }
+/// Calls `visit` with each of this thread's butterflies among the first `count`.
+template <class Visit>
+__device__ __forceinline__ void forEachButterfly(const ColumnPlan& plan, int count, const Visit& visit) {
+#pragma unroll 1
+    for (int index = threadIdx.x >> plan.laneBits; index < count; index += blockDim.x >> plan.laneBits) visit(index);
 }
 
-template <class T>
-__device__ __forceinline__ T loadHinted(const T* from, uint64_t policy) {
-    T value;
+__device__ __forceinline__ float4* sharedRow(const ColumnPlan& plan, const Lane& lane, int row) {
+    return lane.shared + ((row + __umulhi(row, plan.paddingInverse)) << plan.laneBits);
+}
+
+__device__ __forceinline__ Complexf loadHinted(const Complexf* from, uint64_t policy) {
+    Complexf value;
 #ifdef __CUDA_ARCH__
-    if constexpr (sizeof(T) == 4) {
-        asm volatile("ld.global.L1::no_allocate.L2::cache_hint.f32 %0, [%1], %2;"
-                     : "=f"(value)
-                     : "l"(from), "l"(policy));
-    } else {
-        asm volatile("ld.global.cg.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
-                     : "=f"(value.re), "=f"(value.im)
-                     : "l"(from), "l"(policy));
-    }
+    asm volatile("ld.global.cg.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
+                 : "=f"(value.re), "=f"(value.im)
+                 : "l"(from), "l"(policy));
 #else
     value = *from;
+    (void)policy;
 #endif
     return value;
 }
 
-/// Calls `use(index, values)` on what `fetch(index, values)` brings, for this thread's butterflies before `end`.
-/// With Ahead, the next butterfly's values are on their way meanwhile.
-template <class Value, int Radix, bool Ahead, class Fetch, class Use>
-__device__ __forceinline__ void forEachButterfly(int first, int end, int step, const Fetch& fetch, const Use& use) {
-    Value values[Radix];
-    if constexpr (Ahead) {
-        if (first >= end) return;
-        Value coming[Radix];
-        fetch(first, coming);
-#pragma unroll 1
-        for (int index = first; index < end; index += step) {
-#pragma unroll
-            for (int q = 0; q < Radix; ++q) values[q] = coming[q];
-            if (index + step < end) fetch(index + step, coming);
-            use(index, values);
-        }
-    } else {
-#pragma unroll 1
-        for (int index = first; index < end; index += step) {
-            fetch(index, values);
-            use(index, values);
-        }
-    }
-}
-
-__device__ __forceinline__ Complexf* sharedRow(const ColumnPlan& plan, const Column& column, int row) {
-    return column.shared + ((row + __umulhi(row, plan.paddingInverse)) << plan.tileShift);
-}
-
-/// The passes next to global memory share whole columns' butterflies among the cluster's blocks.
-template <Phase Kind, int Mode, int Radix>
-__device__ __forceinline__ void runOuterPass(const ColumnPlan& plan, const Column& column) {
-    constexpr bool kClustered = Mode & 1;
+/// The first pass. A cluster's blocks share its butterflies, and deal the outputs to each other.
+template <bool Clustered, int Radix>
+__device__ __forceinline__ void loadTile(const ColumnPlan& plan, const Lane& lane, Values<Radix>& values) {
     const ColumnPass& pass = plan.passes[0];
-    const int begin = column.rank * pass.share;
-    const int end = lesser(begin + pass.share, pass.stride);
-    const int globalStride = pass.stride * plan.pitch;
-    const auto fetch = [&](int index, Complexf(&v)[Radix]) {
-        const int row = lesser(index, end - 1);
-        const Complexf* global = column.global + row * plan.pitch;
-        Complexf* shared = sharedRow(plan, column, row);
+    const int begin = lane.rank * pass.share;
+    forEachButterfly(plan, lesser(pass.share, pass.stride - begin), [&](int index) {
+        const int row = begin + index;
 #pragma unroll
         for (int q = 0; q < Radix; ++q) {
-            if constexpr (Kind == Phase::Load) {
-                v[q] = loadHinted(global + q * globalStride, plan.dataPolicy);
-            } else if constexpr (kClustered) {
-                const float2 value =
-                    gpu::loadFromBlock(reinterpret_cast<float2*>(shared + plan.offsetOf[q]), plan.ownerOf[q]);
-                v[q] = {value.x, value.y};
-            } else {
-                v[q] = shared[q * pass.sharedStride];
-            }
+            const unsigned at = (row + q * pass.stride) * plan.pitch;
+            values.own[q] = loadHinted(lane.own + at, plan.dataPolicy);
+            values.mirror[q] = conjugate(loadHinted(lane.mirror + at, plan.dataPolicy));
         }
-    };
-    const auto use = [&](int row, Complexf(&v)[Radix]) {
-        if constexpr (Kind == Phase::Load) {
-            if (plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
-            butterfly(v);
-            twiddle(v, row * pass.halfTurnsPerRow);
-            if (row >= end) return;
-            Complexf* shared = sharedRow(plan, column, row);
+        values.transform();
+        values.twiddle(row * pass.halfTurnsPerRow);
+        float4* shared = sharedRow(plan, lane, row);
+        if constexpr (Clustered) {
 #pragma unroll
-            for (int q = 0; q < Radix; ++q) {
-                if constexpr (kClustered) {
-                    gpu::storeInBlock(reinterpret_cast<float2*>(shared + plan.offsetOf[q]), plan.ownerOf[q],
-                                      make_float2(v[q].re, v[q].im));
-                } else {
-                    shared[q * pass.sharedStride] = v[q];
-                }
-            }
+            for (int q = 0; q < Radix; ++q)
+                gpu::storeInBlock(shared + plan.offsetOf[q], plan.ownerOf[q], values.get(q));
         } else {
-            twiddle(v, row * pass.halfTurnsPerRow);
-            butterfly(v);
-            if (plan.packed) untangle(v, column.untangling, plan.tileColumns / 2);
-            if (row >= end || !column.stores) return;
-            Complexf* global = column.global + row * plan.pitch;
-#pragma unroll
-            for (int q = 0; q < Radix; ++q) global[q * globalStride] = conjugate(v[q]);
+            values.store(shared, pass.sharedStride);
         }
-    };
-    // Whole warps go round together for the shuffles' sake. Spare lanes repeat the last butterfly and store nothing.
-    const int inWarp = (threadIdx.x % gpu::kWarp) >> plan.tileShift;
-    forEachButterfly<Complexf, Radix, (Mode & 2) && (kClustered || Kind == Phase::Load)>(
-        begin + (threadIdx.x >> plan.tileShift), end + inWarp, blockDim.x >> plan.tileShift, fetch, use);
+    });
 }
 
-template <Phase Kind, int Radix>
-__device__ __forceinline__ void runMiddlePass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column) {
-#pragma unroll 1
-    for (int index = threadIdx.x >> plan.tileShift; index < pass.share; index += blockDim.x >> plan.tileShift) {
+template <bool Clustered, int Radix>
+__device__ __forceinline__ void storeTile(const ColumnPlan& plan, const Lane& lane, Values<Radix>& values) {
+    const ColumnPass& pass = plan.passes[0];
+    const int begin = lane.rank * pass.share;
+    forEachButterfly(plan, lesser(pass.share, pass.stride - begin), [&](int index) {
+        const int row = begin + index;
+        float4* shared = sharedRow(plan, lane, row);
+        if constexpr (Clustered) {
+#pragma unroll
+            for (int q = 0; q < Radix; ++q)
+                values.set(q, gpu::loadFromBlock(shared + plan.offsetOf[q], plan.ownerOf[q]));
+        } else {
+            values.load(shared, pass.sharedStride);
+        }
+        values.twiddle(row * pass.halfTurnsPerRow);
+        values.transform();
+#pragma unroll
+        for (int q = 0; q < Radix; ++q) {
+            const unsigned at = (row + q * pass.stride) * plan.pitch;
+            if (lane.storesOwn) lane.own[at] = conjugate(values.own[q]);
+            if (lane.storesMirror) lane.mirror[at] = values.mirror[q];
+        }
+    });
+}
+
+template <bool Inverse, int Radix>
+__device__ __forceinline__ void runMiddlePass(const ColumnPlan& plan, const ColumnPass& pass, const Lane& lane,
+                                              Values<Radix>& values) {
+    forEachButterfly(plan, pass.share, [&](int index) {
         const int group = int(__umulhi(index, pass.strideInverse));
         const int offset = index - group * pass.stride;
-        Complexf* shared = sharedRow(plan, column, group * pass.stride * Radix + offset);
-        Complexf v[Radix];
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) v[q] = shared[q * pass.sharedStride];
-        if constexpr (Kind == Phase::Up) twiddle(v, offset * pass.halfTurnsPerRow);
-        butterfly(v);
-        if constexpr (Kind == Phase::Down) twiddle(v, offset * pass.halfTurnsPerRow);
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) shared[q * pass.sharedStride] = v[q];
-    }
+        float4* shared = sharedRow(plan, lane, group * pass.stride * Radix + offset);
+        values.load(shared, pass.sharedStride);
+        if (Inverse) values.twiddle(offset * pass.halfTurnsPerRow);
+        values.transform();
+        if (!Inverse) values.twiddle(offset * pass.halfTurnsPerRow);
+        values.store(shared, pass.sharedStride);
+    });
 }
 
-/// The last forward butterflies, the gain and the first inverse ones. It starts with the block's barrier.
-template <class Gain, int Mode, int Radix>
-__device__ __forceinline__ void runGainPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
-                                            const ColumnGain& gain) {
-    const auto fetch = [&](int index, Gain(&gains)[Radix]) {
-        const int slot =
-            ((column.rank * pass.share + index) << plan.tileShift) + (threadIdx.x & (plan.tileColumns - 1));
-        const Gain* values = static_cast<const Gain*>(gain.values) + column.gainStart + gainIndex(slot, Radix);
+/// Untangles two bins of the packed transform into bins of the real one, multiplies those by their gains and tangles
+/// them again, as one 2x2 matrix. The results are conjugated.
+template <class Gain>
+__device__ __forceinline__ void applyGains(Complexf& own, Complexf& mirror, Gain ownGain, Gain mirrorGain,
+                                           Complexf untangling) {
+    const Gain gap = ownGain - mirrorGain;
+    const Gain across = gap * untangling.im;
+    const Complexf first = own * (mirrorGain + gap * untangling.re) + rotated<1, 4>(mirror) * across;
+    const Complexf second = mirror * (ownGain - gap * untangling.re) - rotated<1, 4>(own) * across;
+    own = conjugate(first);
+    mirror = conjugate(second);
+}
+
+/// The last forward butterflies, the gain and the first inverse ones. `gains` are the tile's.
+template <class Gains, int Radix>
+__device__ __forceinline__ void runGainPass(const ColumnPlan& plan, const ColumnPass& pass, const Lane& lane,
+                                            const Gains* gains, float sign, Values<Radix>& values) {
+    forEachButterfly(plan, pass.share, [&](int index) {
+        const int slot = ((lane.rank * pass.share + index) << plan.laneBits) + (threadIdx.x & (plan.lanes() - 1));
+        const Gains* mine = gains + gainIndex(slot, Radix);
+        Gains both[Radix];
+        const auto fetch = [&](int begin, int end) {
 #pragma unroll
-        for (int q = 0; q < Radix; ++q) gains[q] = loadHinted(values + q * kGainRun, plan.gainPolicy);
-    };
-    const auto use = [&](int index, Gain(&gains)[Radix]) {
-        Complexf* shared = sharedRow(plan, column, index * Radix);
-        Complexf v[Radix];
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) v[q] = shared[q * pass.sharedStride];
-        butterfly(v);
+            for (int q = begin; q < end; ++q) both[q] = __ldcs(mine + q * kGainRun);
+        };
+        // As many as the registers hold travel during the butterflies.
+        constexpr int kEarly = lesser<int>(Radix, 128 / sizeof(Gains));
+        fetch(0, kEarly);
+        float4* shared = sharedRow(plan, lane, index * Radix);
+        values.load(shared, pass.sharedStride);
+        values.transform();
+        fetch(kEarly, Radix);
 #pragma unroll
         for (int q = 0; q < Radix; ++q) {
-            if constexpr (sizeof(Gain) > sizeof(float)) gains[q].im *= gain.conjugated ? -1.0F : 1.0F;
-            v[q] = conjugate(v[q] * gains[q]);
+            if constexpr (std::is_same_v<Gains, float2>) {
+                applyGains(values.own[q], values.mirror[q], both[q].x, both[q].y, lane.untangling);
+            } else {
+                applyGains(values.own[q], values.mirror[q], Complexf{both[q].x, sign * both[q].y},
+                           Complexf{both[q].z, sign * both[q].w}, lane.untangling);
+            }
         }
-        butterfly(v);
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) shared[q * pass.sharedStride] = v[q];
-    };
-    forEachButterfly<Gain, Radix, (Mode & 2) != 0>(threadIdx.x >> plan.tileShift, pass.share,
-                                                   blockDim.x >> plan.tileShift, fetch, use);
-}
-
-template <Phase Kind, int Mode, int Radix>
-__device__ __forceinline__ void runPass(const ColumnPlan& plan, const ColumnPass& pass, const Column& column,
-                                        const ColumnGain& gain) {
-    if constexpr (Kind == Phase::Load || Kind == Phase::Store) {
-        runOuterPass<Kind, Mode, Radix>(plan, column);
-    } else if constexpr (Kind != Phase::Gain) {
-        runMiddlePass<Kind, Radix>(plan, pass, column);
-    } else if (gain.isComplex) {
-        runGainPass<Complexf, Mode, Radix>(plan, pass, column, gain);
-    } else {
-        runGainPass<float, Mode, Radix>(plan, pass, column, gain);
-    }
-}
-
-template <Phase Kind, int Mode = 0>
-__device__ __forceinline__ void runPass(const ColumnPlan& plan, int index, const Column& column,
-                                        const ColumnGain& gain) {
-    const ColumnPass& pass = plan.passes[index];
-    switch (pass.radix) {
-    case 3: return runPass<Kind, Mode, 3>(plan, pass, column, gain);
-    case 4: return runPass<Kind, Mode, 4>(plan, pass, column, gain);
-    case 5: return runPass<Kind, Mode, 5>(plan, pass, column, gain);
-    case 6: return runPass<Kind, Mode, 6>(plan, pass, column, gain);
-    case 8: return runPass<Kind, Mode, 8>(plan, pass, column, gain);
-    case 9: return runPass<Kind, Mode, 9>(plan, pass, column, gain);
-    case 10: return runPass<Kind, Mode, 10>(plan, pass, column, gain);
-    case 12: return runPass<Kind, Mode, 12>(plan, pass, column, gain);
-    case 15: return runPass<Kind, Mode, 15>(plan, pass, column, gain);
-    default: return runPass<Kind, Mode, 16>(plan, pass, column, gain);
-    }
+        values.transform();
+        values.store(shared, pass.sharedStride);
+    });
 }
 
 __device__ __forceinline__ void prefetchToL2([[maybe_unused]] const void* start, [[maybe_unused]] int bytes) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    const uintptr_t first = roundUp<uintptr_t>(reinterpret_cast<uintptr_t>(start), 16);
-    const int whole = (bytes - int(first - reinterpret_cast<uintptr_t>(start))) & ~15;
-    if (whole > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(whole));
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
 #endif
 }
 
@@ -269,80 +251,72 @@ __device__ __forceinline__ void awaitTile() {
     gpu::awaitCluster();
 }
 
-template <int Threads, int Mode>
-__global__ void __launch_bounds__(Threads, 1)
-    filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
-                        const __grid_constant__ ColumnGain gain) {
-    constexpr bool Clustered = Mode & 1;
-    if (Clustered) gpu::signalCluster();
-    const int work = blockIdx.x / plan.cluster;
-    const int rank = blockIdx.x % plan.cluster;
-    const int tile = work % plan.tiles;
-    const int lane = threadIdx.x & (plan.tileColumns - 1);
-    const int found = plan.frequencyAcross(tile, lane);
-    const int k = found < 0 ? plan.frequencyAcross(tile, 0) : found;  // idle lanes stay within the tile
-    // Packed, bins 0 and width/2 both come from column 0, and bin width/4 is its own mirror.
-    const bool duplicate = plan.packed && lane >= plan.tileColumns / 2 && (2 * k == plan.width || 4 * k == plan.width);
+__device__ __forceinline__ Lane laneOf(const ColumnPlan& plan, Complexf* spectrum, int tile, int rank) {
+    const int inTile = threadIdx.x & (plan.lanes() - 1);
+    const int wanted = (tile << plan.laneBits) + inTile;
+    const int k = lesser(wanted, plan.lastPair());  // idle lanes stay within the tile
+    // Packed, bins 0 and width/2 both come from column 0.
+    const int mirror = plan.packed && k == 0 ? 0 : plan.width / 2 - k;
     float sine;
     float cosine;
     sincospif(2.0F * k / plan.width, &sine, &cosine);
-    const Column column{spectra + size_t(work / plan.tiles) * plan.height * plan.pitch + (k == plan.pitch ? 0 : k),
-                        gpu::dynamicShared<Complexf>() + lane,
-                        size_t(tile) * plan.tileGains,
-                        Complexf{0.5F - 0.5F * sine, -0.5F * cosine},
-                        found >= 0 && !duplicate,
-                        rank};
+    return {spectrum + k,
+            spectrum + mirror,
+            wanted == k,
+            wanted == k && mirror != k,
+            gpu::dynamicShared<float4>() + inTile,
+            plan.packed ? Complexf{0.5F - 0.5F * sine, -0.5F * cosine} : Complexf{1, 0},
+            rank};
+}
+
+template <int Threads, bool Clustered>
+__global__ void __launch_bounds__(Threads, 1)
+    filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
+                        const __grid_constant__ ColumnGain gain) {
+    if (Clustered) gpu::signalCluster();
+    const unsigned work = Clustered ? blockIdx.x / plan.cluster : blockIdx.x;
+    const int tile = work % plan.tiles;
+    const Lane lane = laneOf(plan, spectra + size_t(work / plan.tiles) * plan.height * plan.pitch, tile,
+                             Clustered ? blockIdx.x % plan.cluster : 0);
 
     gpu::awaitPredecessor();
 #ifdef __CUDA_ARCH__
     if (plan.stagger && blockIdx.x < plan.resident) {
         const long long until =
-            clock64() + plan.stagger * (long long)(work * plan.cluster * plan.groups / plan.resident);
+            clock64() + plan.stagger * (long long)(blockIdx.x / plan.cluster * plan.cluster * 12 / plan.resident);
         while (clock64() < until) __nanosleep(100);
     }
 #endif
-    const auto prefetchAt = [&](int place) {
-        if (plan.prefetch == place && threadIdx.x == 0) {
-            const int bytes = plan.tileGains * (gain.isComplex ? 8 : 4);
-            prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + rank * (bytes / plan.cluster),
-                         bytes / plan.cluster);
-        }
-        const int target = work + plan.distance;
-        if (plan.aheadAt != place || target * plan.cluster >= gridDim.x) return;
-        const int later = target % plan.tiles;
-        const int firstTile = later / plan.group * plan.group;
-        const int members = lesser(plan.group, plan.tiles - firstTile);
-        const int rows = divideUp(plan.height, members * plan.cluster);
-        const int top = ((later - firstTile) * plan.cluster + rank) * rows;
-        const int across = plan.packed ? plan.tileColumns / 2 : plan.tileColumns;
-        for (int y = top + threadIdx.x; y < lesser(top + rows, plan.height); y += blockDim.x) {
-            const Complexf* row = spectra + (size_t(target / plan.tiles) * plan.height + y) * plan.pitch;
-            const int count = lesser(members * across, plan.pitch - firstTile * across);
-            prefetchToL2(row + firstTile * across, count * 8);
-            if (plan.packed) prefetchToL2(row + plan.pitch - firstTile * across - count, count * 8);
-        }
-    };
-    prefetchAt(0);
     // A block's shared memory may be reached only between its start and its end.
     if (Clustered) gpu::awaitCluster();
     const int last = plan.passCount - 1;
-    runPass<Phase::Load, Mode>(plan, 0, column, gain);
-    prefetchAt(1);
+    const size_t firstGain = size_t(tile) * plan.tileGains;
+    visitRadix(plan.passes[0], [&](auto values) { loadTile<Clustered>(plan, lane, values); });
+    if (plan.prefetch > 0 && threadIdx.x == 0) {
+        const int bytes = plan.tileGains * (gain.isComplex ? 16 : 8);
+        prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + lane.rank * (bytes / plan.cluster),
+                     bytes / plan.cluster);
+    }
     awaitTile<Clustered>();
     for (int pass = 1; pass < last; ++pass) {
-        runPass<Phase::Down>(plan, pass, column, gain);
+        visitRadix(plan.passes[pass],
+                   [&](auto values) { runMiddlePass<false>(plan, plan.passes[pass], lane, values); });
         __syncthreads();
     }
-    prefetchAt(2);
-    runPass<Phase::Gain, Mode>(plan, last, column, gain);
-    prefetchAt(3);
+    visitRadix(plan.passes[last], [&](auto values) {
+        if (gain.isComplex) {
+            runGainPass(plan, plan.passes[last], lane, static_cast<const float4*>(gain.values) + firstGain,
+                        gain.conjugated ? -1.0F : 1.0F, values);
+        } else {
+            runGainPass(plan, plan.passes[last], lane, static_cast<const float2*>(gain.values) + firstGain, 1, values);
+        }
+    });
     for (int pass = last - 1; pass > 0; --pass) {
         __syncthreads();
-        runPass<Phase::Up>(plan, pass, column, gain);
+        visitRadix(plan.passes[pass], [&](auto values) { runMiddlePass<true>(plan, plan.passes[pass], lane, values); });
     }
-    prefetchAt(4);
     awaitTile<Clustered>();
-    runPass<Phase::Store, Mode>(plan, 0, column, gain);
+    visitRadix(plan.passes[0], [&](auto values) { storeTile<Clustered>(plan, lane, values); });
     if (Clustered) {
         gpu::signalCluster();
         gpu::awaitCluster();
@@ -355,10 +329,9 @@ void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* s
                    const ColumnGain& gain) {
     const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
                          unsigned(plan.cluster)};
-    const auto small = plan.cluster > 1 ? filterColumnsKernel<512, 3> : filterColumnsKernel<512, 2>;
-    const auto middle = plan.cluster > 1 ? filterColumnsKernel<768, 1> : filterColumnsKernel<768, 0>;
-    const auto large = plan.cluster > 1 ? filterColumnsKernel<512, 1> : filterColumnsKernel<512, 0>;
-    gpu::launch(plan.regs == 127 ? small : plan.regs == 80 ? middle : large, grid, stream, plan, spectra, gain);
+    const auto roomy = plan.cluster > 1 ? filterColumnsKernel<384, true> : filterColumnsKernel<384, false>;
+    const auto large = plan.cluster > 1 ? filterColumnsKernel<512, true> : filterColumnsKernel<512, false>;
+    gpu::launch(plan.regs == 168 ? roomy : large, grid, stream, plan, spectra, gain);
 }
 
 }  // namespace spectral

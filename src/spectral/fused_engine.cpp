@@ -9,7 +9,6 @@ namespace {
 gpu::FftLayout rowLayout(const ColumnPlan& plan, int planes) {
     const long long rows = static_cast<long long>(plan.height) * planes;
     if (plan.packed) return {gpu::FftKind::ComplexToComplex, false, {plan.width / 2}, rows, {}, {}};
-    if (plan.pitch == plan.width / 2 + 1) return {gpu::FftKind::RealToComplex, false, {plan.width}, rows, {}, {}};
     return {gpu::FftKind::RealToComplex, false, {plan.width}, rows, {1, plan.width}, {1, plan.pitch}};
 }
 
@@ -24,11 +23,11 @@ public:
           // Packed rows are transformed in place.
           staging_(Buffer::lasting(site, plan.packed ? 0 : shape.values() * sizeof(float))) {}
 
-    size_t gainValues() const override { return size_t(plan_.tileGains) * plan_.tiles; }
+    size_t gainValues() const override { return size_t{2} * plan_.tileGains * plan_.tiles; }
 
     void arrangeGain(const Site& site, const View& response, Gain& gain) const override {
         const double length = double(plan_.packed ? plan_.width / 2 : plan_.width) * plan_.height;
-        const View arranged = gain.values.view(plan_.tileGains, plan_.tiles, k32F, response.channels);
+        const View arranged = gain.values.view(2 * plan_.tileGains, plan_.tiles, k32F, response.channels);
         forEach(site, plan_.tileGains, plan_.tiles, ArrangeColumnGain{plan_, response, arranged, float(1 / length)});
     }
 
