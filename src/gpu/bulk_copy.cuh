@@ -12,12 +12,15 @@
 
 namespace cv::gpuproc::gpu {
 
-/// The emulator has plain copies in their place.
-#if defined(GPUPROC_HAS_COPY_ENGINE) || !defined(__CUDACC__)
-inline constexpr bool kHasBulkCopies = true;
+__device__ __forceinline__ bool hasBulkCopies() {
+#if defined(GPUPROC_HAS_COPY_ENGINE)
+    return true;
+#elif defined(__CUDACC__)
+    return false;
 #else
-inline constexpr bool kHasBulkCopies = false;
+    return blockIdx.x % 2 == 0;  // so that the emulator tests the code for both kinds of GPU
 #endif
+}
 
 /// One thread calls this, and a barrier follows.
 __device__ __forceinline__ void expectBulkCopies([[maybe_unused]] uint64_t* arrivals, [[maybe_unused]] int count) {

@@ -65,7 +65,7 @@ DeviceLimits readLimits(int device) {
     // Code compiled for an older GPU does not wait for its predecessor, even when it runs on a newer one.
     constexpr int kHopper = 90;
     return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
-            attribute(cudaDevAttrL2CacheSize), kernel.ptxVersion >= kHopper};
+            kernel.ptxVersion >= kHopper};
 }
 
 }  // namespace

@@ -12,7 +12,6 @@ namespace cv::gpuproc::gpu {
 
 inline constexpr int kWarp = 32;
 inline constexpr unsigned kAllLanes = 0xffffffffU;
-inline constexpr int kMaxGridRows = 65535;  // for gridDim.y and gridDim.z
 
 struct Grid {
     dim3 blocks;

@@ -22,7 +22,7 @@ inline constexpr bool kBuilt = GPUPROC_WITH_CUDA != 0;
 struct DeviceLimits {
     int multiprocessors = 0;
     int sharedBytesPerBlock = 0;  ///< With the opt-in, which launch() takes care of.
-    int l2Bytes = 0;
+
     bool runsHopperCode = false;  ///< Or newer: launches overlap, and blocks can form clusters.
 };
 

@@ -1,18 +1,12 @@
 // How jobs reach a kernel, and how its results leave. Jobs travel as kernel parameters, which a graph keeps.
 #pragma once
 
-#include <cstdlib>
-
 #include <cuda_fp16.h>
 
 #include "gpu/launch.cuh"
 #include "resize/job.hpp"
 
 namespace cv::gpuproc::resizing {
-
-__attribute__((used)) inline int knobs[8] = {12, 18, 32, 16, 24, 1};
-#define KNOB(name, fallback) \
-    knobs[name[2] == 'F' ? 0 : name[3] == 'U' ? 5 : name[0] == 'R' ? 1 : name[0] == 'B' ? 2 : name[2] == 'B' ? 3 : 4]
 
 inline constexpr int kThreads = 128;
 inline constexpr int kWarps = kThreads / gpu::kWarp;
@@ -25,7 +19,7 @@ struct TiledJob : Job {
     int firstBlock;
     int tilesAcross;
     unsigned acrossInverse;  ///< (2^32 - 1) / tilesAcross.
-    int bulk;
+
     int tiles;
     int tileRows;
     int slots;        ///< The most source rows that a tile needs.
@@ -84,7 +78,7 @@ void launchBatches(gpu::StreamHandle stream, const std::vector<Job>& jobs, int c
             sharedBytes = greater(sharedBytes, tile(job));
             job.firstBlock = blocks;
             job.acrossInverse = ~0U / job.tilesAcross;
-            job.bulk = KNOB("R_BULK", 1);
+
             job.tiles = job.tilesAcross * divideUp(job.y.count, job.tileRows);
             const bool padded = blob && (job.x.count < blob->width || job.y.count < blob->height);
             blocks += job.tiles + (padded ? divideUp(blob->height, kPaddingRowsPerBlock) : 0);
@@ -136,7 +130,7 @@ __device__ __forceinline__ void storeRun(T* to, const Pack<T, N>& values, int co
         *reinterpret_cast<Pack<T, N>*>(to) = values;
         return;
     }
-#pragma unroll
+    GPUPROC_UNROLL
     for (int index = 0; index < N; ++index) {
         if (index < count) to[index] = values[index];
     }

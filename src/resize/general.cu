@@ -50,7 +50,7 @@ public:
 
         const int first = left + threadIdx.x;
         ColumnTaps<Filter, T> columns[kColumns];
-#pragma unroll
+        GPUPROC_UNROLL
         for (int column = 0; column < kColumns; ++column) {
             const Place place = placeOf(first + column * kThreads);
             columns[column] = {job_, place.x, place.channel, batch_.channels, origin};
@@ -64,9 +64,9 @@ public:
 
         typename Filter::Sum sums[kColumns][kTaps] = {};
         const auto push = [&](const unsigned char* row) {
-#pragma unroll
+            GPUPROC_UNROLL
             for (int column = 0; column < kColumns; ++column) {
-#pragma unroll
+                GPUPROC_UNROLL
                 for (int tap = 1; tap < kTaps; ++tap) sums[column][tap - 1] = sums[column][tap];
                 sums[column][kTaps - 1] = columns[column].across(row);
             }
@@ -82,7 +82,7 @@ public:
 #pragma unroll 1
                 for (; slot < taps.first + kTaps; ++slot) push(window.row(slot).start);
             }
-#pragma unroll
+            GPUPROC_UNROLL
             for (int column = 0; column < kColumns; ++column) {
                 const int step = column * kThreads;
                 const T result = Filter::down(sums[column], taps, index + step, job_.x.full * batch_.channels);
@@ -142,11 +142,11 @@ private:
         unsigned char* to = destinationOf(value);
         for (int done = 0; done < rows_; done += RowsInFlight) {
             T results[RowsInFlight];
-#pragma unroll
+            GPUPROC_UNROLL
             for (int ahead = 0; ahead < RowsInFlight; ++ahead) {
                 results[ahead] = valueAt(job_.y.first + top_ + lesser(done + ahead, rows_ - 1));
             }
-#pragma unroll
+            GPUPROC_UNROLL
             for (int ahead = 0; ahead < RowsInFlight; ++ahead, to += job_.dstStep) {
                 if (done + ahead < rows_) store(reinterpret_cast<T*>(to), value, done + ahead, results[ahead]);
             }
@@ -245,6 +245,8 @@ int tapsOf(const Job& job) {
 size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
     constexpr int kMostWindowBytes = 40 * 1024;
     constexpr int kMostAverageRows = 16;
+    constexpr int kWindowBytes = 24 * 1024;
+    constexpr int kLightWindowBytes = 20 * 1024;
     constexpr int kLightTileBytes = 10 * 1024;
     constexpr int kBlocksPerMultiprocessor = 16;
     const int taps = tapsOf(job);
@@ -261,7 +263,7 @@ size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
     const double rowBytes = double(TiledJob::reach(job.x, tilePixels) + taps) * channels * valueBytes;
     const bool staged = job.x.step <= 2 * taps + 2 && (rowBytes + 2 * kPiece) * (taps + 1) <= kMostWindowBytes;
     job.sharedPitch = staged ? windowPitch(int(rowBytes)) : 0;
-    fitWindow(job, taps, (taps <= 2 ? KNOB("G_BYTES", 16) : KNOB("G_WIDE", 32)) * 1024, 1, mostRows);
+    fitWindow(job, taps, (taps <= 2 ? kLightWindowBytes : kWindowBytes), 1, mostRows);
     return job.tileRows * rowTapsBytes(taps) + windowBytes(job);
 }
 

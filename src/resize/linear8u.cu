@@ -79,7 +79,7 @@ public:
     using L = Layout<Channels>;
 
     __device__ Run(const ColumnTap* taps, bool swapsChannels, bool exact) : scale_(exact ? 1 : 1.0F / 16) {
-#pragma unroll
+        GPUPROC_UNROLL
         for (int pixel = 0; pixel < L::kPixels; ++pixel) taps_[pixel] = taps[pixel * L::kPixelStride];
         const auto pair = [=](int channel) { return unsigned(channel | (channel + Channels) << 4); };
         pairings_[0] = pair(swapsChannels ? 2 : 0) | pair(1) << 8;
@@ -88,13 +88,13 @@ public:
 
     /// Linear<uint8_t>::across, with the shift that `down` starts with.
     __device__ void sumRow(const unsigned char* shared, int rowOffset, unsigned (&sums)[L::kValues]) const {
-#pragma unroll
+        GPUPROC_UNROLL
         for (int pixel = 0; pixel < L::kPixels; ++pixel) {
             const unsigned offset = rowOffset + taps_[pixel].offset;
             const auto* words = reinterpret_cast<const unsigned*>(shared + (offset & ~3U));
             const unsigned low = bytesFrom(words[0], words[1], offset);
             const unsigned high = Channels > 2 ? bytesFrom(words[1], words[2], offset) : 0;
-#pragma unroll
+            GPUPROC_UNROLL
             for (int channel = 0; channel < Channels; ++channel) {
                 const unsigned pairs = Channels == 1 ? low : __byte_perm(low, high, pairings_[channel / 2]);
                 const unsigned weights = taps_[pixel].weights;
@@ -116,7 +116,7 @@ __device__ __forceinline__ void storeThroughShared(unsigned char* to, int bytes,
                                                    unsigned* shared) {
     const int lane = threadIdx.x % gpu::kWarp;
     __syncwarp();
-#pragma unroll
+    GPUPROC_UNROLL
     for (int word = 0; word < Words; ++word) shared[lane * Words + word] = words[word];
     __syncwarp();
     if (((reinterpret_cast<uintptr_t>(to) | bytes) & (kPiece - 1)) == 0) {
@@ -125,7 +125,7 @@ __device__ __forceinline__ void storeThroughShared(unsigned char* to, int bytes,
     }
     const int head = lesser(int(-reinterpret_cast<uintptr_t>(to) & 3), bytes);
     const int whole = (bytes - head) / 4;
-#pragma unroll
+    GPUPROC_UNROLL
     for (int round = 0; round < Words; ++round) {
         const int word = round * gpu::kWarp + lane;
         if (word < whole)
@@ -151,14 +151,14 @@ __device__ __forceinline__ void storeInImage(unsigned char* to, int width,
     } else {
         const int lane = threadIdx.x % gpu::kWarp;
         to += lane * Channels;
-#pragma unroll
+        GPUPROC_UNROLL
         for (int pixel = 0; pixel < Layout<Channels>::kPixels; ++pixel) {
             Pack<uint8_t, Channels> values;
             if constexpr (Channels == 4) {
                 const unsigned word = packFour(quadruples + 4 * pixel);
                 memcpy(&values, &word, sizeof(word));
             } else {
-#pragma unroll
+                GPUPROC_UNROLL
                 for (int channel = 0; channel < Channels; ++channel)
                     values[channel] = quadruples[pixel * Channels + channel] >> 2;
             }
@@ -172,13 +172,13 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
                                                const unsigned (&quadruples)[Layout<Channels>::kValues]) {
     constexpr int kPixels = Layout<Channels>::kPixels;
     T values[kPixels * Channels];
-#pragma unroll
+    GPUPROC_UNROLL
     for (int at = 0; at < kPixels * Channels; ++at) {
         values[at] = toBlobValue<T>(blob.normalized(float(quadruples[at] >> 2), at % Channels));
     }
     const int pixels = job.x.count - x;
     if constexpr (!Layout<Channels>::kNeighbours) {
-#pragma unroll
+        GPUPROC_UNROLL
         for (int at = 0; at < kPixels * Channels; ++at) {
             const int further = at / Channels * gpu::kWarp;
             if (further >= pixels) break;
@@ -186,16 +186,16 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
                 values[at];
         }
     } else {
-#pragma unroll
+        GPUPROC_UNROLL
         for (int part = 0; part < Channels; ++part) {
             Pack<T, kPixels> pack;
             T* to = blobAddress<T>(blob, job, job.x.margin + x, job.y.margin + y, blob.planar ? part : 0, Channels);
             if (blob.planar) {
-#pragma unroll
+                GPUPROC_UNROLL
                 for (int pixel = 0; pixel < kPixels; ++pixel) pack[pixel] = values[pixel * Channels + part];
                 storeRun(to, pack, pixels);
             } else {
-#pragma unroll
+                GPUPROC_UNROLL
                 for (int at = 0; at < kPixels; ++at) pack[at] = values[part * kPixels + at];
                 storeRun(to + part * kPixels, pack, pixels * Channels - part * kPixels);
             }
@@ -232,7 +232,7 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
     }
     if (const int y = threadIdx.x; y < rows) {
         const Filter::Set taps = Filter::taps(job.y, job.y.first + top + y, job.method, false);
-#pragma unroll
+        GPUPROC_UNROLL
         for (int tap = 0; tap < 2; ++tap) {
             const int slot = window.slotOf(y, taps) + tap;
             const int weight = taps.weights[tap];
@@ -254,19 +254,19 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
     unsigned char* to = job.dst + size_t(top + warp * rowsPerWarp) * job.dstStep + left * Channels;
     for (int y = warp * rowsPerWarp; y < end; ++y, to += job.dstStep) {
         const RowTap tap = tables.rows[y];
-#pragma unroll
+        GPUPROC_UNROLL
         for (int parity = 0; parity < 2; ++parity) {
             if (tap.offsets[parity] != held[parity]) run.sumRow(source, tap.offsets[parity], sums[parity]);
             held[parity] = tap.offsets[parity];
         }
         unsigned quadruples[L::kValues];
         if (exact) {
-#pragma unroll
+            GPUPROC_UNROLL
             for (int at = 0; at < L::kValues; ++at) {
                 quadruples[at] = (sums[0][at] * tap.weights[0] + sums[1][at] * tap.weights[1] + (1 << 15)) >> 14;
             }
         } else {
-#pragma unroll
+            GPUPROC_UNROLL
             for (int at = 0; at < L::kValues; ++at) {
                 const unsigned half = addFloored(sums[0][at], __uint_as_float(tap.weights[0]), 2);
                 quadruples[at] = addFloored(sums[1][at], __uint_as_float(tap.weights[1]), half);

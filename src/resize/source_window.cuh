@@ -1,5 +1,6 @@
 // The source bytes under a tile, brought to shared memory in aligned 16-byte pieces that are all in flight at once.
-// Each row keeps its own misalignment there, so any address and pitch take the same fast path.
+// Each row keeps its own misalignment there, so any address and pitch take the same fast path. On Hopper the copy
+// engine brings a row's pieces with one instruction.
 #pragma once
 
 #include "gpu/async_copy.cuh"
@@ -64,7 +65,7 @@ public:
 
     __device__ void startLoading(int rowBytes) const {
         if (job_.sharedPitch == 0) return;
-        if (gpu::kHasBulkCopies && job_.bulk) {
+        if (gpu::hasBulkCopies()) {
             startRows(rowBytes);
         } else {
             startPieces(rowBytes);
@@ -72,7 +73,7 @@ public:
     }
 
     __device__ void awaitLoads() const {
-        if (gpu::kHasBulkCopies && job_.bulk) {
+        if (gpu::hasBulkCopies()) {
             if (job_.sharedPitch > 0) gpu::awaitBulkCopies(arrivals_);
         } else {
             gpu::endCopyBatch();
@@ -118,7 +119,7 @@ private:
     /// A piece that sticks out of its row.
     __device__ static void copyEdge(unsigned char* shared, const unsigned char* row, int at, int rowBytes) {
         Pack<unsigned char, kPiece> piece;
-#pragma unroll
+        GPUPROC_UNROLL
         for (int byte = 0; byte < kPiece; ++byte) {
             piece[byte] = unsigned(at + byte) < unsigned(rowBytes) ? __ldg(row + at + byte) : 0;
         }

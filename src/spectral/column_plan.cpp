@@ -1,16 +1,14 @@
 #include "spectral/column_plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 namespace cv::gpuproc::spectral {
 namespace {
 
-int knob(const char* name, int fallback) {
-    const char* v = getenv(name);
-    return v && *v ? atoi(v) : fallback;
-}
+constexpr int kSectorLaneBits = 2;
+/// Three tiles of this size share one of Hopper's multiprocessors.
+constexpr int kSmallTileBytes = 75 * 1024;
 
 /// Returns `passes` radices, largest first, whose smallest is as large as can be; or none.
 std::vector<int> factor(int length, int passes, int largest = 16) {
@@ -52,59 +50,92 @@ int chooseThreads(const std::vector<int>& radices, int values, int most) {
     return best;
 }
 
+/// The shapes that a tile can take, for one height.
+struct Tile {
+    int height;
+    int run;  // the last radix
+    int laneBits;
+    int cluster;
+
+    /// Rows of 128 bytes have no bank conflicts, and neither have odd runs.
+    bool padded() const { return run % 2 == 0 && laneBits <= kSectorLaneBits; }
+    int pairsIn(int rows) const { return (rows + (padded() ? rows / run : 0)) << laneBits; }
+    int bytes() const { return pairsIn(height / cluster) * int(2 * sizeof(Complex<float>)); }
+};
+
+std::optional<Tile> chooseTile(const std::vector<int>& radices, int height, int pairs,
+                               const gpu::DeviceLimits& device) {
+    constexpr int kLargestCluster = 8;
+    const Tile plain{height, radices.back(), kSectorLaneBits, 1};
+    // With a multiprocessor for each tile, a cluster would only add barriers.
+    if (plain.bytes() <= device.sharedBytesPerBlock && pairs <= device.multiprocessors << kSectorLaneBits) return plain;
+
+    const int largest = device.runsHopperCode ? std::min(radices[0] & -radices[0], kLargestCluster) : 1;
+    for (const int laneBits : {kSectorLaneBits + 1, kSectorLaneBits}) {
+        for (Tile tile{height, plain.run, laneBits, 1}; tile.cluster <= largest; tile.cluster *= 2) {
+            if (tile.bytes() <= std::min(kSmallTileBytes, device.sharedBytesPerBlock)) return tile;
+        }
+    }
+    for (Tile tile{height, plain.run, kSectorLaneBits, largest}; tile.laneBits >= 0; --tile.laneBits) {
+        if (tile.bytes() <= device.sharedBytesPerBlock) return tile;
+    }
+    return std::nullopt;
+}
+
+/// How many tiles the GPU works on at once. Large clusters leave a few multiprocessors out.
+int tilesAtOnce(const Tile& tile, int blocksPerMultiprocessor, const gpu::DeviceLimits& device) {
+    const int multiprocessors = tile.cluster > 2 ? device.multiprocessors * 15 / 16 : device.multiprocessors;
+    return std::max(multiprocessors * blocksPerMultiprocessor / tile.cluster, 1);
+}
+
+/// Two or three where they fit, whichever leaves less idle in the last wave.
+int chooseBlocksPerMultiprocessor(const Tile& tile, int tiles, const gpu::DeviceLimits& device) {
+    const int fitting = device.sharedBytesPerBlock / tile.bytes();
+    if (fitting == 1 || tiles <= tilesAtOnce(tile, 1, device)) return 1;
+    const auto time = [&](int blocks) { return blocks * divideUp(tiles, tilesAtOnce(tile, blocks, device)); };
+    return fitting > 2 && time(3) < time(2) ? 3 : 2;
+}
+
 }  // namespace
 
-std::optional<ColumnPlan> planColumns(int width, int height, [[maybe_unused]] int planes,
-                                      const gpu::DeviceLimits& device) {
+std::optional<ColumnPlan> planColumns(int width, int height, int planes, const gpu::DeviceLimits& device) {
     constexpr int kLeastWidth = 8;
-    constexpr int kPairBytes = 2 * sizeof(Complex<float>);
     constexpr int kLineValues = 16;
-    const std::vector<int> radices = chooseRadices(height);
-    if (radices.empty() || width < kLeastWidth) return std::nullopt;
-
     ColumnPlan plan;
     plan.width = width;
     plan.height = height;
     plan.packed = width % 2 == 0;
     plan.pitch = plan.packed ? width / 2 : roundUp(width / 2 + 1, kLineValues);
-    const int run = radices.back();
-    bool padded = false;
-    const auto sharedRows = [&](int rows) { return rows + (padded ? rows / run : 0); };
-    for (plan.laneBits = knob("K_BITS", 3);; --plan.laneBits) {
-        if (plan.laneBits < 0) return std::nullopt;
-        padded = run % 2 == 0 && plan.laneBits < 3;
-        const auto bytes = [&] { return sharedRows(height / plan.cluster) * plan.lanes() * kPairBytes; };
-        plan.cluster = 1;
-        while (device.runsHopperCode && plan.cluster < 8 && radices[0] % (2 * plan.cluster) == 0 &&
-               bytes() > knob("K_KB", 75) * 1024)
-            plan.cluster *= 2;
-        plan.sharedBytes = bytes();
-        if (plan.sharedBytes <= device.sharedBytesPerBlock) break;
-    }
-    plan.tiles = divideUp(plan.lastPair() + 1, plan.lanes());
-    plan.threads = chooseThreads(radices, height / plan.cluster * plan.lanes(),
-                                 knob("K_THREADS", plan.sharedBytes > 112 * 1024 ? 512 : 256));
-    plan.paddingInverse = padded ? inverseOf(run) : 0;
-    plan.tileGains = roundUp(height / run * plan.lanes(), kGainRun) * run;
-    plan.prefetch = knob("K_PREFETCH", 0);
-    const uint64_t policies[] = {0x1000000000000000, 0x12F0000000000000, 0x14F0000000000000};
-    plan.dataPolicy = policies[knob("K_DPOL", 0)];
-    plan.regs = knob("K_REGS", 128);
-    plan.resident = (plan.cluster > 2 ? 120 : 132) *
-                    std::max(1, std::min(228 * 1024 / (plan.sharedBytes + 1024), 65536 / (plan.threads * plan.regs)));
-    plan.stagger = knob("K_STAGGER", 0) / 12;
-    for (int output = 0; output < radices[0]; ++output) {
-        const int perBlock = radices[0] / plan.cluster;
-        plan.ownerOf[output] = output / perBlock;
-        plan.offsetOf[output] = output % perBlock * sharedRows(height / radices[0]) * plan.lanes();
-    }
+    const std::vector<int> radices = chooseRadices(height);
+    if (radices.empty() || width < kLeastWidth) return std::nullopt;
+    const std::optional<Tile> tile = chooseTile(radices, height, (plan.lastPair() + 1) * planes, device);
+    if (!tile) return std::nullopt;
 
+    plan.globalStride = height / radices[0] * plan.pitch;
+    plan.laneBits = tile->laneBits;
+    plan.cluster = tile->cluster;
+    plan.sharedBytes = tile->bytes();
+    plan.paddingInverse = tile->padded() ? inverseOf(tile->run) : 0;
+    plan.tiles = divideUp(plan.lastPair() + 1, plan.lanes());
+    plan.tileGains = roundUp(height / tile->run * plan.lanes(), kGainRun) * tile->run;
+
+    const int blocks = chooseBlocksPerMultiprocessor(*tile, plan.tiles * planes, device);
+    const int atOnce = tilesAtOnce(*tile, blocks, device);
+    plan.threads = chooseThreads(radices, height / plan.cluster * plan.lanes(),
+                                 blocks == 3 ? ColumnPlan::kFewThreads : ColumnPlan::kMaxThreads / blocks);
+    plan.staggeredTiles = plan.tiles * planes > atOnce * 3 / 2 ? atOnce : 0;
+
+    const int outputsPerBlock = radices[0] / plan.cluster;
+    for (int output = 0; output < radices[0]; ++output) {
+        plan.ownerOf[output] = output / outputsPerBlock;
+        plan.offsetOf[output] = output % outputsPerBlock * tile->pairsIn(height / radices[0]);
+    }
     int span = height;
     for (const int radix : radices) {
         const int stride = span / radix;
         plan.passes[plan.passCount++] = {radix,
                                          stride,
-                                         sharedRows(stride) * plan.lanes(),
+                                         tile->pairsIn(stride),
                                          inverseOf(stride),
                                          -2.0F / span,
                                          divideUp(height / radix, plan.cluster)};

@@ -21,13 +21,16 @@ struct ColumnPass {
 struct ColumnPlan {
     static constexpr int kMaxPasses = 5;
     static constexpr int kMaxRadix = 16;
+    static constexpr int kMaxThreads = 512;
+    static constexpr int kFewThreads = 128;
 
     int width = 0;  ///< Of the real image.
     int height = 0;
     /// Whether rows went through a complex FFT of half the width, even samples as real parts and odd as imaginary.
     bool packed = false;
-    int pitch = 0;     ///< Complex values from row to row.
-    int laneBits = 0;  ///< A tile has 2^laneBits pairs of columns, k and width/2 - k.
+    int pitch = 0;         ///< Complex values from row to row.
+    int globalStride = 0;  ///< The same between the rows of a butterfly of the first pass.
+    int laneBits = 0;      ///< A tile has 2^laneBits pairs of columns, k and width/2 - k.
     int tiles = 0;
     /// Blocks that share a tile. The first pass splits each column into `radix` shorter ones, and deals them out.
     int cluster = 1;
@@ -41,9 +44,8 @@ struct ColumnPlan {
     /// Which block gets each output of the first pass, and at how many pairs from the first of its own.
     int ownerOf[kMaxRadix] = {};
     int offsetOf[kMaxRadix] = {};
-    int tileGains = 0;  ///< Pairs of them.
-    int prefetch = 0, resident = 0, regs = 0, stagger = 0;
-    uint64_t dataPolicy = 0;
+    int tileGains = 0;       ///< Pairs of them.
+    int staggeredTiles = 0;  ///< Those that start at once, if more follow.
 
     GPUPROC_HD int lanes() const { return 1 << laneBits; }
     GPUPROC_HD int lastPair() const { return width / 4; }

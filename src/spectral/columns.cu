@@ -19,8 +19,7 @@ namespace {
 struct Lane {
     Complexf* own;
     Complexf* mirror;
-    bool storesOwn;
-    bool storesMirror;
+    bool idle;
     float4* shared;
     Complexf untangling;  // (1 - i·exp(-2πi·k/width)) / 2, or 1 if rows are not packed
     int rank;             // of the block in its cluster
@@ -55,12 +54,12 @@ struct Values {
     }
 
     __device__ __forceinline__ void load(const float4* shared, int stride) {
-#pragma unroll
+        GPUPROC_UNROLL
         for (int q = 0; q < Radix; ++q) set(q, shared[q * stride]);
     }
 
     __device__ __forceinline__ void store(float4* shared, int stride) const {
-#pragma unroll
+        GPUPROC_UNROLL
         for (int q = 0; q < Radix; ++q) shared[q * stride] = get(q);
     }
 
@@ -73,7 +72,7 @@ struct Values {
     __device__ __forceinline__ void twiddle(float halfTurns) {
         Complexf powers[Radix];
         powers[1] = smallRoot<Radix>(halfTurns);
-#pragma unroll
+        GPUPROC_UNROLL
         for (int q = 1; q < Radix; ++q) {
             if (q > 4 && q % 4 != 0) {
                 powers[q] = powers[q & ~3] * powers[q & 3];
@@ -113,17 +112,10 @@ __device__ __forceinline__ float4* sharedRow(const ColumnPlan& plan, const Lane&
     return lane.shared + ((row + __umulhi(row, plan.paddingInverse)) << plan.laneBits);
 }
 
-__device__ __forceinline__ Complexf loadHinted(const Complexf* from, uint64_t policy) {
-    Complexf value;
-#ifdef __CUDA_ARCH__
-    asm volatile("ld.global.cg.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
-                 : "=f"(value.re), "=f"(value.im)
-                 : "l"(from), "l"(policy));
-#else
-    value = *from;
-    (void)policy;
-#endif
-    return value;
+/// Each value is used once, so it goes past L1.
+__device__ __forceinline__ Complexf loadOnce(const Complexf* from) {
+    const float2 value = __ldcg(reinterpret_cast<const float2*>(from));
+    return {value.x, value.y};
 }
 
 /// The first pass. A cluster's blocks share its butterflies, and deal the outputs to each other.
@@ -133,17 +125,18 @@ __device__ __forceinline__ void loadTile(const ColumnPlan& plan, const Lane& lan
     const int begin = lane.rank * pass.share;
     forEachButterfly(plan, lesser(pass.share, pass.stride - begin), [&](int index) {
         const int row = begin + index;
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) {
-            const unsigned at = (row + q * pass.stride) * plan.pitch;
-            values.own[q] = loadHinted(lane.own + at, plan.dataPolicy);
-            values.mirror[q] = conjugate(loadHinted(lane.mirror + at, plan.dataPolicy));
+        const Complexf* own = lane.own + row * plan.pitch;
+        const Complexf* mirror = lane.mirror + row * plan.pitch;
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q, own += plan.globalStride, mirror += plan.globalStride) {
+            values.own[q] = loadOnce(own);
+            values.mirror[q] = conjugate(loadOnce(mirror));
         }
         values.transform();
         values.twiddle(row * pass.halfTurnsPerRow);
         float4* shared = sharedRow(plan, lane, row);
         if constexpr (Clustered) {
-#pragma unroll
+            GPUPROC_UNROLL
             for (int q = 0; q < Radix; ++q)
                 gpu::storeInBlock(shared + plan.offsetOf[q], plan.ownerOf[q], values.get(q));
         } else {
@@ -160,7 +153,7 @@ __device__ __forceinline__ void storeTile(const ColumnPlan& plan, const Lane& la
         const int row = begin + index;
         float4* shared = sharedRow(plan, lane, row);
         if constexpr (Clustered) {
-#pragma unroll
+            GPUPROC_UNROLL
             for (int q = 0; q < Radix; ++q)
                 values.set(q, gpu::loadFromBlock(shared + plan.offsetOf[q], plan.ownerOf[q]));
         } else {
@@ -168,11 +161,12 @@ __device__ __forceinline__ void storeTile(const ColumnPlan& plan, const Lane& la
         }
         values.twiddle(row * pass.halfTurnsPerRow);
         values.transform();
-#pragma unroll
-        for (int q = 0; q < Radix; ++q) {
-            const unsigned at = (row + q * pass.stride) * plan.pitch;
-            if (lane.storesOwn) lane.own[at] = conjugate(values.own[q]);
-            if (lane.storesMirror) lane.mirror[at] = values.mirror[q];
+        Complexf* own = lane.own + row * plan.pitch;
+        Complexf* mirror = lane.mirror + row * plan.pitch;
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q, own += plan.globalStride, mirror += plan.globalStride) {
+            *own = conjugate(values.own[q]);
+            *mirror = values.mirror[q];
         }
     });
 }
@@ -214,7 +208,7 @@ __device__ __forceinline__ void runGainPass(const ColumnPlan& plan, const Column
         const Gains* mine = gains + gainIndex(slot, Radix);
         Gains both[Radix];
         const auto fetch = [&](int begin, int end) {
-#pragma unroll
+            GPUPROC_UNROLL
             for (int q = begin; q < end; ++q) both[q] = __ldcs(mine + q * kGainRun);
         };
         // As many as the registers hold travel during the butterflies.
@@ -224,7 +218,7 @@ __device__ __forceinline__ void runGainPass(const ColumnPlan& plan, const Column
         values.load(shared, pass.sharedStride);
         values.transform();
         fetch(kEarly, Radix);
-#pragma unroll
+        GPUPROC_UNROLL
         for (int q = 0; q < Radix; ++q) {
             if constexpr (std::is_same_v<Gains, float2>) {
                 applyGains(values.own[q], values.mirror[q], both[q].x, both[q].y, lane.untangling);
@@ -238,9 +232,14 @@ __device__ __forceinline__ void runGainPass(const ColumnPlan& plan, const Column
     });
 }
 
-__device__ __forceinline__ void prefetchToL2([[maybe_unused]] const void* start, [[maybe_unused]] int bytes) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+/// Blocks that start together stay in step, all waiting for memory and then all computing. Spreading the first ones'
+/// starts over most of a tile's time lets some compute while others wait, which more than pays for the delay.
+__device__ __forceinline__ void stagger([[maybe_unused]] const ColumnPlan& plan, [[maybe_unused]] int work) {
+#ifdef GPUPROC_HAS_CLUSTERS
+    constexpr int kSpreadCycles = 42'000;
+    if (work >= plan.staggeredTiles) return;
+    const long long start = clock64() + work * kSpreadCycles / plan.staggeredTiles;
+    while (clock64() < start) __nanosleep(100);
 #endif
 }
 
@@ -255,15 +254,14 @@ __device__ __forceinline__ Lane laneOf(const ColumnPlan& plan, Complexf* spectru
     const int inTile = threadIdx.x & (plan.lanes() - 1);
     const int wanted = (tile << plan.laneBits) + inTile;
     const int k = lesser(wanted, plan.lastPair());  // idle lanes stay within the tile
-    // Packed, bins 0 and width/2 both come from column 0.
+    // Packed, bins 0 and width/2 both come from column 0. A column that is its own mirror is just done twice.
     const int mirror = plan.packed && k == 0 ? 0 : plan.width / 2 - k;
     float sine;
     float cosine;
     sincospif(2.0F * k / plan.width, &sine, &cosine);
     return {spectrum + k,
             spectrum + mirror,
-            wanted == k,
-            wanted == k && mirror != k,
+            wanted != k,
             gpu::dynamicShared<float4>() + inTile,
             plan.packed ? Complexf{0.5F - 0.5F * sine, -0.5F * cosine} : Complexf{1, 0},
             rank};
@@ -280,23 +278,12 @@ __global__ void __launch_bounds__(Threads, 1)
                              Clustered ? blockIdx.x % plan.cluster : 0);
 
     gpu::awaitPredecessor();
-#ifdef __CUDA_ARCH__
-    if (plan.stagger && blockIdx.x < plan.resident) {
-        const long long until =
-            clock64() + plan.stagger * (long long)(blockIdx.x / plan.cluster * plan.cluster * 12 / plan.resident);
-        while (clock64() < until) __nanosleep(100);
-    }
-#endif
+    if (Clustered) stagger(plan, work);
     // A block's shared memory may be reached only between its start and its end.
     if (Clustered) gpu::awaitCluster();
     const int last = plan.passCount - 1;
     const size_t firstGain = size_t(tile) * plan.tileGains;
     visitRadix(plan.passes[0], [&](auto values) { loadTile<Clustered>(plan, lane, values); });
-    if (plan.prefetch > 0 && threadIdx.x == 0) {
-        const int bytes = plan.tileGains * (gain.isComplex ? 16 : 8);
-        prefetchToL2(static_cast<const char*>(gain.values) + size_t(tile) * bytes + lane.rank * (bytes / plan.cluster),
-                     bytes / plan.cluster);
-    }
     awaitTile<Clustered>();
     for (int pass = 1; pass < last; ++pass) {
         visitRadix(plan.passes[pass],
@@ -316,7 +303,7 @@ __global__ void __launch_bounds__(Threads, 1)
         visitRadix(plan.passes[pass], [&](auto values) { runMiddlePass<true>(plan, plan.passes[pass], lane, values); });
     }
     awaitTile<Clustered>();
-    visitRadix(plan.passes[0], [&](auto values) { storeTile<Clustered>(plan, lane, values); });
+    if (!lane.idle) visitRadix(plan.passes[0], [&](auto values) { storeTile<Clustered>(plan, lane, values); });
     if (Clustered) {
         gpu::signalCluster();
         gpu::awaitCluster();
@@ -329,9 +316,12 @@ void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* s
                    const ColumnGain& gain) {
     const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
                          unsigned(plan.cluster)};
-    const auto roomy = plan.cluster > 1 ? filterColumnsKernel<384, true> : filterColumnsKernel<384, false>;
-    const auto large = plan.cluster > 1 ? filterColumnsKernel<512, true> : filterColumnsKernel<512, false>;
-    gpu::launch(plan.regs == 168 ? roomy : large, grid, stream, plan, spectra, gain);
+    // Three blocks of few threads leave each of them more registers.
+    const auto kernel = plan.cluster == 1 ? filterColumnsKernel<ColumnPlan::kMaxThreads, false>
+                        : plan.threads <= ColumnPlan::kFewThreads
+                            ? filterColumnsKernel<3 * ColumnPlan::kFewThreads, true>
+                            : filterColumnsKernel<ColumnPlan::kMaxThreads, true>;
+    gpu::launch(kernel, grid, stream, plan, spectra, gain);
 }
 
 }  // namespace spectral
