@@ -68,16 +68,21 @@ Call resizeBy(double factor, int interpolation) {
 }
 
 template <class Array>
-void resizeTwo(In src, Out dst, double factor, int interpolation, On on) {
+void resizeSeveral(In src, Out dst, double factor, int interpolation, size_t count, On on) {
     const cv::Size size = cv::Size2d(operandSize(src)) * factor + cv::Size2d(1, 1);
     std::vector<Array> results;
-    gp::resizeBatch({src, src}, results, {{5, 3}, size}, interpolation, on);
-    gp::copy(results[1], dst, on);
+    std::vector<cv::Size> sizes(count, {5, 3});
+    sizes.back() = size;
+    gp::resizeBatch(std::vector<cv::_InputArray>(count, src), results, sizes, interpolation, on);
+    gp::copy(results.back(), dst, on);
 }
 
+/// Linear has one kernel for short batches and another for long ones.
 Call resizeBatchBy(double factor, int interpolation) {
+    const size_t count = interpolation == cv::INTER_LINEAR ? 9 : 2;
     return [=](In src, Out dst, On on) {
-        (src.isGpuMat() ? resizeTwo<gp::DeviceMat> : resizeTwo<cv::Mat>)(src, dst, factor, interpolation, on);
+        (src.isGpuMat() ? resizeSeveral<gp::DeviceMat> : resizeSeveral<cv::Mat>)(src, dst, factor, interpolation, count,
+                                                                                 on);
     };
 }
 
@@ -204,6 +209,8 @@ void addSpectralTrials(std::vector<Trial>& trials) {
                                 cv::Size(18, 2160), cv::Size(16, 4096)}) {
         trials.push_back({functionNamed("bandStop"), size});
     }
+    // Enough tiles for three blocks on each of an H100's or H200's multiprocessors, which have a kernel of their own.
+    if (!isEmulated()) trials.push_back({{"bandStop", CV_32FC1, kRounding, bandStop()}, {1000, 4096}});
     for (const int depth : {CV_32F, CV_64F}) {
         for (const gp::DftAxes axes : {gp::DftAxes::Both, gp::DftAxes::Columns}) {
             const gp::DftOptions options{axes, gp::DftSpectrum::Full, true, 3, true};

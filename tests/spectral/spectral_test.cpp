@@ -206,8 +206,15 @@ TEST_P(FusedColumns, ServeEveryHeightOfFactors2To5) {
 }
 
 TEST_P(FusedColumns, ServeVideoSizes) {
-    for (const Shape& shape : std::vector<Shape>{{640, 360, 1, 3}, {1920, 1080}, {3840, 2160}, {4096, 4096}}) {
-        if (isEmulated() && shape.width > 640) continue;
+    for (const Shape& shape : std::vector<Shape>{{640, 360, 1, 3},
+                                                 {1920, 1080},
+                                                 {3840, 2160},
+                                                 {4096, 4096},
+                                                 {2160, 2160},
+                                                 {2201, 1024},
+                                                 {512, 8192, 1, 3},
+                                                 {24, 32'768}}) {
+        if (isEmulated() && shape.values() > 1'000'000) continue;
         expectDirectSum(shape, 2, GainUse::Plain, Convolver::Path::Fastest, shape.height <= 3000);
     }
 }
