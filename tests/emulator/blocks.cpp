@@ -4,9 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include <cuda_runtime.h>
-
 #include "devices.hpp"
+#include "include/cuda_runtime.h"
 #include "limits.hpp"
 
 __thread uint3 threadIdx;

@@ -2,9 +2,8 @@
 #include <map>
 #include <mutex>
 
-#include <cuda_runtime.h>
-
 #include "devices.hpp"
+#include "include/cuda_runtime.h"
 #include "limits.hpp"
 
 namespace {

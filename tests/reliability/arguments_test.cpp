@@ -207,14 +207,14 @@ TEST_F(BadNumbers, WhereACountIsNegative) {
     expectRefused(
         {{"interpolation",
           [&](double x) {
-              gp::resize(image, dst, {4, 4}, 0, 0, int(x));
+              gp::resize(image, dst, {4, 4}, 0.0, 0.0, int(x));
           }},
          {"batch", [&](double x) { gp::dft(image, dst, with(&gp::DftOptions::batch, x)); }},
          {"order", [&](double x) { gp::lowPass(image, dst, 0.1, with(&gp::BandOptions::order, x)); }},
          {"maxPeaks", [&](double x) { gp::findPeriodicNoise(image, with(&gp::PeriodicNoiseOptions::maxPeaks, x)); }},
          {"block", [&](double x) { gp::walsh(image, dst, with(&gp::WalshOptions::block, x)); }},
          {"count", [&](double x) { gp::walsh(image, dst, with(&gp::WalshOptions::count, x)); }},
-         {"iterations", [&](double x) { gp::deconvolve(image, dst, psf, with(&Deconvolve::iterations, int(x))); }},
+         {"iterations", [&](double x) { gp::deconvolve(image, dst, psf, with(&Deconvolve::iterations, x)); }},
          {"slices", [&](double x) { gp::deconvolve(image, dst, psf, with(&Deconvolve::slices, x)); }},
          {"psfSlices", [&](double x) { gp::deconvolve(image, dst, psf, with(&Deconvolve::psfSlices, x)); }},
          {"count", [&](double x) { sums.addStack(image, int(x)); }},
