@@ -44,9 +44,10 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
     if (grid.sharedBytes > kSharedBytesWithoutOptIn) {
         // Always the maximum, so that threads which launch one kernel cannot lower each other's setting.
         // Such a kernel therefore has no static shared memory.
-        check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   device.sharedBytesPerBlock),
-              "raising a kernel's shared memory");
+        checkLoading(stream, "raising a kernel's shared memory", [&] {
+            return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                        cudaFuncAttributeMaxDynamicSharedMemorySize, device.sharedBytesPerBlock);
+        });
     }
     cudaLaunchAttribute attributes[2] = {};
     attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -55,7 +56,7 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
     attributes[1].val.clusterDim = {grid.cluster, 1, 1};
     const unsigned count = grid.cluster > 1 ? 2 : device.runsHopperCode ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, attributes, count};
-    check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+    checkLoading(stream, "launching a kernel", [&] { return cudaLaunchKernelEx(&config, kernel, arguments...); });
 }
 
 }  // namespace cv::gpuproc::gpu

@@ -1,5 +1,7 @@
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "gpu/check.hpp"
 #include "gpu/runtime.hpp"
@@ -33,9 +35,9 @@ public:
         return pools_[device] = pool;
     }
 
-    void trim(size_t bytes, size_t laterBytes) {
+    void trim(size_t bytes, std::optional<size_t> laterBytes) {
         const std::lock_guard lock(mutex_);
-        keptBytes_ = laterBytes;
+        keptBytes_ = laterBytes.value_or(keptBytes_);
         for (const auto& [device, pool] : pools_) {
             cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keptBytes_);
             cudaMemPoolTrimTo(pool, bytes);
@@ -47,6 +49,8 @@ private:
     std::map<int, cudaMemPool_t> pools_;
     uint64_t keptBytes_ = kDefaultCacheBytes;
 };
+
+std::atomic<void (*)()> planDropper{nullptr};
 
 void checkAllocation(cudaError_t status, size_t bytes, const char* kind) {
     if (status != cudaErrorMemoryAllocation) return check(status, "allocating memory");
@@ -89,6 +93,16 @@ void* allocateOn(StreamHandle stream, size_t bytes) {
 void deallocateOn(StreamHandle stream, void* pointer) noexcept { cudaFreeAsync(pointer, stream); }
 
 void trimPools(size_t bytes, size_t laterBytes) { Pools::instance().trim(bytes, laterBytes); }
+
+void setPlanDropper(void (*dropPlans)()) { planDropper = dropPlans; }
+
+void makeRoom(cudaStream_t stream) {
+    cudaGetLastError();
+    if (isCapturing(stream)) return;  // freeing memory would end the capture
+    synchronize(stream);
+    if (const auto dropPlans = planDropper.load()) dropPlans();
+    Pools::instance().trim(0, std::nullopt);
+}
 
 void copyRows(StreamHandle stream, const void* from, size_t fromStep, void* to, size_t toStep, size_t rowBytes,
               size_t rows) {

@@ -34,6 +34,7 @@ void deallocatePinned(void*) noexcept {}
 void* allocateOn(StreamHandle, size_t) { unavailable(); }
 void deallocateOn(StreamHandle, void*) noexcept {}
 void trimPools(size_t, size_t) {}
+void setPlanDropper(void (*)()) {}
 void copyRows(StreamHandle, const void*, size_t, void*, size_t, size_t, size_t) { unavailable(); }
 void fillZero(StreamHandle, void*, size_t) { unavailable(); }
 

@@ -152,8 +152,6 @@ bool runCluster() {
     return cluster.barrier.expected == 0;
 }
 
-}  // namespace
-
 cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
     if (!isOnCurrentDevice(config.stream)) return cudaErrorInvalidResourceHandle;
     gridDim = config.gridDim;
@@ -177,6 +175,8 @@ cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()
     return cudaSuccess;
 }
 
+}  // namespace
+
 void blockBarrier() { wait(cluster.block().barrier); }
 
 void clusterBarrier() { wait(cluster.barrier); }
@@ -198,3 +198,7 @@ const uint64_t* exchange(uint64_t value) {
 }
 
 }  // namespace emulator
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* /*kernel*/, void** arguments) {
+    return emulator::runGrid(*config, *static_cast<std::function<void()>*>(arguments[0]));
+}

@@ -104,6 +104,17 @@ TEST_F(OutOfMemory, AtAnyAllocationIsRetriedOnceAndThenLeavesEverythingUsable) {
     }
 }
 
+TEST_F(OutOfMemory, ForAKernelsCodeDropsTheCacheToo) {
+    Attempt caching(functionNamed("bandStop"), {12, 10});
+    Attempt attempt(functionNamed("resize"), {12, 10});
+    ASSERT_TRUE(caching.run());
+    ASSERT_GT(gp::cacheBytes(), 0U);
+    failNextLaunch();
+    EXPECT_TRUE(attempt.run());
+    EXPECT_EQ(gp::cacheBytes(), 0U);
+    attempt.check(true);
+}
+
 TEST_F(OutOfMemory, SendsAutomaticCallsOnHostArraysToTheCpu) {
     const AutomaticCalls calls;
     calls.expectRightOn(gp::Backend::Cuda);
@@ -158,12 +169,14 @@ TEST_F(HeavyFullGpu, GivesTheRightResultOrAnErrorAndThenRecovers) {
 TEST_F(HeavyFullGpu, IsRelievedByDroppingTheCache) {
     Attempt large(functionNamed("bandStop"), {4000, 4000});
     Attempt small(functionNamed("bandStop"), {2000, 2000});
-    ASSERT_TRUE(large.run());
-    const size_t cached = gp::cacheBytes();
-    const auto blocks = exhaustMemory();
-    ASSERT_TRUE(small.run());
-    small.check(true);
-    EXPECT_LT(gp::cacheBytes(), cached);
+    Attempt onlyAKernel(functionNamed("fftShift"), {100, 100});
+    for (Attempt* attempt : {&onlyAKernel, &small}) {
+        ASSERT_TRUE(large.run());
+        const auto blocks = exhaustMemory();
+        ASSERT_TRUE(attempt->run());
+        attempt->check(true);
+    }
+    EXPECT_LT(gp::cacheBytes(), large.input.total() * sizeof(float));
 }
 
 TEST_F(HeavyFullGpu, SendsAutomaticCallsOnHostArraysToTheCpu) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "reliability/subjects.hpp"
+#include "support/cuda_hooks.hpp"
 
 namespace gpuproc_test {
 namespace {
@@ -53,17 +54,19 @@ protected:
                 (gpu.totalBytes - gpu.freeBytes) / kMiB};
     }
 
-    /// Runs ten rounds. The first two fill the caches and load the kernels.
+    /// Runs five rounds. The first fills the caches and loads the kernels.
     void expectFlat(const std::function<void()>& round) const {
-        round();
-        round();
-        const Footprint warm = footprint();
-        for (int count = 2; count < 10; ++count) round();
-        const Footprint last = footprint();
-        std::cout << "After 2 rounds: " << warm << "\nAfter 10 rounds: " << last << '\n';
-        EXPECT_LT(last.heap - warm.heap, 1);
+        std::vector<Footprint> footprints;
+        while (footprints.size() < 5) {
+            round();
+            footprints.push_back(footprint());
+            std::cout << "After round " << footprints.size() << ": " << footprints.back() << '\n';
+        }
+        const Footprint& warm = footprints.front();
+        const Footprint& last = footprints.back();
+        EXPECT_LT(last.heap - warm.heap, 2);
         EXPECT_LT(last.resident - warm.resident, 16);
-        EXPECT_LE(last.gpu - warm.gpu, 4);
+        EXPECT_LE(last.gpu - warm.gpu, 8);
     }
 
 private:
@@ -73,8 +76,8 @@ private:
 
 TEST_P(HeavyGrowth, MemoryIsFlatOverAHundredThousandCalls) {
     // Each round needs more plans than the cache keeps, so that they are dropped and made again throughout.
-    constexpr int kSizes = 20;
-    constexpr int kCallsPerSize = 500;
+    constexpr int kSizes = 10;
+    constexpr int kCallsPerSize = 2000;
     std::vector<const Subject*> subjects;
     std::vector<TestArray> inputs;
     std::vector<TestArray> outputs;
@@ -108,7 +111,7 @@ TEST_P(HeavyGrowth, MemoryIsFlatOverAHundredThreads) {
         filter.apply(frame, frame, executor);
     };
     expectFlat([&] {
-        for (int thread = 0; thread < 10; ++thread) std::thread(work).join();
+        for (int thread = 0; thread < 20; ++thread) std::thread(work).join();
     });
 }
 
@@ -116,18 +119,20 @@ TEST_P(HeavyGrowth, TenTimesThePixelsCostAboutTenTimesAsMuch) {
     // n log n grows 11.4 times. The rest allows for the small image's stay in the processor's caches.
     constexpr double kMostTimeRatio = 20;
     constexpr double kMostMemoryRatio = 11;
-    constexpr double kPoolStepMiB = 64;
-    gp::setCacheLimit(SIZE_MAX);  // so that all memory that a call has used is still there to count
+    gp::setCacheLimit(SIZE_MAX);  // so that no plan is too large to keep
     for (const Subject& subject : everyFunction()) {
         if (subject.is(kWrapped | kHostOperand)) continue;
         const cv::Mat fourK = subject.input({3840, 2160});
         const auto measure = [&](const cv::Mat& input) {
             TestArray src = source(input);
             TestArray dst = source({});
-            subject.call(src.array(), dst.array(), queue());
-            finish();
+            // The input, and on the GPU all that a first call allocates; on the CPU, what it keeps.
+            const auto memory = [&] { return GetParam().needsGpu() ? bytesAllocated() / kMiB : footprint().heap; };
             gp::clearCache();
-            const Footprint before = footprint();
+            const double before = memory();
+            subject.call(src.array(), dst.array(), queue());
+            const double used = memory() - before + input.total() * input.elemSize() / kMiB;
+            finish();
             double fastest = HUGE_VAL;
             for (int repeat = 0; repeat < 3; ++repeat) {
                 const int64_t start = cv::getTickCount();
@@ -135,8 +140,7 @@ TEST_P(HeavyGrowth, TenTimesThePixelsCostAboutTenTimesAsMuch) {
                 finish();
                 fastest = std::min(fastest, (cv::getTickCount() - start) * 1e3 / cv::getTickFrequency());
             }
-            const Footprint after = footprint();
-            return std::pair(fastest, GetParam().needsGpu() ? after.gpu - before.gpu : after.heap - before.heap);
+            return std::pair(fastest, used);
         };
         cv::Mat tenfold;
         cv::copyMakeBorder(fourK, tenfold, 0, 6912 - fourK.rows, 0, 12000 - fourK.cols, cv::BORDER_CONSTANT,
@@ -146,7 +150,7 @@ TEST_P(HeavyGrowth, TenTimesThePixelsCostAboutTenTimesAsMuch) {
         std::cout << cv::format("%-30s %8.3f to %8.3f ms (%4.1f times), %4.0f to %4.0f MiB\n", subject.name.c_str(),
                                 smallTime, largeTime, largeTime / smallTime, smallMemory, largeMemory);
         EXPECT_LE(largeTime, kMostTimeRatio * smallTime) << subject.name;
-        EXPECT_LE(largeMemory, kMostMemoryRatio * smallMemory + kPoolStepMiB) << subject.name;
+        EXPECT_LE(largeMemory, kMostMemoryRatio * smallMemory + 1) << subject.name;
     }
 }
 

@@ -274,10 +274,12 @@ TEST_P(HeavySize, TotalVariation) {
     const cv::Mat psf = gp::diskPsf(5);
     cv::Mat sharp;
     cv::Mat nine;
-    cv::resize(randomImage({6, 5}, CV_32FC1), sharp, kTile, 0, 0, cv::INTER_NEAREST);
+    // With half of the bytes in alpha, its many planes fit in 80 GB.
+    cv::merge(std::vector<cv::Mat>{randomImage({6, 5}, CV_32FC1), cv::Mat::ones(5, 6, CV_32F)}, sharp);
+    cv::resize(sharp, sharp, kTile, 0, 0, cv::INTER_NEAREST);
     cv::filter2D(cv::repeat(sharp, 3, 3), nine, -1, psf);
     const cv::Mat blurred = nine(cv::Rect(kTile, kTile));
-    src.tile(blurred, floats);
+    src.tile(blurred, {floats.width / 2, floats.height});
     gp::deconvolve(src.array(), dst.array(), psf,
                    {gp::DeconvolveMethod::TotalVariation, gp::DeconvolveBorder::Wrap, 0.01, 2, 1, 1, {}, {}},
                    executor());

@@ -15,8 +15,10 @@ namespace {
 
 std::atomic<long> allocations{0};
 std::atomic<long> blocking{0};
+std::atomic<size_t> bytesAsked{0};
 std::atomic<long> firstFailing{0};
 std::atomic<long> endOfFailing{0};
+std::atomic<bool> nextLaunchFails{false};
 
 struct Kernel {
     std::string name;
@@ -40,6 +42,10 @@ FailingAllocations::~FailingAllocations() { endOfFailing = 0; }
 
 bool FailingAllocations::hasFailedAny() const { return allocations > firstFailing; }
 
+void failNextLaunch() { nextLaunchFails = true; }
+
+size_t bytesAllocated() { return bytesAsked; }
+
 long blockingAllocations() { return blocking; }
 
 std::vector<std::string> kernelsNeverLaunched() {
@@ -56,7 +62,8 @@ size_t kernelCount() { return kernels().size(); }
 
 namespace {
 
-bool nextAllocationFails() {
+bool allocationFails(size_t bytes) {
+    bytesAsked += bytes;
     const long index = allocations++;
     return index >= firstFailing && index < endOfFailing;
 }
@@ -69,19 +76,26 @@ extern "C" {
 decltype(cudaMalloc) __real_cudaMalloc;
 cudaError_t __wrap_cudaMalloc(void** pointer, size_t bytes) {
     ++blocking;
-    return nextAllocationFails() ? cudaErrorMemoryAllocation : __real_cudaMalloc(pointer, bytes);
+    return allocationFails(bytes) ? cudaErrorMemoryAllocation : __real_cudaMalloc(pointer, bytes);
 }
 
 decltype(cudaHostAlloc) __real_cudaHostAlloc;
 cudaError_t __wrap_cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
     ++blocking;
-    return nextAllocationFails() ? cudaErrorMemoryAllocation : __real_cudaHostAlloc(pointer, bytes, flags);
+    return allocationFails(bytes) ? cudaErrorMemoryAllocation : __real_cudaHostAlloc(pointer, bytes, flags);
 }
 
 decltype(cudaMallocFromPoolAsync) __real_cudaMallocFromPoolAsync;
 cudaError_t __wrap_cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-    if (nextAllocationFails()) return cudaErrorMemoryAllocation;
+    if (allocationFails(bytes)) return cudaErrorMemoryAllocation;
     return __real_cudaMallocFromPoolAsync(pointer, bytes, pool, stream);
+}
+
+decltype(cudaLaunchKernelExC) __real_cudaLaunchKernelExC;
+cudaError_t __wrap_cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+    if (nextLaunchFails.exchange(false)) return cudaErrorMemoryAllocation;
+    if (const auto known = kernels().find(kernel); known != kernels().end()) known->second.launched = true;
+    return __real_cudaLaunchKernelExC(config, kernel, arguments);
 }
 
 }  // extern "C"
@@ -99,12 +113,6 @@ void __wrap___cudaRegisterFunction(void** binary, const char* address, char* dev
     kernels()[address].name = name;
     __real___cudaRegisterFunction(binary, address, deviceFunction, name, threadLimit, thread, block, threads, blocks,
                                   warp);
-}
-
-decltype(cudaLaunchKernelExC) __real_cudaLaunchKernelExC;
-cudaError_t __wrap_cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
-    kernels().at(kernel).launched = true;
-    return __real_cudaLaunchKernelExC(config, kernel, arguments);
 }
 
 }  // extern "C"

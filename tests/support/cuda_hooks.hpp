@@ -20,6 +20,12 @@ public:
     bool hasFailedAny() const;
 };
 
+/// The next launch finds no memory to load its kernel into.
+void failNextLaunch();
+
+/// Adds up all GPU and page-locked memory asked for so far, whether or not it has been freed.
+size_t bytesAllocated();
+
 /// Counts the allocations so far that are not ordered on a stream. They, or freeing them, wait for the whole device.
 long blockingAllocations();
 

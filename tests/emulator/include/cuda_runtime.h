@@ -29,7 +29,6 @@ extern __thread unsigned char* dynamicSharedBytes;
 
 namespace emulator {
 
-cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
 void blockBarrier();
 void warpBarrier();
 void clusterBarrier();
@@ -56,7 +55,9 @@ template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
     const std::tuple<Parameters...> parameters(arguments...);
-    return emulator::runGrid(*config, [&] { std::apply(kernel, parameters); });
+    std::function<void()> thread = [&] { std::apply(kernel, parameters); };
+    void* onlyArgument = &thread;
+    return cudaLaunchKernelExC(config, reinterpret_cast<const void*>(kernel), &onlyArgument);
 }
 
 inline void __syncthreads() { emulator::blockBarrier(); }
