@@ -8,6 +8,8 @@ set(CMAKE_CUDA_STANDARD 17)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>")
+# CUDA 12.1 calls a constant unused if only a template's braced argument uses it.
+add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<VERSION_LESS:${CUDAToolkit_VERSION},13>>:-diag-suppress=177>)
 if(GPUPROC_WARNINGS_AS_ERRORS)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
