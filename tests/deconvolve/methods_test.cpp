@@ -117,7 +117,7 @@ TEST_P(Methods, LucyFollowsTheTextbookIteration) {
 TEST_P(Methods, InverseUndoesAPeriodicBlurAndDropsItsZeros) {
     const cv::Mat scene = leaves({30, 21});
     const auto options = optionsFor(Method::Inverse, Border::Wrap);
-    const cv::Mat1d symmetric = (cv::Mat1d(3, 3) << 0, 0.1, 0, 0.1, 0.6, 0.1, 0, 0.1, 0);
+    const cv::Mat1d symmetric(cv::Matx33d(0, 0.1, 0, 0.1, 0.6, 0.1, 0, 0.1, 0));
     EXPECT_TRUE(within(restore(blurWrapped(scene, symmetric), symmetric, options), scene, 1e-5));
 
     const cv::Mat1d box(1, 3, 1.0 / 3);  // it has a zero at a third of the sampling rate
@@ -221,7 +221,7 @@ TEST_P(EveryMethod, KeepsAFlatImageFlat) {
 }
 
 TEST_P(EveryMethod, UndoesALopsidedPsfInsteadOfMirroringIt) {
-    const cv::Mat1d psf = (cv::Mat1d(1, 3) << 0, 0.7, 0.3);
+    const cv::Mat1d psf(cv::Matx13d(0, 0.7, 0.3));
     cv::Mat1f scene(24, 24, 0.2F);
     scene(cv::Rect(8, 6, 5, 9)) = 0.9F;
     forAll({}, [&](const auto& options) {

@@ -1,4 +1,6 @@
 // Making point spread functions, and finding them in images.
+#include <complex>
+
 #include "deconvolve/scenes.hpp"
 
 namespace gpuproc_test {
@@ -44,10 +46,18 @@ TEST(Psf, MotionHasItsLengthAndTurnsTowardsPlusY) {
     EXPECT_TRUE(within(gp::motionPsf(5, 0), cv::Mat1f(1, 5, 0.2F), 1e-7));
     EXPECT_TRUE(within(gp::motionPsf(4, 90), cv::Mat1f({0.125, 0.25, 0.25, 0.25, 0.125}), 1e-7));
     for (const double angle : {20.0, 45.0, 75.0, 135.0, -10.0}) {
-        const cv::Moments moments = cv::moments(gp::motionPsf(30, angle));
-        const double direction = std::atan2(2 * moments.mu11, moments.mu20 - moments.mu02) * 90 / CV_PI;
+        const cv::Mat1f psf = gp::motionPsf(30, angle);
+        std::complex<double> squares;  // of x + iy, from the centre
+        double spread = 0;
+        for (auto weight = psf.begin(); weight != psf.end(); ++weight) {
+            const cv::Point offset = weight.pos() - cv::Point(psf.size() / 2);
+            const std::complex<double> z(offset.x, offset.y);
+            squares += double(*weight) * z * z;
+            spread += *weight * std::norm(z);
+        }
+        const double direction = std::arg(squares) * 90 / CV_PI;
         EXPECT_NEAR(std::remainder(direction - angle, 180), 0, 0.1);
-        EXPECT_NEAR(std::sqrt(12 * (moments.mu20 + moments.mu02)), 30, 0.15);
+        EXPECT_NEAR(std::sqrt(12 * spread), 30, 0.15);
     }
 }
 

@@ -32,11 +32,11 @@ protected:
 };
 
 TEST_P(Resize, CasesThatOtherLibrariesGotWrong) {
-    const cv::Mat ramp = (cv::Mat_<uchar>(1, 4) << 0, 100, 200, 255);
+    const cv::Mat ramp = cv::Mat(cv::Matx<uchar, 1, 4>(0, 100, 200, 255));
     const cv::Mat halved = run(ramp, {2, 1}, CV_8UC1, [](auto src, auto dst, auto executor) {
         gp::resize(src, dst, {2, 1}, 0, 0, cv::INTER_LINEAR, executor);
     });
-    EXPECT_TRUE(identical(halved, (cv::Mat_<uchar>(1, 2) << 50, 228)));
+    EXPECT_TRUE(identical(halved, cv::Mat(cv::Matx<uchar, 1, 2>(50, 228))));
 
     cv::Mat_<ushort> longRamp(1, 500);
     for (int x = 0; x < longRamp.cols; ++x) longRamp(x) = ushort(x);
