@@ -14,7 +14,7 @@ class NumPy:
     def prepare(self, array: Any) -> Any:
         if isinstance(array, (list, tuple)):
             return np.asarray(array) * 1.0
-        return np.require(array, requirements="AE")
+        return np.require(array, requirements=["ALIGNED", "ENSUREARRAY"])
 
     def export(self, array: Any) -> Any:
         return array
