@@ -34,7 +34,7 @@ struct Case {
     }
 
     template <class Resize>
-    HostSetup onMats(const Resize& resize) const {
+    HostSetup onMats(Resize resize) const {
         return [*this, resize]() -> Call {
             return [*this, resize, src = randomImage(from, type), dst = cv::Mat()](int) mutable {
                 resize(src, dst, to, 0, 0, mode);

@@ -64,9 +64,11 @@ template <class Work>
 std::vector<Array> resultsOf(Call& call, const std::vector<const Input*>& likes, const Work& work) {
     std::vector<Output*> outputs;
     std::vector<_OutputArray> dst;
+    dst.reserve(likes.size());
     for (const Input* like : likes) dst.push_back(*outputs.emplace_back(&call.output({}, *like)));
     call.run(work, dst);
     std::vector<Array> results;
+    results.reserve(outputs.size());
     for (Output* output : outputs) results.emplace_back(output->result());
     return results;
 }
@@ -81,6 +83,7 @@ std::vector<Array> resizeImages(const std::vector<Array>& images, const Sizes& s
     Call call(backend);
     std::vector<const Input*> inputs;
     std::vector<_InputArray> src;
+    src.reserve(images.size());
     for (const Array& image : images) src.push_back(*inputs.emplace_back(&call.input(image, "an image")));
     return resultsOf(call, inputs, [&](const OutputList& dst, const Executor& executor) {
         resizeBatch(src, dst, sizesOf(sizes), int(interpolation), executor);

@@ -25,7 +25,7 @@ int currentDevice() { unavailable(); }
 void setDevice(int) { unavailable(); }
 MemoryKind kindOf(const void*) { return {}; }
 DeviceScope::DeviceScope(int device) : previous_(device) {}
-DeviceScope::~DeviceScope() = default;
+DeviceScope::~DeviceScope() {}
 
 void* allocate(size_t) { unavailable(); }
 void deallocate(void*) noexcept {}
@@ -44,13 +44,13 @@ void synchronize(StreamHandle) { unavailable(); }
 void drain(StreamHandle) noexcept {}
 bool isCapturing(StreamHandle) { return false; }
 
-Event::~Event() = default;
+Event::~Event() {}
 void Event::record(StreamHandle) { unavailable(); }
 void Event::delay(StreamHandle) const {}
 void Event::wait() const {}
 bool Event::reached() const { return handle_ == nullptr; }
 
 ProfilerRange::ProfilerRange(const char*) {}
-ProfilerRange::~ProfilerRange() = default;
+ProfilerRange::~ProfilerRange() {}
 
 }  // namespace cv::gpuproc::gpu

@@ -18,9 +18,9 @@ void upperHalf(cv::InputArray src, cv::OutputArray dst, const gp::Executor& exec
     });
 }
 
-class Arrays : public RouteTest {};
+class AnyArrays : public RouteTest {};
 
-TEST_P(Arrays, ReachTheWorkAndComeBack) {
+TEST_P(AnyArrays, ReachTheWorkAndComeBack) {
     // The last two pass through the staging slots, one with rows longer than a slot.
     for (const cv::Size size : {cv::Size(1, 2), cv::Size(37, 22), cv::Size(1500, 1400), cv::Size(400'000, 4)}) {
         const cv::Mat image = randomImage(size, CV_32FC3);
@@ -31,7 +31,7 @@ TEST_P(Arrays, ReachTheWorkAndComeBack) {
     EXPECT_EQ(gp::lastBackend(), onGpu ? gp::Backend::Cuda : gp::Backend::Cpu);
 }
 
-TEST_P(Arrays, RefusalLeavesTheOutputAlone) {
+TEST_P(AnyArrays, RefusalLeavesTheOutputAlone) {
     const cv::Mat before = randomImage({4, 2}, CV_8UC1);
     TestArray dst(GetParam().destination, before);
     TestArray wrongDepth = source(randomImage({4, 4}, CV_32SC1));
@@ -44,7 +44,7 @@ TEST_P(Arrays, RefusalLeavesTheOutputAlone) {
     EXPECT_TRUE(identical(dst.read(), before));
 }
 
-GPUPROC_ON_ROUTES(Arrays, allRoutes());
+GPUPROC_ON_ROUTES(AnyArrays, allRoutes());
 
 TEST(HostArrays, ExtraDimensionsAndHugeSidesAreRefused) {
     cv::Mat dst;
