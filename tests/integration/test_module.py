@@ -1,6 +1,7 @@
 """gpuproc as an extra module of an OpenCV that is built with CUDA."""
 
 import os
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -23,6 +24,9 @@ def opencv(tmp_path_factory):
         download = ["download", "--no-deps", "--no-build-isolation", "--no-binary", PACKAGE, f"{PACKAGE}==4.14.*"]
         run(sys.executable, "-m", "pip", *download, cwd=folder)
         run("tar", "--extract", "--file", *folder.glob("*.tar.gz"), "--strip-components=1", f"--one-top-level={source}")
+    # Debian links its own NumPy's headers into Python's, where they would hide this environment's.
+    headers = WORK / "python-headers"
+    shutil.copytree(sysconfig.get_path("include"), headers, ignore=shutil.ignore_patterns("numpy"), dirs_exist_ok=True)
     prefix = WORK / "module-installed"
     binary = build(
         source / "opencv",
@@ -39,7 +43,7 @@ def opencv(tmp_path_factory):
         ENABLE_CUDA_FIRST_CLASS_LANGUAGE="ON",
         CMAKE_CUDA_ARCHITECTURES=os.environ["CUDAARCHS"],
         PYTHON3_EXECUTABLE=sys.executable,
-        PYTHON3_INCLUDE_DIR=sysconfig.get_path("include"),
+        PYTHON3_INCLUDE_DIR=headers,
         PYTHON3_LIBRARY=f"{sysconfig.get_config_var('LIBDIR')}/libpython{sysconfig.get_python_version()}.so",
         OPENCV_PYTHON3_INSTALL_PATH="python",
         **{f"WITH_{name}": "OFF" for name in UNUSED.split()},
