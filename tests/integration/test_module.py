@@ -38,7 +38,7 @@ def opencv(tmp_path_factory):
         BUILD_opencv_apps="OFF",
         CMAKE_BUILD_TYPE="Release",
         CMAKE_INSTALL_PREFIX=prefix,
-        CPU_DISPATCH="AVX2",
+        CPU_DISPATCH="SSE4_1;AVX2",
         WITH_CUDA="ON",
         ENABLE_CUDA_FIRST_CLASS_LANGUAGE="ON",
         CMAKE_CUDA_ARCHITECTURES=os.environ["CUDAARCHS"],

@@ -150,7 +150,10 @@ TEST_P(HeavyGrowth, TenTimesThePixelsCostAboutTenTimesAsMuch) {
         std::cout << cv::format("%-30s %8.3f to %8.3f ms (%4.1f times), %4.0f to %4.0f MiB\n", subject.name.c_str(),
                                 smallTime, largeTime, largeTime / smallTime, smallMemory, largeMemory);
         EXPECT_LE(largeTime, kMostTimeRatio * smallTime) << subject.name;
-        EXPECT_LE(largeMemory, kMostMemoryRatio * smallMemory + 1) << subject.name;
+        // cuFFT takes a work area as large as the spectrum for long complex rows, and none for those of 4K.
+        const bool gainsWorkArea = subject.name == "circulantEigenvalues" || subject.name == "multiplyCirculant";
+        const double workArea = gainsWorkArea && GetParam().needsGpu() ? tenfold.total() * sizeof(cv::Vec2f) / kMiB : 0;
+        EXPECT_LE(largeMemory - workArea, kMostMemoryRatio * smallMemory + 1) << subject.name;
     }
 }
 

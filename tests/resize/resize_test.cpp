@@ -144,6 +144,23 @@ TEST_P(ResizeKernels, VideoSizes) {
     }
 }
 
+/// OpenCV's builds differ in the order of their sums. Sums in double stand for any order.
+TEST_P(ResizeKernels, AnotherOrderOfSumsChangesOnlyTheRounding) {
+    const cv::Size size(131, 77);
+    for (const int mode : {cv::INTER_CUBIC, cv::INTER_LANCZOS4}) {
+        for (const int type : {CV_8UC1, CV_16UC1, CV_16SC1, CV_32FC1}) {
+            const cv::Mat image = randomImage({200, 50}, type);
+            cv::Mat expected;
+            cv::resize(cv::Mat1d(image), expected, size, 0, 0, mode);
+            expected.convertTo(expected, type);
+            const cv::Mat result = run(image, size, type, [&](auto src, auto dst, auto executor) {
+                gp::resize(src, dst, size, 0, 0, mode, executor);
+            });
+            EXPECT_TRUE(within(result, expected, type == CV_32FC1 ? 5e-7 : 1)) << type << ' ' << mode;
+        }
+    }
+}
+
 TEST_P(ResizeKernels, InfinitiesSpreadAsInOpenCv) {
     cv::Mat image = randomImage({23, 17}, CV_32FC1);
     image.at<float>(0, 0) = image.at<float>(8, 22) = image.at<float>(9, 9) = image.at<float>(16, 3) = INFINITY;
