@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/errors.hpp"
+#include "core/without_ipp.hpp"
 
 namespace cv::gpuproc::resizing {
 namespace {
@@ -20,22 +21,6 @@ int scaledSide(int side, double factor, const char* name) {
 }
 
 bool isWhole(double step) { return std::abs(step - std::rint(step)) < DBL_EPSILON; }
-
-/// IPP's results differ from OpenCV's own. The switch is the calling thread's.
-class WithoutIpp {
-public:
-    WithoutIpp() : wasOn_(ipp::useIPP()) {
-        if (wasOn_) ipp::setUseIPP(false);
-    }
-    WithoutIpp(const WithoutIpp&) = delete;
-    WithoutIpp& operator=(const WithoutIpp&) = delete;
-    ~WithoutIpp() {
-        if (wasOn_) ipp::setUseIPP(true);
-    }
-
-private:
-    bool wasOn_;
-};
 
 }  // namespace
 

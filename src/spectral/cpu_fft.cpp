@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/complex.hpp"
+#include "core/without_ipp.hpp"
 #include "spectral/fft_engine.hpp"
 
 namespace cv::gpuproc::spectral {
@@ -35,6 +36,7 @@ public:
             chirp(int(n)) = {cosine, -sine};
             kernel(int(n)) = kernel(int((tileWidth_ - n) % tileWidth_)) = {cosine, sine};
         }
+        const WithoutIpp scope;
         dft(kernel, kernel);
         chirp.convertTo(chirp_, kDepthOf<T>);
         kernel.convertTo(kernel_, kDepthOf<T>, 1.0 / tileWidth_);
@@ -47,6 +49,7 @@ public:
 
     void run(Mat& tile, bool inverse) const {
         if (length_ == 1) return;
+        const WithoutIpp scope;  // or the bits would depend on which of the pool's threads takes a tile
         if (chirp_.empty()) return dft(tile, tile, DFT_ROWS | (inverse ? DFT_INVERSE : 0));
         // The kernel is even, so the inverse is the same convolution with both tables conjugated.
         multiplyRows(tile, chirp_, inverse);

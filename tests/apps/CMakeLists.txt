@@ -6,7 +6,7 @@ target_compile_options(gpuproc_app_tests PRIVATE -O0)
 add_test(NAME app_parts COMMAND gpuproc_app_tests --gtest_brief=1)
 
 # The distribution's Python, which sees the packages that scripts/setup installs.
-find_program(GPUPROC_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(GPUPROC_PYTHON python3 HINTS /usr/bin NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
