@@ -51,7 +51,7 @@ cv::Mat dominantGenerator(cv::Size size, int type) {
     return generator;
 }
 
-cv::Mat vectorOf(const std::vector<double>& values) { return cv::Mat(values, true); }
+cv::Mat vectorOf(const std::vector<double>& values) { return cv::Mat(values, true).reshape(1, int(values.size())); }
 
 double toleranceOf(int type) { return CV_MAT_DEPTH(type) == CV_32F ? 3e-6 : 1e-13; }
 

@@ -44,7 +44,7 @@ TEST(Psf, DiskIsEachPixelsCoveredArea) {
 
 TEST(Psf, MotionHasItsLengthAndTurnsTowardsPlusY) {
     EXPECT_TRUE(within(gp::motionPsf(5, 0), cv::Mat1f(1, 5, 0.2F), 1e-7));
-    EXPECT_TRUE(within(gp::motionPsf(4, 90), cv::Mat1f({0.125, 0.25, 0.25, 0.25, 0.125}), 1e-7));
+    EXPECT_TRUE(within(gp::motionPsf(4, 90), cv::Mat1f({5, 1}, {0.125, 0.25, 0.25, 0.25, 0.125}), 1e-7));
     for (const double angle : {20.0, 45.0, 75.0, 135.0, -10.0}) {
         const cv::Mat1f psf = gp::motionPsf(30, angle);
         std::complex<double> squares;  // of x + iy, from the centre

@@ -123,7 +123,7 @@ struct Taps {
         });
         cv::Mat result;
         half.convertTo(result, CV_32F);
-        if (channels == 1) cv::extractChannel(result, result, 0);
+        if (channels == 1) cv::extractChannel(result.clone(), result, 0);  // OpenCV 5 cannot do it in place
         return result;
     }
 
