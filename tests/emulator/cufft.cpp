@@ -8,6 +8,7 @@
 #include <cufft.h>
 #include <opencv2/core.hpp>
 
+#include "core/without_ipp.hpp"
 #include "devices.hpp"
 
 namespace {
@@ -33,6 +34,7 @@ using Value = std::complex<double>;
 
 /// Transforms one axis of an array [outer][length][inner].
 void transformAxis(std::vector<Value>& values, long long length, long long inner, bool inverse) {
+    const cv::gpuproc::WithoutIpp scope;
     const int flags = cv::DFT_ROWS | (inverse ? cv::DFT_INVERSE : 0);
     if (inner == 1) {
         cv::Mat rows(int(values.size() / length), int(length), CV_64FC2, values.data());
