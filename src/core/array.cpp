@@ -21,6 +21,14 @@ std::string depthsText(unsigned depths) {
     return list;
 }
 
+View viewOfGpuMat(const cuda::GpuMat& mat) {
+    View view = View::dense(mat.data, mat.cols, mat.rows, mat.depth(), mat.channels());
+    if (mat.rows > 1) view.step = mat.step;
+    return view;
+}
+
+bool isWellLaidOut(const View& view) { return view.isAligned(depthBytes(view.depth)) && view.step >= view.rowBytes(); }
+
 void adopt(Array& array, const Mat& mat) {
     array.hostOwner = mat;
     array.view = viewOf(mat);
@@ -29,14 +37,12 @@ void adopt(Array& array, const Mat& mat) {
 void adopt(Array& array, const cuda::GpuMat& mat) {
     requireCuda();
     array.deviceOwner = mat;
-    array.view = View::dense(mat.data, mat.cols, mat.rows, mat.depth(), mat.channels());
-    if (mat.rows > 1) array.view.step = mat.step;
+    array.view = viewOfGpuMat(mat);
     array.device = gpu::kindOf(mat.data).device;
     if (!array.onDevice()) refuse(array.name, " is a GpuMat, but points to memory that no GPU can reach");
-    const int valueBytes = depthBytes(mat.depth());
-    if (!array.view.isAligned(valueBytes) || array.view.step < array.view.rowBytes()) {
+    if (!isWellLaidOut(array.view)) {
         refuse(array.name, " has the address ", static_cast<void*>(mat.data), " and step ", mat.step,
-               ", but both must be multiples of ", valueBytes, " and the step must hold a row");
+               ", but both must be multiples of ", depthBytes(mat.depth()), " and the step must hold a row");
     }
 }
 
@@ -83,6 +89,24 @@ Array inspect(InputArray array, const std::string& name, const Accepts& accepts)
         if (accepts.isImage) requireImageSize(name.c_str(), result.size());
     }
     return result;
+}
+
+std::optional<PlainArray> glance(InputArray array, const Accepts& accepts) {
+    const auto accepted = [&](const auto& mat) {
+        return mat.data && (accepts.depths >> mat.depth() & 1) != 0 && mat.channels() <= accepts.maxChannels &&
+               isImageSize({mat.cols, mat.rows});
+    };
+    const auto kind = array.kind();
+    if (kind == _InputArray::MAT) {
+        const auto& mat = *static_cast<const Mat*>(array.getObj());
+        if (mat.dims == 2 && accepted(mat)) return PlainArray{viewOf(mat), Site::kHost};
+    } else if (kind == _InputArray::CUDA_GPU_MAT && cudaUsable()) {
+        const auto& mat = *static_cast<const cuda::GpuMat*>(array.getObj());
+        if (!accepted(mat)) return {};
+        const PlainArray plain{viewOfGpuMat(mat), gpu::kindOf(mat.data).device};
+        if (plain.onDevice() && isWellLaidOut(plain.view)) return plain;
+    }
+    return {};
 }
 
 Destination::Destination(OutputArray array, const std::string& name, Size size, int type) : array_(array) {

@@ -29,21 +29,28 @@ struct Accepts {
 
 void requireType(const char* name, int type, const Accepts& accepts);
 
-/// A caller's array, wherever it lives, kept alive.
-struct Array {
-    std::string name;
+/// A caller's pixels, wherever they live.
+struct PlainArray {
     View view;
     int device = Site::kHost;
-    Mat hostOwner;
-    std::optional<cuda::GpuMat> deviceOwner;
 
     Size size() const { return {view.width, view.height}; }
     int type() const { return CV_MAKETYPE(view.depth, view.channels); }
     bool onDevice() const { return device != Site::kHost; }
 };
 
+/// The same with a name for errors, and kept alive.
+struct Array : PlainArray {
+    std::string name;
+    Mat hostOwner;
+    std::optional<cuda::GpuMat> deviceOwner;
+};
+
 /// Refuses an array that is empty, has extra dimensions or is not accepted. Nothing is copied.
 Array inspect(InputArray array, const std::string& name, const Accepts& accepts = {});
+
+/// A cheaper inspect() that refuses nothing: it returns nothing for an array that needs a closer look.
+std::optional<PlainArray> glance(InputArray array, const Accepts& accepts);
 
 /// A caller's output, checked but not yet touched.
 class Destination {

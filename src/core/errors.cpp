@@ -44,7 +44,7 @@ void requireNonNegative(const char* name, double value) {
 
 void requireImageSize(const char* name, Size size) {
     if (size.empty()) refuse(name, " is ", sizeText(size), ", but must be at least 1x1");
-    if (size.width > kMaxSide || size.height > kMaxSide || int64_t{size.width} * size.height > kMaxPixels) {
+    if (!isImageSize(size)) {
         refuse(name, " is ", sizeText(size), ", but the limits are ", kMaxSide, " a side and ", kMaxPixels, " pixels");
     }
 }

@@ -38,6 +38,11 @@ void requireNonNegative(const char* name, double value);
 inline constexpr int kMaxSide = 1 << 20;
 inline constexpr int64_t kMaxPixels = int64_t{1} << 31;
 
+inline bool isImageSize(Size size) {
+    return !size.empty() && size.width <= kMaxSide && size.height <= kMaxSide &&
+           int64_t{size.width} * size.height <= kMaxPixels;
+}
+
 /// Refuses a size that is empty or past the library's limits.
 void requireImageSize(const char* name, Size size);
 

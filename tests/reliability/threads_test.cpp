@@ -330,6 +330,7 @@ TEST_F(TwoGpus, ANewResponseReachesBothAndMixedArraysAreRefused) {
     gp::FrequencyFilter filter(input.size(), input.type(), {});
     filter.apply(second, second);
     EXPECT_TRUE(refused([&] { filter.apply(first, second); }, {"dst", "GPU 1", "GPU 0"}));
+    EXPECT_TRUE(refused([&] { gp::resize(first, second, second.size()); }, {"dst", "GPU 1", "GPU 0"}));
 
     filter.setResponse(gp::Response::bandStop(0.1, 0.2), stream);
     const Subject& same = functionNamed("bandStop");

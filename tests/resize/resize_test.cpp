@@ -63,6 +63,23 @@ TEST_P(Resize, InPlace) {
     EXPECT_TRUE(identical(result, expected));
 }
 
+TEST_P(Resize, ARepeatedCallKeepsTheOutputsMemoryAndTheBackEnd) {
+    TestArray dst(GetParam().destination, randomImage({23, 17}, CV_16UC3));
+    const auto address = [&] {
+        return dst.array().isMat() ? dst.array().getMat().data : dst.array().getGpuMatRef().data;
+    };
+    const void* before = address();
+    for (int seed = 1; seed <= 2; ++seed) {
+        const cv::Mat image = randomImage({40, 30}, CV_16UC3, seed);
+        cv::Mat expected;
+        cv::resize(image, expected, {23, 17});
+        gp::resize(source(image).array(), dst.array(), {23, 17}, 0, 0, cv::INTER_LINEAR, executor());
+        EXPECT_EQ(gp::lastBackend() == gp::Backend::Cpu, GetParam().backend == gp::Backend::Cpu);
+        EXPECT_EQ(address(), before);
+        EXPECT_TRUE(identical(dst.read(), expected));
+    }
+}
+
 TEST_P(Resize, RefusesByName) {
     TestArray src = source(randomImage({9, 9}, CV_8UC(5)));
     const cv::Mat before = randomImage({4, 4}, CV_8UC(5));
@@ -198,6 +215,22 @@ TEST_F(ResizeOnGpu, FiveThreadsShareTheDefaultStream) {
         });
     }
     for (std::thread& thread : threads) thread.join();
+}
+
+TEST_F(ResizeOnGpu, ArraysOfTheRightSizeAreStillChecked) {
+    cv::Mat host(4, 4, CV_16UC1);
+    gp::DeviceMat good(4, 4, CV_16UC1);
+    const gp::DeviceMat memory(4, 16, CV_16UC1);
+    const auto between = [](cv::cuda::GpuMat src, cv::cuda::GpuMat dst) {
+        return [=]() mutable { gp::resize(src, dst, dst.size()); };
+    };
+    const cv::cuda::GpuMat unreachable(4, 4, CV_16UC1, host.data);
+    const cv::cuda::GpuMat misaligned(4, 4, CV_16UC1, memory.data, 9);
+    EXPECT_TRUE(refused(between(unreachable, good), {"src", "no GPU"}));
+    EXPECT_TRUE(refused(between(good, unreachable), {"dst", "no GPU"}));
+    EXPECT_TRUE(refused(between(misaligned, good), {"src", "step"}));
+    EXPECT_TRUE(refused(between(good, misaligned), {"dst", "step"}));
+    EXPECT_TRUE(refused(between(memory.colRange(0, 8), memory.colRange(7, 9)), {"dst", "overlaps"}));
 }
 
 TEST_F(ResizeOnGpu, ARepeatedCallIsOneKernelInAGraph) {
