@@ -221,7 +221,7 @@ TEST_F(ResizeOnGpu, ArraysOfTheRightSizeAreStillChecked) {
     cv::Mat host(4, 4, CV_16UC1);
     gp::DeviceMat good(4, 4, CV_16UC1);
     const gp::DeviceMat memory(4, 16, CV_16UC1);
-    const auto between = [](cv::cuda::GpuMat src, cv::cuda::GpuMat dst) {
+    const auto between = [](const cv::cuda::GpuMat& src, cv::cuda::GpuMat dst) {
         return [=]() mutable { gp::resize(src, dst, dst.size()); };
     };
     const cv::cuda::GpuMat unreachable(4, 4, CV_16UC1, host.data);
