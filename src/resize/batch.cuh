@@ -65,8 +65,8 @@ inline constexpr int kPaddingRowsPerBlock = 8;
 /// Launches `kernelFor(batch)` on as many jobs as fit at a time. `tile(job)` sets the shape of a job's
 /// tiles, and returns the shared memory that it needs.
 template <int Capacity, class Tile, class KernelFor>
-void launchBatches(gpu::StreamHandle stream, const std::vector<Job>& jobs, int channels, const BlobFormat* blob,
-                   const Tile& tile, const KernelFor& kernelFor) {
+void launchBatches(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob, const Tile& tile,
+                   const KernelFor& kernelFor) {
     constexpr int kMostBlocks = 1 << 30;
     Batch<Capacity> batch{0, channels, blob != nullptr, blob ? *blob : BlobFormat{}, {}};
     for (size_t next = 0; next < jobs.size();) {
@@ -89,8 +89,8 @@ void launchBatches(gpu::StreamHandle stream, const std::vector<Job>& jobs, int c
 
 /// Each kilobyte of parameters adds to a launch, so batches of up to `Few` jobs may have a kernel of their own.
 template <int Few, class Tile, class KernelFor>
-void launchJobs(gpu::StreamHandle stream, const std::vector<Job>& jobs, int channels, const BlobFormat* blob,
-                const Tile& tile, const KernelFor& kernelFor) {
+void launchJobs(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob, const Tile& tile,
+                const KernelFor& kernelFor) {
     if (jobs.size() == 1 && !blob) {
         launchBatches<1>(stream, jobs, channels, blob, tile, kernelFor);
     } else if (jobs.size() <= Few) {
@@ -100,7 +100,7 @@ void launchJobs(gpu::StreamHandle stream, const std::vector<Job>& jobs, int chan
     }
 }
 
-inline double pixelsOf(const std::vector<Job>& jobs) {
+inline double pixelsOf(Jobs jobs) {
     double pixels = 0;
     for (const Job& job : jobs) pixels += double(job.x.count) * job.y.count;
     return pixels;
@@ -112,7 +112,7 @@ inline int rowsToFillGpu(double oneRowTiles, int blocksPerMultiprocessor) {
 }
 
 /// Returns false, having done nothing, unless every job is 8-bit linear work that its kernel serves.
-bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, int channels, const BlobFormat* blob);
+bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob);
 
 template <class T>
 __device__ __forceinline__ T toBlobValue(float value) {

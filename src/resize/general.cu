@@ -45,8 +45,10 @@ public:
             staged ? clamped(Filter::taps(job_.x, placeOf(left).x, job_.method, true).first, 0, job_.x.source - 1) : 0;
         auto* rowTaps = gpu::dynamicShared<RowTaps<Filter>>();
         const SourceWindow<Filter> window(job_, top_, rows_, origin * pixelBytes, rowTaps + job_.tileRows);
-        gpu::awaitPredecessor();
-        window.startLoading(job_.x.source * pixelBytes);
+        if (staged) {
+            gpu::awaitPredecessor();
+            window.startLoading(job_.x.source * pixelBytes);
+        }
 
         const int first = left + threadIdx.x;
         ColumnTaps<Filter, T> columns[kColumns];
@@ -61,6 +63,7 @@ public:
             rowTaps[y] = {taps};
         }
         window.awaitLoads();
+        if (!staged) gpu::awaitPredecessor();
 
         typename Filter::Sum sums[kColumns][kTaps] = {};
         const auto push = [&](const unsigned char* row) {
@@ -78,6 +81,9 @@ public:
             if (staged) {
 #pragma unroll 1
                 for (; slot < taps.first + kTaps; ++slot) push(window.bytes() + window.row(slot).offset);
+            } else if (kTaps == 2 && slot == taps.first) {  // both rows' loads are in flight at once
+                push(window.row(slot++).start);
+                push(window.row(slot++).start);
             } else {
 #pragma unroll 1
                 for (; slot < taps.first + kTaps; ++slot) push(window.row(slot).start);
@@ -177,7 +183,7 @@ private:
 /// Each can come to a copy, which is Nearest.
 enum class Family { Linear, Area, Cubic, Lanczos };
 
-Family familyOf(const std::vector<Job>& jobs) {
+Family familyOf(Jobs jobs) {
     for (const Job& job : jobs) {
         if (job.method == Method::Area) return Family::Area;
         if (job.method == Method::Cubic) return Family::Cubic;
@@ -247,12 +253,13 @@ size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
     constexpr int kMostAverageRows = 16;
     constexpr int kWindowBytes = 24 * 1024;
     constexpr int kLightWindowBytes = 20 * 1024;
-    constexpr int kLightTileBytes = 10 * 1024;
     constexpr int kBlocksPerMultiprocessor = 16;
     const int taps = tapsOf(job);
     const int tileValues = columnsPerThread(taps, valueBytes) * kThreads;
-    // Light filters run at the speed of memory, which tall tiles would write in scattered pieces.
-    const int tallest = taps == 1 || taps == 2 ? kLightTileBytes / (tileValues * valueBytes) : kMostTileRows;
+    // Light filters run at the speed of memory, which tall tiles would write in scattered pieces. Shrinking wide
+    // values has the least arithmetic to share between rows.
+    const int lightTileBytes = (valueBytes >= 4 && job.y.step > 1.25 ? 4 : 10) * 1024;
+    const int tallest = taps == 1 || taps == 2 ? lightTileBytes / (tileValues * valueBytes) : kMostTileRows;
     const int mostRows = lesser(rowsToFillGpu(pixels * channels / tileValues, kBlocksPerMultiprocessor), tallest);
     job.tilesAcross = divideUp(job.x.count * channels, tileValues);
     if (taps == 0) {
@@ -268,7 +275,7 @@ size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
 }
 
 /// Nearest copies pixels, so where they are aligned it may take several channels as one value.
-void widenValues(const std::vector<Job>& jobs, int& depth, int& channels) {
+void widenValues(Jobs jobs, int& depth, int& channels) {
     uintptr_t alignment = channels * depthBytes(depth);
     for (const Job& job : jobs) {
         if (job.method != Method::Nearest) return;
@@ -282,8 +289,7 @@ void widenValues(const std::vector<Job>& jobs, int& depth, int& channels) {
 
 }  // namespace
 
-void resizeOnGpu(gpu::StreamHandle stream, const std::vector<Job>& jobs, int depth, int channels,
-                 const BlobFormat* blob) {
+void resizeOnGpu(gpu::StreamHandle stream, Jobs jobs, int depth, int channels, const BlobFormat* blob) {
     if (depth == k8U && tryLinear8u(stream, jobs, channels, blob)) return;
     if (!blob) widenValues(jobs, depth, channels);
     const auto tile = [&, pixels = pixelsOf(jobs)](TiledJob& job) {

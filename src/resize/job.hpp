@@ -45,6 +45,22 @@ struct Job {
     }
 };
 
+/// A view of jobs, so that a lone one needs no allocation.
+class Jobs {
+public:
+    Jobs(const Job& job) : first_(&job), count_(1) {}
+    Jobs(const std::vector<Job>& jobs) : first_(jobs.data()), count_(jobs.size()) {}
+
+    size_t size() const { return count_; }
+    const Job* begin() const { return first_; }
+    const Job* end() const { return first_ + count_; }
+    const Job& operator[](size_t index) const { return first_[index]; }
+
+private:
+    const Job* first_;
+    size_t count_;
+};
+
 /// What turns resized pixels into a network's input. Its arrays are in the order of the blob's channels.
 struct BlobFormat {
     int width;
@@ -61,7 +77,6 @@ struct BlobFormat {
 };
 
 /// Resizes images of one type with one interpolation flag. `blob` is null for plain images.
-void resizeOnGpu(gpu::StreamHandle stream, const std::vector<Job>& jobs, int depth, int channels,
-                 const BlobFormat* blob);
+void resizeOnGpu(gpu::StreamHandle stream, Jobs jobs, int depth, int channels, const BlobFormat* blob);
 
 }  // namespace cv::gpuproc::resizing

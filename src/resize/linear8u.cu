@@ -291,7 +291,7 @@ struct KernelFor {
 };
 
 template <int Channels>
-bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, const BlobFormat* blob) {
+bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, const BlobFormat* blob) {
     using L = Layout<Channels>;
     constexpr int kMostSourceBytes = 40 * 1024;
     constexpr int kBlocksPerMultiprocessor = 12;
@@ -326,7 +326,7 @@ bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, const B
 
 }  // namespace
 
-bool tryLinear8u(gpu::StreamHandle stream, const std::vector<Job>& jobs, int channels, const BlobFormat* blob) {
+bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob) {
     bool done = false;
     if (channels > 4) return false;
     visitChannels(channels, [&](auto count) { done = tryLinear8u<decltype(count)::value>(stream, jobs, blob); });

@@ -16,6 +16,9 @@ void resizeAll(const Site& site, const Geometry* geometries, const View* from, c
     if (!site.onGpu()) {
         for (size_t index = 0; index < count; ++index) geometries[index].runOnCpu(matOf(from[index]), matOf(to[index]));
     } else if constexpr (gpu::kBuilt) {
+        if (count == 1)
+            return resizing::resizeOnGpu(site.stream, geometries->job(*from, *to), from->depth, from->channels,
+                                         nullptr);
         std::vector<resizing::Job> jobs;
         jobs.reserve(count);
         for (size_t index = 0; index < count; ++index) jobs.push_back(geometries[index].job(from[index], to[index]));

@@ -63,8 +63,8 @@ public:
     __device__ const WindowRow& row(int slot) const { return rows_[slot]; }
     __device__ unsigned char* bytes() const { return reinterpret_cast<unsigned char*>(rows_ + job_.slots); }
 
+    /// Only for a job with a shared pitch.
     __device__ void startLoading(int rowBytes) const {
-        if (job_.sharedPitch == 0) return;
         if (gpu::hasBulkCopies()) {
             startRows(rowBytes);
         } else {
