@@ -27,6 +27,14 @@ View viewOfGpuMat(const cuda::GpuMat& mat) {
     return view;
 }
 
+/// Asking the driver takes a tenth as long as a launch, so a DeviceMat and its views are spared that.
+int deviceOf(const cuda::GpuMat& mat) {
+    const bool inside = mat.data >= mat.datastart && mat.data < mat.dataend;
+    const int known = inside ? gpu::deviceOfAllocation(mat.datastart) : Site::kHost;
+    if (known != Site::kHost) return known;
+    return cudaUsable() ? gpu::kindOf(mat.data).device : Site::kHost;
+}
+
 bool isWellLaidOut(const View& view) { return view.isAligned(depthBytes(view.depth)) && view.step >= view.rowBytes(); }
 
 void adopt(Array& array, const Mat& mat) {
@@ -38,7 +46,7 @@ void adopt(Array& array, const cuda::GpuMat& mat) {
     requireCuda();
     array.deviceOwner = mat;
     array.view = viewOfGpuMat(mat);
-    array.device = gpu::kindOf(mat.data).device;
+    array.device = deviceOf(mat);
     if (!array.onDevice()) refuse(array.name, " is a GpuMat, but points to memory that no GPU can reach");
     if (!isWellLaidOut(array.view)) {
         refuse(array.name, " has the address ", static_cast<void*>(mat.data), " and step ", mat.step,
@@ -61,7 +69,7 @@ void create(cuda::GpuMat& mat, Size size, int type) {
 }  // namespace
 
 void requireType(const char* name, int type, const Accepts& accepts) {
-    if (type < 0 || (accepts.depths >> CV_MAT_DEPTH(type) & 1) == 0) {
+    if (type < 0 || !accepts.hasDepth(CV_MAT_DEPTH(type))) {
         refuse(name, " is ", typeText(type), ", but its depth must be ", depthsText(accepts.depths));
     }
     if (CV_MAT_CN(type) > accepts.maxChannels) {
@@ -93,17 +101,17 @@ Array inspect(InputArray array, const std::string& name, const Accepts& accepts)
 
 std::optional<PlainArray> glance(InputArray array, const Accepts& accepts) {
     const auto accepted = [&](const auto& mat) {
-        return mat.data && (accepts.depths >> mat.depth() & 1) != 0 && mat.channels() <= accepts.maxChannels &&
+        return mat.data && accepts.hasDepth(mat.depth()) && mat.channels() <= accepts.maxChannels &&
                isImageSize({mat.cols, mat.rows});
     };
-    const auto kind = array.kind();
+    const int kind = array.getFlags() & _InputArray::KIND_MASK;
     if (kind == _InputArray::MAT) {
         const auto& mat = *static_cast<const Mat*>(array.getObj());
         if (mat.dims == 2 && accepted(mat)) return PlainArray{viewOf(mat), Site::kHost};
-    } else if (kind == _InputArray::CUDA_GPU_MAT && cudaUsable()) {
+    } else if (kind == _InputArray::CUDA_GPU_MAT) {
         const auto& mat = *static_cast<const cuda::GpuMat*>(array.getObj());
         if (!accepted(mat)) return {};
-        const PlainArray plain{viewOfGpuMat(mat), gpu::kindOf(mat.data).device};
+        const PlainArray plain{viewOfGpuMat(mat), deviceOf(mat)};
         if (plain.onDevice() && isWellLaidOut(plain.view)) return plain;
     }
     return {};

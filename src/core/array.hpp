@@ -25,6 +25,8 @@ struct Accepts {
     int maxChannels = 4;
     /// False for stacks and long vectors: the operation then applies the size limits to what they hold.
     bool isImage = true;
+
+    bool hasDepth(int depth) const { return (depths >> depth & 1) != 0; }
 };
 
 void requireType(const char* name, int type, const Accepts& accepts);

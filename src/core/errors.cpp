@@ -42,11 +42,9 @@ void requireNonNegative(const char* name, double value) {
     if (!std::isfinite(value) || value < 0) refuse(name, " is ", value, ", but must be finite and not negative");
 }
 
-void requireImageSize(const char* name, Size size) {
+void refuseImageSize(const char* name, Size size) {
     if (size.empty()) refuse(name, " is ", sizeText(size), ", but must be at least 1x1");
-    if (!isImageSize(size)) {
-        refuse(name, " is ", sizeText(size), ", but the limits are ", kMaxSide, " a side and ", kMaxPixels, " pixels");
-    }
+    refuse(name, " is ", sizeText(size), ", but the limits are ", kMaxSide, " a side and ", kMaxPixels, " pixels");
 }
 
 void requireCuda() {

@@ -22,7 +22,7 @@ std::string text(const Parts&... parts) {
 
 /// Refuses an argument. The parts name it, the value given and what is accepted.
 template <class... Parts>
-[[noreturn]] void refuse(const Parts&... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... parts) {
     fail(Error::StsBadArg, text(parts...));
 }
 
@@ -43,8 +43,12 @@ inline bool isImageSize(Size size) {
            int64_t{size.width} * size.height <= kMaxPixels;
 }
 
+[[noreturn]] void refuseImageSize(const char* name, Size size);
+
 /// Refuses a size that is empty or past the library's limits.
-void requireImageSize(const char* name, Size size);
+inline void requireImageSize(const char* name, Size size) {
+    if (!isImageSize(size)) refuseImageSize(name, size);
+}
 
 void requireCuda();
 

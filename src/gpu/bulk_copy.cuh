@@ -60,4 +60,11 @@ __device__ __forceinline__ void awaitBulkCopies([[maybe_unused]] uint64_t* arriv
 #endif
 }
 
+/// A hint, which older GPUs go without.
+__device__ __forceinline__ void prefetchToL2([[maybe_unused]] const void* global, [[maybe_unused]] int bytes) {
+#ifdef GPUPROC_HAS_COPY_ENGINE
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global), "r"(bytes));
+#endif
+}
+
 }  // namespace cv::gpuproc::gpu

@@ -24,4 +24,7 @@ void checkLoading(cudaStream_t stream, const char* action, const Call& call) {
 /// Loads a trivial kernel, which fails if the library holds no code for the current device.
 cudaError_t probeKernel(cudaFuncAttributes* attributes);
 
+/// The most blocks in a cluster on the current device, which must have clusters, if each takes `sharedBytes`.
+int probeLargestCluster(int sharedBytes);
+
 }  // namespace cv::gpuproc::gpu

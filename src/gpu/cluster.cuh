@@ -43,26 +43,26 @@ __device__ __forceinline__ unsigned addressInBlock(const void* local, unsigned r
 #endif
 
 /// Reads what block `rank` has where this one has `local`.
-__device__ __forceinline__ float4 loadFromBlock(float4* local, [[maybe_unused]] unsigned rank) {
+__device__ __forceinline__ float2 loadFromBlock(float2* local, [[maybe_unused]] unsigned rank) {
 #ifdef GPUPROC_HAS_CLUSTERS
-    float4 value;
-    asm volatile("ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [%4];"
-                 : "=f"(value.x), "=f"(value.y), "=f"(value.z), "=f"(value.w)
+    float2 value;
+    asm volatile("ld.shared::cluster.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(value.x), "=f"(value.y)
                  : "r"(addressInBlock(local, rank)));
     return value;
 #elif !defined(__CUDACC__)
-    return *static_cast<float4*>(emulator::inBlock(local, rank));
+    return *static_cast<float2*>(emulator::inBlock(local, rank));
 #else
     return *local;
 #endif
 }
 
-__device__ __forceinline__ void storeInBlock(float4* local, [[maybe_unused]] unsigned rank, float4 value) {
+__device__ __forceinline__ void storeInBlock(float2* local, [[maybe_unused]] unsigned rank, float2 value) {
 #ifdef GPUPROC_HAS_CLUSTERS
-    asm volatile("st.shared::cluster.v4.f32 [%0], {%1, %2, %3, %4};" ::"r"(addressInBlock(local, rank)), "f"(value.x),
-                 "f"(value.y), "f"(value.z), "f"(value.w));
+    asm volatile("st.shared::cluster.v2.f32 [%0], {%1, %2};" ::"r"(addressInBlock(local, rank)), "f"(value.x),
+                 "f"(value.y));
 #elif !defined(__CUDACC__)
-    *static_cast<float4*>(emulator::inBlock(local, rank)) = value;
+    *static_cast<float2*>(emulator::inBlock(local, rank)) = value;
 #else
     *local = value;
 #endif

@@ -11,6 +11,9 @@ namespace {
 
 std::atomic<bool> driverStarted{false};
 
+/// The innermost DeviceScope's, which saves asking the runtime again at every launch.
+thread_local int scopedDevice = -1;
+
 std::string versionText(int version) {
     return version == 0 ? "" : format("%d.%d", version / 1000, version % 1000 / 10);
 }
@@ -64,8 +67,10 @@ DeviceLimits readLimits(int device) {
     check(probeKernel(&kernel), "loading the kernels");
     // Code compiled for an older GPU does not wait for its predecessor, even when it runs on a newer one.
     constexpr int kHopper = 90;
-    return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
-            kernel.ptxVersion >= kHopper};
+    const bool runsHopperCode = kernel.ptxVersion >= kHopper;
+    const int sharedBytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    return {attribute(cudaDevAttrMultiProcessorCount), sharedBytes, runsHopperCode,
+            runsHopperCode ? probeLargestCluster(sharedBytes) : 1};
 }
 
 }  // namespace
@@ -108,6 +113,7 @@ CudaInfo describe() {
 }
 
 int currentDevice() {
+    if (scopedDevice >= 0) return scopedDevice;
     int device = 0;
     check(cudaGetDevice(&device), "finding the current GPU");
     return device;
@@ -118,24 +124,30 @@ void setDevice(int device) { check(cudaSetDevice(device), "selecting a GPU"); }
 const DeviceLimits& limits() {
     struct Entry {
         std::once_flag read;
+        std::atomic<bool> ready{false};  // cheaper to test
         DeviceLimits limits;
     };
     static auto& entries = *new std::vector<Entry>(deviceCount());
     const int device = currentDevice();
     Entry& entry = entries[device];
-    std::call_once(entry.read, [&] { entry.limits = readLimits(device); });
+    if (!entry.ready) {
+        std::call_once(entry.read, [&] { entry.limits = readLimits(device); });
+        entry.ready = true;
+    }
     return entry.limits;
 }
 
-DeviceScope::DeviceScope(int device) {
+DeviceScope::DeviceScope(int device) : outer_(scopedDevice) {
     if (device < 0) return;
-    const int current = currentDevice();
-    if (current == device) return;
-    setDevice(device);
-    previous_ = current;
+    if (const int current = currentDevice(); current != device) {
+        setDevice(device);
+        previous_ = current;
+    }
+    scopedDevice = device;
 }
 
 DeviceScope::~DeviceScope() {
+    scopedDevice = outer_;
     if (previous_ >= 0) cudaSetDevice(previous_);
 }
 

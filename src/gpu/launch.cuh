@@ -49,6 +49,12 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
                                         cudaFuncAttributeMaxDynamicSharedMemorySize, device.sharedBytesPerBlock);
         });
     }
+    if (grid.cluster > kPortableCluster) {
+        checkLoading(stream, "allowing a kernel large clusters", [&] {
+            return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                        cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+        });
+    }
     cudaLaunchAttribute attributes[2] = {};
     attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[0].val.programmaticStreamSerializationAllowed = 1;

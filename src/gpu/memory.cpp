@@ -50,6 +50,38 @@ private:
     uint64_t keptBytes_ = kDefaultCacheBytes;
 };
 
+/// The devices of living allocations. One that loses its slot to another is merely unknown.
+class KnownAllocations {
+public:
+    void add(const void* pointer, int device) {
+        if (uintptr_t(device) < kAlignment) slotOf(pointer) = addressOf(pointer) | device;
+    }
+
+    void remove(const void* pointer) {
+        if (deviceOf(pointer) >= 0) slotOf(pointer) = 0;
+    }
+
+    int deviceOf(const void* pointer) {
+        const uintptr_t entry = slotOf(pointer);
+        return entry != 0 && entry - entry % kAlignment == addressOf(pointer) ? int(entry % kAlignment) : -1;
+    }
+
+private:
+    static constexpr uintptr_t kAlignment = 256;  // cudaMalloc's, which leaves room for the device
+    static constexpr int kSlotBits = 12;
+
+    static uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+    std::atomic<uintptr_t>& slotOf(const void* pointer) {
+        constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+        return slots_[addressOf(pointer) / kAlignment * kGoldenRatio >> (64 - kSlotBits)];
+    }
+
+    std::atomic<uintptr_t> slots_[1 << kSlotBits] = {};
+};
+
+KnownAllocations knownAllocations;
+
 std::atomic<void (*)()> planDropper{nullptr};
 
 void checkAllocation(cudaError_t status, size_t bytes, const char* kind) {
@@ -67,13 +99,20 @@ MemoryKind kindOf(const void* pointer) {
     return {attributes.device, attributes.type == cudaMemoryTypeHost};
 }
 
+int deviceOfAllocation(const void* pointer) { return knownAllocations.deviceOf(pointer); }
+
 void* allocate(size_t bytes) {
+    const int device = currentDevice();
     void* pointer = nullptr;
     checkAllocation(cudaMalloc(&pointer, bytes), bytes, "GPU");
+    if (pointer) knownAllocations.add(pointer, device);
     return pointer;
 }
 
-void deallocate(void* pointer) noexcept { cudaFree(pointer); }
+void deallocate(void* pointer) noexcept {
+    knownAllocations.remove(pointer);
+    cudaFree(pointer);
+}
 
 void* allocatePinned(size_t bytes) {
     void* pointer = nullptr;

@@ -24,7 +24,8 @@ const DeviceLimits& limits() { unavailable(); }
 int currentDevice() { unavailable(); }
 void setDevice(int) { unavailable(); }
 MemoryKind kindOf(const void*) { return {}; }
-DeviceScope::DeviceScope(int device) : previous_(device) {}
+int deviceOfAllocation(const void*) { return -1; }
+DeviceScope::DeviceScope(int device) : outer_(device), previous_(device) {}
 DeviceScope::~DeviceScope() {}
 
 void* allocate(size_t) { unavailable(); }

@@ -18,12 +18,15 @@ using StreamHandle = CUstream_st*;
 /// Calls into .cu files stand under `if constexpr (gpu::kBuilt)`, so a build without CUDA needs no stubs for them.
 inline constexpr bool kBuilt = GPUPROC_WITH_CUDA != 0;
 
+/// Every GPU with clusters runs those of this many blocks. Some run twice as many.
+inline constexpr int kPortableCluster = 8;
+
 /// What launches are sized by.
 struct DeviceLimits {
     int multiprocessors = 0;
     int sharedBytesPerBlock = 0;  ///< With the opt-in, which launch() takes care of.
-
     bool runsHopperCode = false;  ///< Or newer: launches overlap, and blocks can form clusters.
+    int largestCluster = 1;       ///< A power of two.
 };
 
 /// Of the current device.

@@ -33,6 +33,8 @@ struct MemoryKind {
     bool pinned = false;
 };
 MemoryKind kindOf(const void* pointer);
+/// The device of a pointer that allocate() returned, or -1 if unknown. It is far cheaper than kindOf().
+int deviceOfAllocation(const void* pointer);
 
 /// Makes a device current for a scope. A negative one changes nothing.
 class DeviceScope {
@@ -43,6 +45,7 @@ public:
     ~DeviceScope();
 
 private:
+    int outer_;  // the enclosing scope's device
     int previous_ = -1;
 };
 

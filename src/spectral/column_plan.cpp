@@ -11,10 +11,10 @@ constexpr int kSectorLaneBits = 2;
 constexpr int kSmallTileBytes = 75 * 1024;
 
 /// Returns `passes` radices, largest first, whose smallest is as large as can be; or none.
-std::vector<int> factor(int length, int passes, int largest = 16) {
+std::vector<int> factor(int length, int passes, int largest = ColumnPlan::kMaxRadix) {
     std::vector<int> best;
-    for (const int radix : {16, 15, 12, 10, 9, 8, 6, 5, 4, 3}) {
-        if (radix > largest || length % radix != 0) continue;
+    for (int radix = largest; radix > 1; --radix) {
+        if (!isColumnRadix(radix) || length % radix != 0) continue;
         if (passes == 1 && radix == length) return {radix};
         std::vector<int> rest = passes > 1 ? factor(length / radix, passes - 1, radix) : std::vector<int>();
         if (rest.empty() || (!best.empty() && rest.back() <= best.back())) continue;
@@ -65,12 +65,16 @@ struct Tile {
 
 std::optional<Tile> chooseTile(const std::vector<int>& radices, int height, int pairs,
                                const gpu::DeviceLimits& device) {
-    constexpr int kLargestCluster = 8;
+    constexpr int kTallTile = 2048;
     const Tile plain{height, radices.back(), kSectorLaneBits, 1};
-    // With a multiprocessor for each tile, a cluster would only add barriers.
-    if (plain.bytes() <= device.sharedBytesPerBlock && pairs <= device.multiprocessors << kSectorLaneBits) return plain;
-
-    const int largest = device.runsHopperCode ? std::min(radices[0] & -radices[0], kLargestCluster) : 1;
+    const int largest = std::min(radices[0] & -radices[0], device.largestCluster);
+    const int pairsAtOnce = device.multiprocessors << kSectorLaneBits;
+    if (plain.bytes() <= device.sharedBytesPerBlock && pairs <= pairsAtOnce) {
+        // Every tile has a multiprocessor. Only tall ones repay the barriers of two blocks, which either fill the GPU
+        // or double the tile's width. That halves the partial sectors which mirror columns write, being off by one.
+        if (height < kTallTile || largest == 1) return plain;
+        return Tile{height, plain.run, 2 * pairs <= pairsAtOnce ? kSectorLaneBits : kSectorLaneBits + 1, 2};
+    }
     for (const int laneBits : {kSectorLaneBits + 1, kSectorLaneBits}) {
         for (Tile tile{height, plain.run, laneBits, 1}; tile.cluster <= largest; tile.cluster *= 2) {
             if (tile.bytes() <= std::min(kSmallTileBytes, device.sharedBytesPerBlock)) return tile;
@@ -84,16 +88,19 @@ std::optional<Tile> chooseTile(const std::vector<int>& radices, int height, int 
 
 /// How many tiles the GPU works on at once. Large clusters leave a few multiprocessors out.
 int tilesAtOnce(const Tile& tile, int blocksPerMultiprocessor, const gpu::DeviceLimits& device) {
-    const int multiprocessors = tile.cluster > 2 ? device.multiprocessors * 15 / 16 : device.multiprocessors;
+    const int sixteenthsUsed = tile.cluster > gpu::kPortableCluster ? 14 : tile.cluster > 2 ? 15 : 16;
+    const int multiprocessors = device.multiprocessors * sixteenthsUsed / 16;
     return std::max(multiprocessors * blocksPerMultiprocessor / tile.cluster, 1);
 }
 
-/// Two or three where they fit, whichever leaves less idle in the last wave.
-int chooseBlocksPerMultiprocessor(const Tile& tile, int tiles, const gpu::DeviceLimits& device) {
+/// Two or three where they fit, whichever leaves less idle in the last wave. Three have more registers a thread, which
+/// is worth an eighth to the largest radix.
+int chooseBlocksPerMultiprocessor(const Tile& tile, int tiles, int firstRadix, const gpu::DeviceLimits& device) {
     const int fitting = device.sharedBytesPerBlock / tile.bytes();
     if (fitting == 1 || tiles <= tilesAtOnce(tile, 1, device)) return 1;
     const auto time = [&](int blocks) { return blocks * divideUp(tiles, tilesAtOnce(tile, blocks, device)); };
-    return fitting > 2 && time(3) < time(2) ? 3 : 2;
+    const int slack = firstRadix == ColumnPlan::kMaxRadix ? time(2) / 8 + 1 : 0;
+    return fitting > 2 && time(3) < time(2) + slack ? 3 : 2;
 }
 
 }  // namespace
@@ -101,6 +108,7 @@ int chooseBlocksPerMultiprocessor(const Tile& tile, int tiles, const gpu::Device
 std::optional<ColumnPlan> planColumns(int width, int height, int planes, const gpu::DeviceLimits& device) {
     constexpr int kLeastWidth = 8;
     constexpr int kLineValues = 16;
+    constexpr int kStaggerCyclesPerWave = 14'000;
     ColumnPlan plan;
     plan.width = width;
     plan.height = height;
@@ -119,21 +127,24 @@ std::optional<ColumnPlan> planColumns(int width, int height, int planes, const g
     plan.tiles = divideUp(plan.lastPair() + 1, plan.lanes());
     plan.tileGains = roundUp(height / tile->run * plan.lanes(), kGainRun) * tile->run;
 
-    const int blocks = chooseBlocksPerMultiprocessor(*tile, plan.tiles * planes, device);
+    const int blocks = chooseBlocksPerMultiprocessor(*tile, plan.tiles * planes, radices[0], device);
     const int atOnce = tilesAtOnce(*tile, blocks, device);
     plan.threads = chooseThreads(radices, height / plan.cluster * plan.lanes(),
                                  blocks == 3 ? ColumnPlan::kFewThreads : ColumnPlan::kMaxThreads / blocks);
     plan.staggeredTiles = plan.tiles * planes > atOnce * 3 / 2 ? atOnce : 0;
+    // The delay is repaid by each later wave.
+    plan.staggerCycles = kStaggerCyclesPerWave * std::min(divideUp(plan.tiles * planes, atOnce) - 1, 3);
 
     const int outputsPerBlock = radices[0] / plan.cluster;
     for (int output = 0; output < radices[0]; ++output) {
         plan.ownerOf[output] = output / outputsPerBlock;
-        plan.offsetOf[output] = output % outputsPerBlock * tile->pairsIn(height / radices[0]);
+        plan.offsetOf[output] = output % outputsPerBlock * 2 * tile->pairsIn(height / radices[0]);
     }
     int span = height;
     for (const int radix : radices) {
         const int stride = span / radix;
         plan.passes[plan.passCount++] = {radix,
+                                         1U << radix,
                                          stride,
                                          tile->pairsIn(stride),
                                          inverseOf(stride),

@@ -8,9 +8,13 @@
 
 namespace cv::gpuproc::spectral {
 
+/// Up to kMaxRadix, those with no prime factor above 5.
+GPUPROC_HD constexpr bool isColumnRadix(int radix) { return radix >= 3 && 720 % radix == 0; }
+
 /// Each butterfly joins `radix` rows that are `stride` apart.
 struct ColumnPass {
     int radix = 0;
+    unsigned radixBit = 0;  ///< 1 << radix, whose tests the compiler cannot turn into a jump table.
     int stride = 0;
     int sharedStride = 0;        ///< The same in shared memory, in pairs of values.
     unsigned strideInverse = 0;  ///< ceil(2^32 / stride), to divide by.
@@ -41,11 +45,12 @@ struct ColumnPlan {
     /// This is ceil(2^32 / run), or 0.
     unsigned paddingInverse = 0;
     int sharedBytes = 0;
-    /// Which block gets each output of the first pass, and at how many pairs from the first of its own.
+    /// Which block gets each output of the first pass, and at how many values from the first of its own.
     int ownerOf[kMaxRadix] = {};
     int offsetOf[kMaxRadix] = {};
     int tileGains = 0;       ///< Pairs of them.
     int staggeredTiles = 0;  ///< Those that start at once, if more follow.
+    int staggerCycles = 0;   ///< Over which their starts are spread.
 
     GPUPROC_HD int lanes() const { return 1 << laneBits; }
     GPUPROC_HD int lastPair() const { return width / 4; }

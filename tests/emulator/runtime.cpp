@@ -104,6 +104,9 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
     return answer(&attributes->ptxVersion, emulator::sharedBytesPerBlock() > 200 * 1024 ? 90 : 75);
 }
 cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int) { return cudaSuccess; }
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void*, const cudaLaunchConfig_t*) {
+    return answer(blocks, 16);
+}
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) { return allocate(pointer, bytes, cudaMemoryTypeDevice); }
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) {
