@@ -11,12 +11,14 @@ constexpr int kSectorLaneBits = 2;
 constexpr int kSmallTileBytes = 75 * 1024;
 
 /// Returns `passes` radices, largest first, whose smallest is as large as can be; or none.
-std::vector<int> factor(int length, int passes, int largest = ColumnPlan::kMaxRadix) {
+std::vector<int> factor(int length, int passes, unsigned firstRadices, unsigned laterRadices) {
     std::vector<int> best;
-    for (int radix = largest; radix > 1; --radix) {
-        if (!isColumnRadix(radix) || length % radix != 0) continue;
+    for (int radix = ColumnPlan::kMaxRadix; radix > 1; --radix) {
+        if ((firstRadices & radixSet(radix)) == 0 || length % radix != 0) continue;
         if (passes == 1 && radix == length) return {radix};
-        std::vector<int> rest = passes > 1 ? factor(length / radix, passes - 1, radix) : std::vector<int>();
+        const unsigned noLarger = laterRadices % radixSet(radix + 1);
+        std::vector<int> rest =
+            passes > 1 ? factor(length / radix, passes - 1, noLarger, noLarger) : std::vector<int>();
         if (rest.empty() || (!best.empty() && rest.back() <= best.back())) continue;
         rest.insert(rest.begin(), radix);
         best = rest;
@@ -24,13 +26,22 @@ std::vector<int> factor(int length, int passes, int largest = ColumnPlan::kMaxRa
     return best;
 }
 
+bool isLarge(int radix) { return (kLargeRadices & radixSet(radix)) != 0; }
+
 std::vector<int> chooseRadices(int length) {
+    constexpr int kLongestForRadix8First = 2048;
     std::vector<int> radices;
     for (int passes = 2; passes <= ColumnPlan::kMaxPasses && radices.empty(); ++passes) {
-        radices = factor(length, passes);
+        radices = factor(length, passes, kRadices, kRadices);
+        if (radices.empty()) radices = factor(length, passes, kLargeRadices, kRadicesAfterLarge);
     }
+    if (radices.empty()) return {};
     // A cluster divides the first radix among its blocks, and an odd last one needs no padding.
-    std::stable_sort(radices.begin(), radices.end(), [](int a, int b) { return (a & -a) > (b & -b); });
+    std::stable_sort(radices.begin() + (isLarge(radices[0]) ? 1 : 0), radices.end(),
+                     [](int a, int b) { return (a & -a) > (b & -b); });
+    // Radix 8 starts computing sooner after the first loads, and only tall columns need a cluster of 16.
+    if (radices.front() == 16 && radices.back() == 8 && length <= kLongestForRadix8First)
+        std::swap(radices.front(), radices.back());
     return radices;
 }
 
@@ -75,9 +86,11 @@ std::optional<Tile> chooseTile(const std::vector<int>& radices, int height, int 
         if (height < kTallTile || largest == 1) return plain;
         return Tile{height, plain.run, 2 * pairs <= pairsAtOnce ? kSectorLaneBits : kSectorLaneBits + 1, 2};
     }
-    for (const int laneBits : {kSectorLaneBits + 1, kSectorLaneBits}) {
+    for (const auto& [laneBits, bytes] : {std::pair(kSectorLaneBits + 1, kSmallTileBytes),
+                                          std::pair(kSectorLaneBits + 1, device.sharedBytesPerBlock / 2),
+                                          std::pair(kSectorLaneBits, kSmallTileBytes)}) {
         for (Tile tile{height, plain.run, laneBits, 1}; tile.cluster <= largest; tile.cluster *= 2) {
-            if (tile.bytes() <= std::min(kSmallTileBytes, device.sharedBytesPerBlock)) return tile;
+            if (tile.bytes() <= std::min(bytes, device.sharedBytesPerBlock)) return tile;
         }
     }
     for (Tile tile{height, plain.run, kSectorLaneBits, largest}; tile.laneBits >= 0; --tile.laneBits) {
@@ -94,13 +107,14 @@ int tilesAtOnce(const Tile& tile, int blocksPerMultiprocessor, const gpu::Device
 }
 
 /// Two or three where they fit, whichever leaves less idle in the last wave. Three have more registers a thread, which
-/// is worth an eighth to the largest radix.
-int chooseBlocksPerMultiprocessor(const Tile& tile, int tiles, int firstRadix, const gpu::DeviceLimits& device) {
+/// is worth an eighth to radix 16, but too few threads for a larger one.
+int chooseBlocksPerMultiprocessor(const Tile& tile, int tiles, int largestRadix, const gpu::DeviceLimits& device) {
     const int fitting = device.sharedBytesPerBlock / tile.bytes();
     if (fitting == 1 || tiles <= tilesAtOnce(tile, 1, device)) return 1;
+    if (fitting == 2 || isLarge(largestRadix)) return 2;
     const auto time = [&](int blocks) { return blocks * divideUp(tiles, tilesAtOnce(tile, blocks, device)); };
-    const int slack = firstRadix == ColumnPlan::kMaxRadix ? time(2) / 8 + 1 : 0;
-    return fitting > 2 && time(3) < time(2) + slack ? 3 : 2;
+    const int slack = largestRadix == 16 ? time(2) / 8 + 1 : 0;
+    return time(3) < time(2) + slack ? 3 : 2;
 }
 
 }  // namespace
@@ -127,7 +141,8 @@ std::optional<ColumnPlan> planColumns(int width, int height, int planes, const g
     plan.tiles = divideUp(plan.lastPair() + 1, plan.lanes());
     plan.tileGains = roundUp(height / tile->run * plan.lanes(), kGainRun) * tile->run;
 
-    const int blocks = chooseBlocksPerMultiprocessor(*tile, plan.tiles * planes, radices[0], device);
+    const int blocks = chooseBlocksPerMultiprocessor(*tile, plan.tiles * planes,
+                                                     *std::max_element(radices.begin(), radices.end()), device);
     const int atOnce = tilesAtOnce(*tile, blocks, device);
     plan.threads = chooseThreads(radices, height / plan.cluster * plan.lanes(),
                                  blocks == 3 ? ColumnPlan::kFewThreads : ColumnPlan::kMaxThreads / blocks);
@@ -144,7 +159,7 @@ std::optional<ColumnPlan> planColumns(int width, int height, int planes, const g
     for (const int radix : radices) {
         const int stride = span / radix;
         plan.passes[plan.passCount++] = {radix,
-                                         1U << radix,
+                                         radixSet(radix),
                                          stride,
                                          tile->pairsIn(stride),
                                          inverseOf(stride),

@@ -8,13 +8,21 @@
 
 namespace cv::gpuproc::spectral {
 
-/// Up to kMaxRadix, those with no prime factor above 5.
-GPUPROC_HD constexpr bool isColumnRadix(int radix) { return radix >= 3 && 720 % radix == 0; }
+template <class... Radices>
+GPUPROC_HD constexpr unsigned radixSet(Radices... radices) {
+    return ((1U << radices) | ...);
+}
+
+inline constexpr unsigned kRadices = radixSet(3, 4, 5, 6, 8, 9, 10, 12, 15, 16);
+inline constexpr unsigned kBinaryRadices = radixSet(8, 16);
+/// Only for the outer passes, where a thread holds one column. They save a pass at heights such as 3000 and 4320.
+inline constexpr unsigned kLargeRadices = radixSet(20, 24);
+inline constexpr unsigned kRadicesAfterLarge = radixSet(10, 12, 15, 16);
 
 /// Each butterfly joins `radix` rows that are `stride` apart.
 struct ColumnPass {
     int radix = 0;
-    unsigned radixBit = 0;  ///< 1 << radix, whose tests the compiler cannot turn into a jump table.
+    unsigned radixBit = 0;  ///< radixSet(radix), which the kernel tests without a jump table.
     int stride = 0;
     int sharedStride = 0;        ///< The same in shared memory, in pairs of values.
     unsigned strideInverse = 0;  ///< ceil(2^32 / stride), to divide by.
@@ -24,7 +32,7 @@ struct ColumnPass {
 
 struct ColumnPlan {
     static constexpr int kMaxPasses = 5;
-    static constexpr int kMaxRadix = 16;
+    static constexpr int kMaxRadix = 24;
     static constexpr int kMaxThreads = 512;
     static constexpr int kFewThreads = 128;
 

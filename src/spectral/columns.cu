@@ -2,6 +2,10 @@
 //
 // A tile of whole columns stays in shared memory: one block's, or on Hopper a cluster's, which lets tall tiles be wide
 // enough for L2. column_passes.cuh has the arithmetic.
+//
+// Code that leaves the instruction cache while the row passes run comes back from memory, with every warp waiting.
+// That costs up to 10 µs a launch, depending on how the passes in use lie within the kernel. So powers of two and large
+// radices have compact kernels of their own, and any change to the general one needs the benchmark.
 #include "core/steps.cuh"
 #include "gpu/bulk_copy.cuh"
 #include "spectral/column_passes.cuh"
@@ -10,14 +14,13 @@ namespace cv::gpuproc {
 namespace spectral {
 namespace {
 
-/// Calls `visit` with the pass's radix as a type. A switch would read a jump table, which the row passes drive out of
-/// every cache. With all warps waiting for memory at each pass, that costs up to 10 µs a launch.
-template <int Radix = ColumnPlan::kMaxRadix, class Visit>
+/// Calls `visit` with the pass's radix as a type.
+template <unsigned Radices, int Radix = ColumnPlan::kMaxRadix, class Visit>
 __device__ __forceinline__ void visitRadix(const ColumnPass& pass, const Visit& visit) {
-    if constexpr (isColumnRadix(Radix)) {
-        if (pass.radixBit & 1U << Radix) return visit(std::integral_constant<int, Radix>());
+    if constexpr ((Radices & radixSet(Radix)) != 0) {
+        if (pass.radixBit & radixSet(Radix)) return visit(std::integral_constant<int, Radix>());
     }
-    if constexpr (Radix > 0) visitRadix<Radix - 1>(pass, visit);
+    if constexpr (Radix > 0) visitRadix<Radices, Radix - 1>(pass, visit);
 }
 
 /// Blocks that start together stay in step, all waiting for memory and then all computing. Spreading the first ones'
@@ -59,7 +62,7 @@ __device__ __forceinline__ PairLane pairLane(const ColumnPlan& plan, int tile, i
             plan.packed ? Complexf{0.5F - 0.5F * sine, -0.5F * cosine} : Complexf{1, 0}, rank};
 }
 
-template <int Threads, bool Clustered>
+template <unsigned Outer, unsigned Inner, int Threads, bool Clustered>
 __global__ void __launch_bounds__(Threads, 1)
     filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
                         const __grid_constant__ ColumnGain gain) {
@@ -78,18 +81,19 @@ __global__ void __launch_bounds__(Threads, 1)
     if (Clustered) stagger(plan, work);
     // A block's shared memory may be reached only between its start and its end.
     if (Clustered) gpu::awaitCluster();
-    visitRadix(plan.passes[0], [&](auto radix) { loadTile<decltype(radix)::value, Clustered>(plan, column); });
+    visitRadix<Outer>(plan.passes[0], [&](auto radix) { loadTile<decltype(radix)::value, Clustered>(plan, column); });
     if (threadIdx.x == 0) {
         const int share = Clustered ? gainBytes / plan.cluster : gainBytes;
         gpu::prefetchToL2(gains + rank * share, share);
     }
     awaitTile<Clustered>();
     for (int pass = 1; pass < last; ++pass) {
-        visitRadix(plan.passes[pass],
-                   [&](auto radix) { runMiddlePass<decltype(radix)::value, false>(plan, plan.passes[pass], pair); });
+        visitRadix<Inner>(plan.passes[pass], [&](auto radix) {
+            runMiddlePass<decltype(radix)::value, false>(plan, plan.passes[pass], pair);
+        });
         __syncthreads();
     }
-    visitRadix(plan.passes[last], [&](auto radix) {
+    visitRadix<Inner>(plan.passes[last], [&](auto radix) {
         constexpr int kRadix = decltype(radix)::value;
         if (gain.isComplex) {
             runGainPass<kRadix>(plan, plan.passes[last], pair, reinterpret_cast<const float4*>(gains),
@@ -100,12 +104,14 @@ __global__ void __launch_bounds__(Threads, 1)
     });
     for (int pass = last - 1; pass > 0; --pass) {
         __syncthreads();
-        visitRadix(plan.passes[pass],
-                   [&](auto radix) { runMiddlePass<decltype(radix)::value, true>(plan, plan.passes[pass], pair); });
+        visitRadix<Inner>(plan.passes[pass], [&](auto radix) {
+            runMiddlePass<decltype(radix)::value, true>(plan, plan.passes[pass], pair);
+        });
     }
     awaitTile<Clustered>();
     if (!column.idle) {
-        visitRadix(plan.passes[0], [&](auto radix) { storeTile<decltype(radix)::value, Clustered>(plan, column); });
+        visitRadix<Outer>(plan.passes[0],
+                          [&](auto radix) { storeTile<decltype(radix)::value, Clustered>(plan, column); });
     }
     if (Clustered) {
         gpu::signalCluster();
@@ -113,11 +119,13 @@ __global__ void __launch_bounds__(Threads, 1)
     }
 }
 
+template <unsigned Outer, unsigned Inner = Outer>
 auto kernelFor(const ColumnPlan& plan) {
-    if (plan.cluster == 1) return filterColumnsKernel<ColumnPlan::kMaxThreads, false>;
+    if (plan.cluster == 1) return filterColumnsKernel<Outer, Inner, ColumnPlan::kMaxThreads, false>;
     // Three blocks of few threads leave each of them more registers.
-    return plan.threads <= ColumnPlan::kFewThreads ? filterColumnsKernel<3 * ColumnPlan::kFewThreads, true>
-                                                   : filterColumnsKernel<ColumnPlan::kMaxThreads, true>;
+    constexpr int kThreeBlocks = Outer == kLargeRadices ? ColumnPlan::kMaxThreads : 3 * ColumnPlan::kFewThreads;
+    return plan.threads <= ColumnPlan::kFewThreads ? filterColumnsKernel<Outer, Inner, kThreeBlocks, true>
+                                                   : filterColumnsKernel<Outer, Inner, ColumnPlan::kMaxThreads, true>;
 }
 
 }  // namespace
@@ -126,7 +134,12 @@ void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* s
                    const ColumnGain& gain) {
     const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
                          unsigned(plan.cluster)};
-    gpu::launch(kernelFor(plan), grid, stream, plan, spectra, gain);
+    unsigned radices = 0;
+    for (const ColumnPass& pass : plan.passes) radices |= pass.radixBit;
+    const auto kernel = (radices & kLargeRadices) != 0     ? kernelFor<kLargeRadices, kRadicesAfterLarge>(plan)
+                        : (radices & ~kBinaryRadices) == 0 ? kernelFor<kBinaryRadices>(plan)
+                                                           : kernelFor<kRadices>(plan);
+    gpu::launch(kernel, grid, stream, plan, spectra, gain);
 }
 
 }  // namespace spectral
