@@ -205,12 +205,15 @@ void addSpectralTrials(std::vector<Trial>& trials) {
     capped.maximum = 0.6;
     trials.push_back({{"capped", CV_32FC1, kRounding, callOf(gp::lowPass, 0.2, capped)}, {20, 12}});
     // Each radix of the column kernel, odd and even widths, and columns that several blocks share.
-    for (const cv::Size size : {cv::Size(45, 135), cv::Size(38, 80), cv::Size(64, 72), cv::Size(9, 120),
-                                cv::Size(18, 2160), cv::Size(16, 4096)}) {
+    for (const cv::Size size :
+         {cv::Size(45, 135), cv::Size(38, 80), cv::Size(64, 72), cv::Size(9, 120), cv::Size(24, 128), cv::Size(12, 320),
+          cv::Size(13, 360), cv::Size(18, 2160), cv::Size(8, 3000), cv::Size(16, 4096)}) {
         trials.push_back({functionNamed("bandStop"), size});
     }
-    // Enough tiles for three blocks on each of an H100's or H200's multiprocessors, which have a kernel of their own.
-    if (!isEmulated()) trials.push_back({{"bandStop", CV_32FC1, kRounding, bandStop()}, {1000, 4096}});
+    // Enough tiles for three blocks on each of an H100's or H200's multiprocessors, which have kernels of their own.
+    for (const cv::Size size : {cv::Size(2560, 1440), cv::Size(480, 8192)}) {
+        if (!isEmulated()) trials.push_back({{"bandStop", CV_32FC1, kRounding, bandStop()}, size});
+    }
     for (const int depth : {CV_32F, CV_64F}) {
         for (const gp::DftAxes axes : {gp::DftAxes::Both, gp::DftAxes::Columns}) {
             const gp::DftOptions options{axes, gp::DftSpectrum::Full, true, 3, true};
