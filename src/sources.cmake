@@ -4,10 +4,12 @@
 #   GPUPROC_NO_CUDA_SOURCES  built without it
 
 set(GPUPROC_NO_CUDA_SOURCES gpu/no_cuda.cpp)
-set(GPUPROC_CUDA_SOURCES gpu/cufft.cpp gpu/device.cpp gpu/memory.cpp gpu/probe.cu gpu/streams.cpp)
+set(GPUPROC_CUDA_SOURCES
+    gpu/context.cpp gpu/cufft.cpp gpu/device.cpp gpu/driver.cpp gpu/limits.cpp gpu/memory.cpp gpu/probe.cu
+    gpu/streams.cpp core/steps.cu)
 set(GPUPROC_SOURCES
     core/array.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp core/operation.cpp
-    core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/transfer.cpp)
+    core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/site_choice.cpp core/transfer.cpp)
 
 # Spectral engine
 list(APPEND GPUPROC_SOURCES spectral/convolver.cpp spectral/cpu_fft.cpp spectral/fft.cpp)

@@ -16,9 +16,13 @@ struct Convert {
         const int fromX = mirror && x > 0 ? from.width - x : x;
         const int fromY = mirror && y > 0 ? from.height - y : y;
         for (int part = 0; part < to.channels; ++part) {
-            const double value =
-                part < from.channels ? loadValue<double>(from, fromX * from.channels + part, fromY) : 0;
-            storeValue(to, x * to.channels + part, y, value);
+            const int index = fromX * from.channels + part;
+            if (to.depth == k64F) {
+                to.at<double>(x * to.channels + part, y) =
+                    part < from.channels ? loadValue<double>(from, index, fromY) : 0;
+            } else {
+                to.at<float>(x * to.channels + part, y) = part < from.channels ? loadValue(from, index, fromY) : 0;
+            }
         }
     }
 };

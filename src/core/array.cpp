@@ -21,18 +21,11 @@ std::string depthsText(unsigned depths) {
     return list;
 }
 
-View viewOfGpuMat(const cuda::GpuMat& mat) {
+PlainArray plainOf(const cuda::GpuMat& mat) {
     View view = View::dense(mat.data, mat.cols, mat.rows, mat.depth(), mat.channels());
     if (mat.rows > 1) view.step = mat.step;
-    return view;
-}
-
-/// Asking the driver takes a tenth as long as a launch, so a DeviceMat and its views are spared that.
-int deviceOf(const cuda::GpuMat& mat) {
-    const bool inside = mat.data >= mat.datastart && mat.data < mat.dataend;
-    const int known = inside ? gpu::deviceOfAllocation(mat.datastart) : Site::kHost;
-    if (known != Site::kHost) return known;
-    return cudaUsable() ? gpu::kindOf(mat.data).device : Site::kHost;
+    const gpu::MemoryKind kind = gpu::driverFault().empty() && !isLost(mat) ? gpu::kindOf(mat.data) : gpu::MemoryKind();
+    return {view, kind.device, kind.owner};
 }
 
 bool isWellLaidOut(const View& view) { return view.isAligned(depthBytes(view.depth)) && view.step >= view.rowBytes(); }
@@ -43,11 +36,13 @@ void adopt(Array& array, const Mat& mat) {
 }
 
 void adopt(Array& array, const cuda::GpuMat& mat) {
-    requireCuda();
+    gpu::requireDriver();
     array.deviceOwner = mat;
-    array.view = viewOfGpuMat(mat);
-    array.device = deviceOf(mat);
-    if (!array.onDevice()) refuse(array.name, " is a GpuMat, but points to memory that no GPU can reach");
+    static_cast<PlainArray&>(array) = plainOf(mat);
+    if (!array.onDevice()) {
+        refuse(array.name,
+               " is a GpuMat, but points to memory that no GPU can reach: the host's, or a destroyed CUDA context's");
+    }
     if (!isWellLaidOut(array.view)) {
         refuse(array.name, " has the address ", static_cast<void*>(mat.data), " and step ", mat.step,
                ", but both must be multiples of ", depthBytes(mat.depth()), " and the step must hold a row");
@@ -107,11 +102,11 @@ std::optional<PlainArray> glance(InputArray array, const Accepts& accepts) {
     const int kind = array.getFlags() & _InputArray::KIND_MASK;
     if (kind == _InputArray::MAT) {
         const auto& mat = *static_cast<const Mat*>(array.getObj());
-        if (mat.dims == 2 && accepted(mat)) return PlainArray{viewOf(mat), Site::kHost};
+        if (mat.dims == 2 && accepted(mat)) return PlainArray{viewOf(mat)};
     } else if (kind == _InputArray::CUDA_GPU_MAT) {
         const auto& mat = *static_cast<const cuda::GpuMat*>(array.getObj());
         if (!accepted(mat)) return {};
-        const PlainArray plain{viewOfGpuMat(mat), deviceOf(mat)};
+        const PlainArray plain = plainOf(mat);
         if (plain.onDevice() && isWellLaidOut(plain.view)) return plain;
     }
     return {};
@@ -124,7 +119,7 @@ Destination::Destination(OutputArray array, const std::string& name, Size size, 
     target_.name = name;
     target_.view = View::dense(nullptr, size.width, size.height, CV_MAT_DEPTH(type), CV_MAT_CN(type));
     const bool sizeFits = !array.empty() && array.dims() <= 2 && array.size() == size;
-    fits_ = sizeFits && array.type() == type;
+    fits_ = sizeFits && array.type() == type && !(onDevice() && isLost(array.getGpuMatRef()));
     if (fits_ && onDevice()) adopt(target_, array.getGpuMatRef());
     if (fits_ && array.isMat()) adopt(target_, array.getMatRef());
     if (fits_) return;
@@ -134,7 +129,7 @@ Destination::Destination(OutputArray array, const std::string& name, Size size, 
         refuse(name, " is fixed as ", typeText(array.type()), ", but the result is ", wanted());
     }
     if (array.fixedSize() && !sizeFits) refuse(name, " has a fixed size, which is not the result's ", wanted());
-    if (onDevice()) requireCuda();
+    if (onDevice()) gpu::requireDriver();
     if (onDevice() && !owningDeviceMat(array.getGpuMatRef()) && !array.getGpuMatRef().allocator) {
         refuse(name, " is a GpuMat that is not ", wanted(), ", and this OpenCV was built without CUDA, so it cannot ",
                "allocate one; use cv::gpuproc::DeviceMat");
@@ -151,7 +146,7 @@ View Destination::allocate() {
         fresh.create(size, type);
         adopt(target_, fresh);
     } else if (owningDeviceMat(array_.getGpuMatRef())) {
-        adopt(target_, replacement_.emplace(size, type));
+        adopt(target_, rechoice_.emplace(size, type));
     } else {
         cuda::GpuMat fresh;
         if (array_.getGpuMatRef().allocator) fresh.allocator = array_.getGpuMatRef().allocator;
@@ -169,8 +164,8 @@ View Destination::allocate() {
 }
 
 void Destination::publish() {
-    if (replacement_) {
-        std::swap(*owningDeviceMat(array_.getGpuMatRef()), *replacement_);
+    if (rechoice_) {
+        std::swap(*owningDeviceMat(array_.getGpuMatRef()), *rechoice_);
     } else if (target_.deviceOwner) {
         if (!fits_) array_.getGpuMatRef() = *target_.deviceOwner;
     } else if (!array_.isMat()) {

@@ -34,11 +34,12 @@ void requireType(const char* name, int type, const Accepts& accepts);
 /// A caller's pixels, wherever they live.
 struct PlainArray {
     View view;
-    int device = Site::kHost;
+    int device = -1;                     ///< -1 on the host.
+    gpu::ContextHandle owner = nullptr;  ///< As in gpu::MemoryKind.
 
     Size size() const { return {view.width, view.height}; }
     int type() const { return CV_MAKETYPE(view.depth, view.channels); }
-    bool onDevice() const { return device != Site::kHost; }
+    bool onDevice() const { return device >= 0; }
 };
 
 /// The same with a name for errors, and kept alive.
@@ -73,11 +74,14 @@ private:
     _OutputArray array_;
     Array target_;
     bool fits_ = false;
-    std::optional<DeviceMat> replacement_;  // once published, the memory that it replaced, which may be an input
+    std::optional<DeviceMat> rechoice_;  // once published, the memory that it replaced, which may be an input
 };
 
 /// Returns the DeviceMat that `header` is part of, or null.
 DeviceMat* owningDeviceMat(cuda::GpuMat& header);
+
+/// Whether `header` is a DeviceMat whose context is gone. Its address may be another array's by now.
+bool isLost(const cuda::GpuMat& header);
 
 enum class Overlap { None, Partial, Same };
 Overlap overlapOf(const View& a, const View& b);

@@ -2,29 +2,27 @@
 
 #include <cstring>
 
-#include "gpu/runtime.hpp"
-
 namespace cv::gpuproc {
 
 Buffer Buffer::scratch(const Site& site, size_t bytes) {
     if (!site.onGpu() || bytes == 0) return lasting(site, bytes);
-    void* pointer = nullptr;
-    retryAfterDroppingCaches([&] { pointer = gpu::allocateOn(site.stream, bytes); }, site);
-    return {Memory(pointer, [stream = site.stream](void* used) { gpu::deallocateOn(stream, used); }), bytes};
+    Memory memory;
+    retryAfterDroppingCaches([&] { memory = gpu::allocateOn(site.stream, bytes); }, site);
+    return {std::move(memory), bytes};
 }
 
 Buffer Buffer::lasting(const Site& site, size_t bytes) {
     if (bytes == 0) return {};
     if (!site.onGpu()) return {Memory(fastMalloc(bytes), fastFree), bytes};
-    void* pointer = nullptr;
-    retryAfterDroppingCaches([&] { pointer = gpu::allocate(bytes); }, site);
-    return {Memory(pointer, gpu::deallocate), bytes};
+    Memory memory;
+    retryAfterDroppingCaches([&] { memory = gpu::allocate(bytes); }, site);
+    return {std::move(memory), bytes};
 }
 
 Buffer Buffer::pinned(size_t bytes) {
-    void* pointer = nullptr;
-    retryAfterDroppingCaches([&] { pointer = gpu::allocatePinned(bytes); });
-    return {Memory(pointer, gpu::deallocatePinned), bytes};
+    Memory memory;
+    retryAfterDroppingCaches([&] { memory = gpu::allocatePinned(bytes); });
+    return {std::move(memory), bytes};
 }
 
 void fillZero(const Site& site, void* data, size_t bytes) {

@@ -5,6 +5,7 @@
 
 #include "core/site.hpp"
 #include "core/view.hpp"
+#include "gpu/runtime.hpp"
 
 namespace cv::gpuproc {
 
@@ -33,7 +34,7 @@ public:
     }
 
 private:
-    using Memory = std::unique_ptr<void, std::function<void(void*)>>;
+    using Memory = gpu::Memory;
 
     Buffer(Memory memory, size_t bytes) : memory_(std::move(memory)), bytes_(bytes) {}
 

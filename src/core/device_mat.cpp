@@ -6,6 +6,7 @@
 #include "core/array.hpp"
 #include "core/buffer.hpp"
 #include "core/errors.hpp"
+#include "core/site_choice.hpp"
 #include "core/transfer.hpp"
 #include "gpu/runtime.hpp"
 
@@ -47,6 +48,15 @@ DeviceMat* owningDeviceMat(cuda::GpuMat& header) {
     return LivingDeviceMats::instance().contains(&header) ? static_cast<DeviceMat*>(&header) : nullptr;
 }
 
+bool isLost(const cuda::GpuMat& header) {
+    return LivingDeviceMats::instance().contains(&header) && static_cast<const DeviceMat&>(header).isLost();
+}
+
+struct DeviceMat::Memory {
+    const gpu::Context& context;
+    gpu::Memory pixels;
+};
+
 DeviceMat::DeviceMat() { LivingDeviceMats::instance().add(this); }
 
 DeviceMat::DeviceMat(Size size, int type) : DeviceMat() { create(size, type); }
@@ -64,23 +74,25 @@ DeviceMat& DeviceMat::operator=(const DeviceMat& other) = default;
 DeviceMat::~DeviceMat() { LivingDeviceMats::instance().remove(this); }
 
 void DeviceMat::create(Size size, int type) {
-    if (data && size == this->size() && type == this->type()) return;
+    if (data && size == this->size() && type == this->type() && !isLost()) return;
     const ErrorContext context("DeviceMat::create");
     if (size.width < 0 || size.height < 0) refuse("size is ", sizeText(size), ", but must not be negative");
     if (size.empty()) return release();
     requireType("type", type, {kAllDepths, CV_CN_MAX});
-    requireCuda();
+    gpu::requireCurrentGpu();
     const size_t rowBytes = size_t(size.width) * CV_ELEM_SIZE(type);
     if (rowBytes > SIZE_MAX / size.height) refuse("size is ", sizeText(size), ", which no memory can hold");
-    void* pointer = nullptr;
-    retryAfterDroppingCaches([&] { pointer = gpu::allocate(rowBytes * size.height); });
-    memory_.reset(pointer, gpu::deallocate);
-    GpuMat::operator=(GpuMat(size, type, pointer));
+    auto memory = std::make_shared<Memory>(Memory{gpu::Context::current(), {}});
+    retryAfterDroppingCaches([&] { memory->pixels = gpu::allocate(rowBytes * size.height); });
+    GpuMat::operator=(GpuMat(size, type, memory->pixels.get()));
+    memory_ = std::move(memory);
 }
 
 void DeviceMat::create(int rows, int cols, int type) { create(Size(cols, rows), type); }
 
 void DeviceMat::release() { *this = DeviceMat(); }
+
+bool DeviceMat::isLost() const { return memory_ && datastart == memory_->pixels.get() && !memory_->context.isAlive(); }
 
 void DeviceMat::upload(InputArray src, const Executor& executor) { copy(src, *this, executor); }
 
@@ -109,9 +121,13 @@ void copy(InputArray src, OutputArray dst, const Executor& executor) {
     Destination to(dst, "dst", from.size(), from.type());
     requireNoPartialOverlap(from, to.target());
 
-    Site site{to.target().onDevice() ? to.target().device : from.device, executor.stream()};
-    if (to.onDevice() && !site.onGpu()) site.device = gpu::currentDevice();
-    const gpu::DeviceScope scope(site.device);
+    SiteChoice choice;
+    choice.note(to.target());
+    // A copy is the one call that may join two GPUs.
+    if (!to.target().onDevice() || to.target().device == from.device) choice.note(from);
+    const Site site = from.onDevice() || to.onDevice() ? choice.siteFor(executor.stream()) : Site();
+    const gpu::ContextScope scope(site.context);
+    choice.awaitOtherContexts(site);
     if (from.onDevice() == to.onDevice()) {
         copyWithin(site, from.view, to.allocate());
     } else if (to.onDevice()) {
@@ -119,6 +135,7 @@ void copy(InputArray src, OutputArray dst, const Executor& executor) {
     } else {
         download(site, from.view, to.allocate());
     }
+    choice.finishForOtherContexts(site);
     to.publish();
 }
 

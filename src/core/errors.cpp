@@ -3,8 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "gpu/runtime.hpp"
-
 namespace cv::gpuproc {
 namespace {
 
@@ -45,10 +43,6 @@ void requireNonNegative(const char* name, double value) {
 void refuseImageSize(const char* name, Size size) {
     if (size.empty()) refuse(name, " is ", sizeText(size), ", but must be at least 1x1");
     refuse(name, " is ", sizeText(size), ", but the limits are ", kMaxSide, " a side and ", kMaxPixels, " pixels");
-}
-
-void requireCuda() {
-    if (!gpu::unusableReason().empty()) fail(Error::GpuNotSupported, "CUDA is unusable: " + gpu::unusableReason());
 }
 
 }  // namespace cv::gpuproc

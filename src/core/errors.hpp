@@ -6,6 +6,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "core/compiler.hpp"
+
 namespace cv::gpuproc {
 
 template <class... Parts>
@@ -22,7 +24,7 @@ std::string text(const Parts&... parts) {
 
 /// Refuses an argument. The parts name it, the value given and what is accepted.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... parts) {
+[[noreturn]] GPUPROC_RARELY_CALLED void refuse(const Parts&... parts) {
     fail(Error::StsBadArg, text(parts...));
 }
 
@@ -49,8 +51,6 @@ inline bool isImageSize(Size size) {
 inline void requireImageSize(const char* name, Size size) {
     if (!isImageSize(size)) refuseImageSize(name, size);
 }
-
-void requireCuda();
 
 /// Names the operation in errors thrown within a scope.
 class ErrorContext {

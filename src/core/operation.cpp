@@ -34,7 +34,7 @@ void requireBackend(const Executor& executor) {
     if (backend != Backend::Auto && backend != Backend::Cpu && backend != Backend::Cuda) {
         refuse("executor's back end is ", static_cast<int>(backend), ", but must be Auto, Cpu or Cuda");
     }
-    if (backend == Backend::Cuda) requireCuda();
+    if (backend == Backend::Cuda) gpu::requireDriver();
 }
 
 }  // namespace
@@ -59,11 +59,19 @@ View Stage::read(const Array& array) {
 
 View Stage::write(Destination& destination, InPlace inPlace) {
     const View final = destination.allocate();
-    const auto isFinal = [&](const Array& input) { return input.view.data == final.data; };
-    const bool direct = destination.onDevice() == site_.onGpu() &&
-                        (inPlace == InPlace::Safe || std::none_of(inputs_.begin(), inputs_.end(), isFinal));
+    const bool direct = destination.onDevice() == site_.onGpu() && (inPlace == InPlace::Safe || !isInput(final));
     results_.push_back({&destination, direct ? View() : temporaryLike(final)});
     return direct ? final : results_.back().temporary;
+}
+
+bool Stage::overwritesHostInput() const {
+    return std::any_of(results_.begin(), results_.end(), [&](const Result& result) {
+        return !result.destination->onDevice() && isInput(result.destination->target().view);
+    });
+}
+
+bool Stage::isInput(const View& view) const {
+    return std::any_of(inputs_.begin(), inputs_.end(), [&](const Array& in) { return in.view.data == view.data; });
 }
 
 void Stage::finish() {
@@ -86,27 +94,19 @@ Operation::Operation(const char* name, const Executor& executor) : context_(name
 }
 
 const Array& Operation::input(InputArray array, const std::string& name, const Accepts& accepts) {
-    noteDevice(inputs_.emplace_back(inspect(array, name, accepts)));
+    choice_.note(inputs_.emplace_back(inspect(array, name, accepts)));
     return inputs_.back();
 }
 
 Destination& Operation::output(OutputArray array, const std::string& name, Size size, int type) {
     Destination& destination = outputs_.emplace_back(array, name, size, type);
-    noteDevice(destination.target());
+    choice_.note(destination.target());
     for (const Array& in : inputs_) requireNoPartialOverlap(in, destination.target());
     return destination;
 }
 
-void Operation::noteDevice(const Array& array) {
-    if (!array.onDevice()) return;
-    if (device_ != Site::kHost && device_ != array.device) {
-        refuse(array.name, " is on GPU ", array.device, ", but the call's other arrays are on GPU ", device_);
-    }
-    device_ = array.device;
-}
-
 bool Operation::hasDeviceArrays() const {
-    return device_ != Site::kHost ||
+    return choice_.device() >= 0 ||
            std::any_of(outputs_.begin(), outputs_.end(), [](const Destination& out) { return out.onDevice(); });
 }
 
@@ -118,46 +118,49 @@ size_t Operation::bytesMoved() const {
 }
 
 void Operation::run(double cpuSeconds, const std::function<void(Stage&)>& work) {
-    if (executor_.backend() == Backend::Cpu) return runOn(Site::kHost, work);
-    if (executor_.backend() == Backend::Cuda || hasDeviceArrays()) {
-        return runOn(device_ == Site::kHost ? gpu::currentDevice() : device_, work);
-    }
-    if (!gpuFinishesSooner(cpuSeconds, bytesMoved())) return runOn(Site::kHost, work);
+    if (executor_.backend() != Backend::Auto) return attempt(executor_.backend(), work);
+    if (hasDeviceArrays()) return attempt(Backend::Cuda, work);
+    if (!gpuFinishesSooner(cpuSeconds, bytesMoved())) return attempt(Backend::Cpu, work);
     try {
-        runOn(gpu::currentDevice(), work);
-    } catch (const gpu::OutOfMemory&) {
-        runOn(Site::kHost, work);
+        return attempt(Backend::Cuda, work);
+    } catch (const gpu::Failure& failure) {
+        if (overwritesInput_ && failure.code != Error::StsNoMem) throw;  // the GPU was lost half way through a download
     }
+    attempt(Backend::Cpu, work);
 }
 
 void Operation::runOn(int device, const std::function<void(Stage&)>& work) {
-    const Site site{device, device == Site::kHost ? nullptr : executor_.stream()};
-    if (site.onGpu() && device_ != Site::kHost && device_ != device) {
-        refuse("the arrays are on GPU ", device_, ", but this object's state is on GPU ", device);
-    }
-    Site arrays{site.onGpu() ? device : device_, executor_.stream()};
-    if (!arrays.onGpu() && hasDeviceArrays()) arrays.device = gpu::currentDevice();
-
-    const gpu::DeviceScope scope(arrays.device);
-    Stage stage(site, arrays, inputs_);
-    work(stage);
-    stage.finish();
-    latestBackend = site.onGpu() ? Backend::Cuda : Backend::Cpu;
+    if (device >= 0) choice_.pinTo(device);
+    attempt(device >= 0 ? Backend::Cuda : Backend::Cpu, work);
 }
 
-Site preparationSite(const Executor& executor) {
-    requireBackend(executor);
-    if (executor.backend() == Backend::Cpu || !cudaUsable()) return {};
-    return {gpu::currentDevice(), executor.stream()};
+void Operation::attempt(Backend side, const std::function<void(Stage&)>& work) {
+    const Site arrays = side == Backend::Cuda || hasDeviceArrays() ? choice_.siteFor(executor_.stream()) : Site();
+    const gpu::ContextScope scope(arrays.context);
+    choice_.awaitOtherContexts(arrays);
+    Stage stage(side == Backend::Cuda ? arrays : Site(), arrays, inputs_);
+    work(stage);
+    if (stage.site().onGpu() && stage.overwritesHostInput()) {
+        gpu::synchronize(arrays.stream);  // failed work shows now, while the CPU could still take over
+        overwritesInput_ = true;
+    }
+    stage.finish();
+    choice_.finishForOtherContexts(arrays);
+    latestBackend = side;
 }
 
 void prepareOrFallBack(const Executor& executor, const std::function<void(const Site&)>& prepare) {
-    try {
-        prepare(preparationSite(executor));
-    } catch (const gpu::OutOfMemory&) {
-        if (executor.backend() != Backend::Auto) throw;
-        prepare({});
+    requireBackend(executor);
+    if (executor.backend() == Backend::Cuda || (executor.backend() == Backend::Auto && cudaUsable())) {
+        try {
+            const Site site = SiteChoice().siteFor(executor.stream());
+            const gpu::ContextScope scope(site.context);
+            return prepare(site);
+        } catch (const gpu::Failure&) {
+            if (executor.backend() != Backend::Auto) throw;
+        }
     }
+    prepare({});
 }
 
 }  // namespace cv::gpuproc

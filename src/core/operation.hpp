@@ -16,6 +16,7 @@
 #include "core/array.hpp"
 #include "core/buffer.hpp"
 #include "core/errors.hpp"
+#include "core/site_choice.hpp"
 #include "gpu/runtime.hpp"
 
 namespace cv::gpuproc {
@@ -46,6 +47,8 @@ private:
         : site_(site), arrays_(arrays), inputs_(inputs) {}
 
     View temporaryLike(const View& view);
+    bool isInput(const View& view) const;
+    bool overwritesHostInput() const;
     void finish();
 
     Site site_;
@@ -66,29 +69,31 @@ public:
     Destination& output(OutputArray array, const std::string& name, Size size, int type);
 
     /// Runs `work` on the chosen side. `cpuSeconds` is roughly what one core would take, for Backend::Auto, which
-    /// also runs `work` again on the CPU if the arrays are on the host and GPU memory runs out.
+    /// also runs `work` again on the CPU if the arrays are on the host and the GPU fails.
     void run(double cpuSeconds, const std::function<void(Stage&)>& work);
 
-    /// Runs `work` on a given device or Site::kHost, for objects whose state lives there.
+    /// Runs `work` on a given GPU, or with -1 on the host, for objects whose state lives there.
     void runOn(int device, const std::function<void(Stage&)>& work);
 
+    /// Counts an array that needs no staging among the call's, so that the work runs where it can reach it.
+    void note(const PlainArray& array, const char* name) { choice_.note(array, name); }
+
 private:
-    void noteDevice(const Array& array);
+    void attempt(Backend side, const std::function<void(Stage&)>& work);
     bool hasDeviceArrays() const;
     size_t bytesMoved() const;
 
     ErrorContext context_;
     gpu::ProfilerRange range_;
     Executor executor_;
-    int device_ = Site::kHost;
+    SiteChoice choice_;
+    bool overwritesInput_ = false;  // from then on, the work cannot be tried again
     std::list<Array> inputs_;
     std::list<Destination> outputs_;
 };
 
-/// The site that a prepared object's constructor gets ready for: the GPU, unless the executor or machine rule it out.
-Site preparationSite(const Executor& executor);
-
-/// Calls `prepare` on that site. If GPU memory runs out, Backend::Auto calls it again for the host.
+/// Calls `prepare` on the site that a prepared object gets ready for: the GPU, unless the executor or the machine rule
+/// it out. If the GPU fails, Backend::Auto calls it again for the host.
 void prepareOrFallBack(const Executor& executor, const std::function<void(const Site&)>& prepare);
 
 }  // namespace cv::gpuproc

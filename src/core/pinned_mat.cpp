@@ -19,7 +19,9 @@ public:
             bytes *= sizes[axis];
         }
         auto block = std::make_unique<UMatData>(this);
-        block->data = block->origdata = static_cast<uchar*>(gpu::allocatePinned(bytes));
+        auto memory = std::make_unique<gpu::Memory>(gpu::allocatePinned(bytes));
+        block->data = block->origdata = static_cast<uchar*>(memory->get());
+        block->userdata = memory.release();
         block->size = bytes;
         return block.release();
     }
@@ -30,7 +32,7 @@ public:
 
     void deallocate(UMatData* block) const override {
         if (!block) return;
-        gpu::deallocatePinned(block->origdata);
+        delete static_cast<gpu::Memory*>(block->userdata);
         delete block;
     }
 };

@@ -12,7 +12,7 @@ namespace {
 class PlanCache {
 public:
     struct Entry {
-        int device;
+        Site site;  // only its context counts
         std::string key;
         std::unique_ptr<PlanSlot> slot;
         size_t bytes = 0;
@@ -30,7 +30,7 @@ public:
     Entries take(const Site& site, const std::string& key) {
         const std::lock_guard lock(mutex_);
         const auto found = std::find_if(idle_.begin(), idle_.end(), [&](const Entry& entry) {
-            return entry.device == site.device && entry.key == key && entry.slot->isFreeFor(site);
+            return entry.site.context == site.context && entry.key == key && entry.slot->isFreeFor(site);
         });
         Entries taken;
         if (found != idle_.end()) taken.splice(taken.begin(), idle_, found);
@@ -40,7 +40,7 @@ public:
     void giveBack(Entries& entries) noexcept {
         Entries evicted;  // destroyed after the lock is released, since that waits for the GPU
         const std::lock_guard lock(mutex_);
-        const int device = entries.front().device;
+        const int device = entries.front().site.device();
         idle_.splice(idle_.begin(), entries);
         evict(device, limit_, evicted);
     }
@@ -49,8 +49,18 @@ public:
         Entries evicted;
         const std::lock_guard lock(mutex_);
         std::vector<int> devices;
-        for (const Entry& entry : idle_) devices.push_back(entry.device);
+        for (const Entry& entry : idle_) devices.push_back(entry.site.device());
         for (const int device : devices) evict(device, bytes, evicted);
+    }
+
+    /// Drops the plans of contexts that have been destroyed.
+    void dropOrphans() {
+        Entries orphans;
+        const std::lock_guard lock(mutex_);
+        for (auto next = idle_.begin(); next != idle_.end();) {
+            const auto entry = next++;
+            if (entry->site.onGpu() && !entry->site.context->isAlive()) orphans.splice(orphans.end(), idle_, entry);
+        }
     }
 
     void setLimit(size_t bytes) {
@@ -84,7 +94,7 @@ private:
         int count = 0;
         for (auto next = idle_.begin(); next != idle_.end();) {
             const auto entry = next++;
-            if (entry->device != device) continue;
+            if (entry->site.device() != device) continue;
             if (count < kMaxPlans && entry->bytes <= limit - kept) {
                 kept += entry->bytes;
                 ++count;
@@ -127,6 +137,45 @@ void PlanSlot::endUse(const Site& site) noexcept {
 
 bool PlanSlot::isFreeFor(const Site& site) const { return lastStream_ == site.stream || lastUse_.reached(); }
 
+Lease<void> PreparedSlots::lease(const Site& site, const gpu::Context* home) {
+    if (holder_ == std::this_thread::get_id()) {
+        refuse("this object is in use by the call whose callback is running; use another object there");
+    }
+    std::unique_lock lock(mutex_);
+    auto found = slots_.find(home);
+    if (found == slots_.end()) {
+        for (auto slot = slots_.begin(); slot != slots_.end();) {
+            slot = slot->first && !slot->first->isAlive() ? slots_.erase(slot) : std::next(slot);
+        }
+        found = slots_.emplace(home, make_(site)).first;
+    }
+    PlanSlot& slot = *found->second;
+    slot.beginUse(site);
+    holder_ = std::this_thread::get_id();
+    countBytes();
+    return {slot.plan(), [this, &slot, site, held = lock.release()](void*) {
+                slot.endUse(site);
+                countBytes();
+                holder_ = std::thread::id();
+                held->unlock();
+            }};
+}
+
+std::vector<const gpu::Context*> PreparedSlots::homes() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<const gpu::Context*> living;
+    for (const auto& [home, slot] : slots_) {
+        if (!home || home->isAlive()) living.push_back(home);
+    }
+    return living;
+}
+
+void PreparedSlots::countBytes() {
+    size_t total = 0;
+    for (const auto& [home, slot] : slots_) total += slot->bytes();
+    bytes_ = total;
+}
+
 Lease<void> leaseFromCache(const Site& site, const std::string& key,
                            const std::function<std::unique_ptr<PlanSlot>()>& make) {
     if (site.onGpu() && gpu::isCapturing(site.stream)) {
@@ -135,7 +184,10 @@ Lease<void> leaseFromCache(const Site& site, const std::string& key,
             "capture a prepared object such as FrequencyFilter or Deconvolver, on device arrays");
     }
     const auto held = std::make_shared<PlanCache::Entries>(PlanCache::instance().take(site, key));
-    if (held->empty()) held->push_back({site.device, key, make()});
+    if (held->empty()) {
+        PlanCache::instance().dropOrphans();
+        held->push_back({{site.context}, key, make()});
+    }
     PlanSlot& slot = *held->front().slot;
     slot.beginUse(site);
     return {slot.plan(), [held, site](void*) {
@@ -154,7 +206,10 @@ void setCacheLimit(size_t bytes) {
 
 size_t cacheLimit() { return PlanCache::instance().limit(); }
 
-size_t cacheBytes() { return PlanCache::instance().bytes(); }
+size_t cacheBytes() {
+    PlanCache::instance().dropOrphans();
+    return PlanCache::instance().bytes();
+}
 
 void clearCache() {
     PlanCache::instance().shrink(0);

@@ -2,13 +2,16 @@
 // for one site. It is lent to one caller at a time, and the next caller's stream waits for the last one's work.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <type_traits>
 #include <typeinfo>
+#include <vector>
 
 #include "core/site.hpp"
 #include "gpu/runtime.hpp"
@@ -65,21 +68,40 @@ Lease<Plan> cachedPlan(const Site& site, const std::string& key, const Arguments
     }));
 }
 
-/// A prepared object's own plans, one for each side or GPU that it has been used on. Threads take turns.
-template <class Plan>
-class PreparedPlans {
+/// What PreparedPlans does for any type of plan.
+class PreparedSlots {
 public:
-    explicit PreparedPlans(std::function<std::unique_ptr<Plan>(const Site&)> make) : make_(std::move(make)) {}
+    explicit PreparedSlots(std::function<std::unique_ptr<PlanSlot>(const Site&)> make) : make_(std::move(make)) {}
 
-    Lease<Plan> on(const Site& site) {
-        std::unique_lock lock(mutex_);
-        std::unique_ptr<PlanSlot>& slot = slots_[site.device];
-        if (!slot) slot = std::make_unique<PlanSlot>(make_(site));
-        slot->beginUse(site);
-        return {static_cast<Plan*>(slot->plan()), [&used = *slot, site, held = lock.release()](Plan*) {
-                    used.endUse(site);
-                    held->unlock();
-                }};
+    /// Where there are plans: in living contexts, and with null on the host.
+    std::vector<const gpu::Context*> homes() const;
+    /// It never waits for a user, so that a progress callback may ask.
+    size_t bytes() const { return bytes_; }
+
+protected:
+    Lease<void> lease(const Site& site, const gpu::Context* home);
+
+private:
+    void countBytes();
+
+    std::function<std::unique_ptr<PlanSlot>(const Site&)> make_;
+    mutable std::mutex mutex_;
+    std::atomic<std::thread::id> holder_{std::thread::id()};
+    std::atomic<size_t> bytes_{0};
+    std::map<const gpu::Context*, std::unique_ptr<PlanSlot>> slots_;
+};
+
+/// A prepared object's own plans, one for the host and for each context that it has been used in. Threads take turns.
+template <class Plan>
+class PreparedPlans : public PreparedSlots {
+public:
+    explicit PreparedPlans(const std::function<std::unique_ptr<Plan>(const Site&)>& make)
+        : PreparedSlots([make](const Site& site) { return std::make_unique<PlanSlot>(make(site)); }) {}
+
+    Lease<Plan> on(const Site& site) { return on(site, site.context); }
+    /// For a plan that is only memory, which every context on its GPU can use: the one that was made in `home`.
+    Lease<Plan> on(const Site& site, const gpu::Context* home) {
+        return std::static_pointer_cast<Plan>(lease(site, home));
     }
 
     /// Makes the site's plan now and waits for it, so that even the first use can be captured in a graph.
@@ -87,18 +109,6 @@ public:
         on(site);
         if (site.onGpu()) gpu::synchronize(site.stream);
     }
-
-    size_t bytes() const {
-        const std::lock_guard lock(mutex_);
-        size_t total = 0;
-        for (const auto& [device, slot] : slots_) total += slot ? slot->bytes() : 0;
-        return total;
-    }
-
-private:
-    std::function<std::unique_ptr<Plan>(const Site&)> make_;
-    mutable std::mutex mutex_;
-    std::map<int, std::unique_ptr<PlanSlot>> slots_;
 };
 
 }  // namespace cv::gpuproc

@@ -8,18 +8,13 @@ std::string version() { return GPUPROC_VERSION; }
 
 CudaInfo cudaInfo() { return gpu::describe(); }
 
-bool cudaUsable() { return gpu::unusableReason().empty(); }
+bool cudaUsable() { return gpu::currentFault().empty(); }
 
 void setDevice(int device) {
-    // Selected before anything else, so that a worker leaves no context on GPU 0.
-    try {
-        gpu::setDevice(device);
-    } catch (const Exception&) {
-        requireCuda();
-        const int count = cudaInfo().deviceCount;
-        if (device < 0 || device >= count) refuse("device is ", device, ", but must be from 0 to ", count - 1);
-        throw;
-    }
+    gpu::requireDriver();
+    const int count = gpu::deviceCount();
+    if (device < 0 || device >= count) refuse("device is ", device, ", but must be from 0 to ", count - 1);
+    gpu::setDevice(device);
 }
 
 }  // namespace cv::gpuproc

@@ -5,7 +5,7 @@
 
 namespace cv::gpuproc {
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__GNUC__)
 template <class Work>
 [[gnu::target("avx2"), gnu::flatten]] void runWithAvx2(const Work& work) {
     work();
@@ -15,7 +15,7 @@ template <class Work>
 /// Calls `work`, compiled with all that it calls for the widest vectors at hand. The results are the same either way.
 template <class Work>
 void runVectorised(const Work& work) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__GNUC__)
     if (checkHardwareSupport(CV_CPU_AVX2)) return runWithAvx2(work);
 #endif
     work();

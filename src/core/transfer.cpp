@@ -132,7 +132,7 @@ void copyWithin(const Site& site, const View& from, const View& to) {
 void upload(const Site& site, const View& host, const View& to) {
     if (!site.onGpu()) return copyWithin(site, host, to);
     requireNoCapture(site);
-    if (gpu::kindOf(host.data).device != Site::kHost) {
+    if (gpu::kindOf(host.data).device >= 0) {
         copyOnStream(site, Block(host), Block(to));
         gpu::synchronize(site.stream);
     } else if (host.bytes() < kSmallestStagedBytes) {

@@ -43,6 +43,11 @@ GPUPROC_HD constexpr T clamped(T value, T low, T high) {
     return lesser(greater(value, low), high);
 }
 
+/// Marks samples that were not observed.
+inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
+
+GPUPROC_HD bool isFinite(float value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
+
 struct View {
     unsigned char* data = nullptr;
     size_t step = 0;  ///< Bytes from row to row: a multiple of the depth's size, and no more aligned than that.

@@ -1,7 +1,7 @@
 // The periodic grid that a deconvolution works on, and the steps that bring an image to it and back.
 #pragma once
 
-#include "core/view.hpp"
+#include "core/moments.hpp"
 
 namespace cv::gpuproc::deconvolution {
 
@@ -40,52 +40,12 @@ inline constexpr int kQuadsPerRow = 256;
 GPUPROC_HD size_t quadIndex(int x, int y) { return size_t(y) * kQuadsPerRow + x; }
 inline Quad* quads(float* values) { return reinterpret_cast<Quad*>(values); }
 
-/// Marks the samples that were not observed: outside the frame, or not finite.
-inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
-
-GPUPROC_HD bool isFinite(float value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
-
 /// The base of reductions that add floats.
 struct FloatSum {
     using Result = float;
 
     GPUPROC_HD static Result identity() { return 0; }
     GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
-};
-
-/// Sums over the finite samples of each plane.
-struct Moments {
-    double count[kMaxPlanes];
-    double sum[kMaxPlanes];
-    double squares[kMaxPlanes];
-};
-
-struct SumMoments {
-    using Result = Moments;
-
-    View image;
-    int planes;
-
-    GPUPROC_HD static Result identity() { return {}; }
-    GPUPROC_HD static Result combine(Result a, const Result& b) {
-        for (int plane = 0; plane < kMaxPlanes; ++plane) {
-            a.count[plane] += b.count[plane];
-            a.sum[plane] += b.sum[plane];
-            a.squares[plane] += b.squares[plane];
-        }
-        return a;
-    }
-    GPUPROC_HD Result operator()(int x, int y) const {
-        Result result{};
-        for (int plane = 0; plane < kMaxPlanes; ++plane) {
-            const float value = plane < planes ? loadValue(image, x * image.channels + plane, y) : kMissing;
-            if (!isFinite(value)) continue;
-            result.count[plane] = 1;
-            result.sum[plane] = value;
-            result.squares[plane] = double(value) * value;
-        }
-        return result;
-    }
 };
 
 /// A sample is a grid value times `scale` plus `offset`. Grid values are about 1, whatever the image's units.
@@ -99,7 +59,7 @@ struct Units {
 enum class Zero { Kept, AtMean };
 
 struct ChooseUnits {
-    const Moments* moments;
+    const SumMoments::Result* moments;
     int planes;
     Zero zero;
     Units* units;
@@ -108,9 +68,10 @@ struct ChooseUnits {
         constexpr double kLeastContrast = 1e-12;  // below this share of the power, a variance is rounding error
         double power = 0;
         for (int plane = 0; plane < planes; ++plane) {
-            const double count = greater(moments->count[plane], 1.0);
-            const double mean = moments->sum[plane] / count;
-            const double meanSquare = moments->squares[plane] / count;
+            const Moments sums = (*moments)[plane];
+            const double count = greater(sums.count, 1.0);
+            const double mean = sums.sum / count;
+            const double meanSquare = sums.squares / count;
             const double offset = zero == Zero::AtMean ? mean : 0;
             units->mean[plane] = float(mean);
             units->offset[plane] = float(offset);

@@ -8,7 +8,6 @@ namespace cv::gpuproc {
 
 using namespace deconvolution;
 
-GPUPROC_REDUCTION(SumMoments);
 GPUPROC_STEP(ChooseUnits);
 GPUPROC_STEP(Repair);
 GPUPROC_STEP(Load);

@@ -5,7 +5,6 @@
 
 #include "core/operation.hpp"
 #include "core/plans.hpp"
-#include "core/transfer.hpp"
 #include "spectral/fft.hpp"
 
 namespace cv::gpuproc::deconvolution {
@@ -81,14 +80,9 @@ Grid gridFor(const Extent& image, const Extent& psf, int channels, DeconvolveBor
 }
 
 Mat1f normalisedPsf(InputArray psf, Method method, const Executor& executor) {
-    Mat host;
-    if (psf.isGpuMat()) {
-        copy(psf, host, executor);
-    } else {
-        host = matOf(inspect(psf, "psf", {kAllDepths, 1, false}).view);
-    }
     Mat weights;
-    host.convertTo(weights, CV_64F);
+    copy(psf, weights, executor);
+    weights.convertTo(weights, CV_64F);
     if (Point at; !checkRange(weights, true, &at)) {
         refuse("psf is ", weights.at<double>(at), " at (", at.x, ", ", at.y, "); it must be finite");
     }

@@ -81,11 +81,12 @@ Frame::Frame(const Site& site, Workspace& workspace, Zero zero)
     : grid_(workspace.grid()),
       zero_(zero),
       observed_(workspace.allocatePlanes(site)),
-      moments_(workspace.allocate<Moments>(site, kReductionSlots)),
+      moments_(workspace.allocate<SumMoments::Result>(site, kReductionSlots)),
       units_(workspace.allocate<Units>(site, 1)) {}
 
 void Frame::load(const Site& site, const View& src, float* filled) const {
-    reduceInto(site, src.width, src.height, SumMoments{src, grid_.planes}, moments_);
+    const SumMoments sum{src, grid_.planes};
+    reduceInto(site, sum.runs(), src.height, sum, moments_);
     forEach(site, 1, 1, ChooseUnits{moments_, grid_.planes, zero_, units_});
     forEach(site, grid_.width, grid_.rows(), Load{src, grid_, units_, observed_, filled});
 }

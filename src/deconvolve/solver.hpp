@@ -92,7 +92,7 @@ private:
     Grid grid_;
     Zero zero_;
     float* observed_;
-    Moments* moments_;
+    SumMoments::Result* moments_;
     Units* units_;
 };
 

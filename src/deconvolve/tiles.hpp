@@ -45,6 +45,7 @@ struct SumTilePower {
     GPUPROC_HD void operator()(int x, int y) const {
         const int halfWidth = side / 2 + 1;
         const int bin = x < halfWidth ? y * halfWidth + x : (side - y) % side * halfWidth + side - x;
+        // In double, since the image may have any scale. There are few bins, whatever its size.
         double power = std::numeric_limits<double>::min();
         for (int tile = 0; tile < count; ++tile) {
             const Complex<float> value = spectra[size_t(tile) * side * halfWidth + bin];

@@ -1,5 +1,4 @@
-#include <mutex>
-#include <set>
+#include <atomic>
 
 #include <opencv2/gpuproc/filter.hpp>
 
@@ -81,15 +80,15 @@ void filterOnce(const char* name, InputArray src, const _InputArray* invalid, Ou
 
 /// What a FrequencyFilter holds on one site.
 struct Prepared {
-    Prepared(const Site& site, const Setup& setup, const Response& response) : pipeline(site, setup.geometry) {
+    Prepared(const Site& site, const Setup& setup) : pipeline(site, setup.geometry) {
         pipeline.reserve(site, setup.type != setup.format.outputType, false);
-        pipeline.computeGain(site, response, gain);
     }
 
     size_t bytes() const { return pipeline.bytes() + gain.bytes(); }
 
     Pipeline pipeline;
     spectral::Gain gain;
+    std::shared_ptr<const Response> response;  ///< That of the gain.
 };
 
 }  // namespace
@@ -129,8 +128,15 @@ void bandStop(InputArray src, OutputArray dst, double low, double high, const Ba
 
 class FrequencyFilter::Impl {
 public:
-    Impl(const filter::Setup& checked, Response response)
-        : setup(checked), plans([this](const Site& site) { return prepare(site); }), response_(std::move(response)) {}
+    Impl(const filter::Setup& checked, const Response& response, const Executor& executor)
+        : setup(checked),
+          plans([this](const Site& site) { return std::make_unique<filter::Prepared>(site, setup); }),
+          response_(std::make_shared<Response>(response)) {
+        prepareOrFallBack(executor, [&](const Site& site) {
+            upToDate(site);
+            if (site.onGpu()) gpu::synchronize(site.stream);
+        });
+    }
 
     void apply(InputArray src, const _InputArray* invalid, OutputArray dst, const Executor& executor) {
         Operation operation("FrequencyFilter::apply", executor);
@@ -140,7 +146,8 @@ public:
                    sizeText(setup.geometry.image), ' ', typeText(setup.type));
         }
         filter::dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const filter::Frame& frame) {
-            const auto prepared = plans.on(site);
+            if (in.onDevice()) mayBeInGraphs_ = true;
+            const auto prepared = upToDate(site);
             prepared->pipeline.run(site, frame, prepared->gain, setup.format.maximum);
         });
     }
@@ -148,17 +155,14 @@ public:
     void setResponse(const Response& response, const Executor& executor) {
         Operation operation("FrequencyFilter::setResponse", executor);
         ResponseAccess::requireFits(response, setup.geometry.image);
-        const std::lock_guard oneAtATime(changing_);
-        const std::set<int> devices = replaceResponse(response);
-        // A stream serves a single GPU, so several are each updated on their default stream, and waited for.
-        const bool spansGpus = devices.size() - devices.count(Site::kHost) > 1;
-        for (const int device : devices) {
-            operation.runOn(device, [&](Stage& stage) {
-                const Site site = spansGpus ? Site{device} : stage.site();
-                const auto prepared = plans.on(site);
-                prepared->pipeline.computeGain(site, response, prepared->gain);
-                if (spansGpus && site.onGpu()) gpu::synchronize(site.stream);
-            });
+        std::atomic_store(&response_, std::make_shared<const Response>(response));
+        // The next call would bring each gain up to date, but a graph's replay is no call.
+        for (const gpu::Context* home : plans.homes()) {
+            try {
+                if (home) update(*home, executor.stream());
+            } catch (const gpu::Failure&) {
+                if (mayBeInGraphs_ || executor.backend() == Backend::Cuda) throw;
+            }
         }
     }
 
@@ -166,24 +170,25 @@ public:
     PreparedPlans<filter::Prepared> plans;
 
 private:
-    std::unique_ptr<filter::Prepared> prepare(const Site& site) {
-        const std::lock_guard lock(state_);
-        auto prepared = std::make_unique<filter::Prepared>(site, setup, response_);
-        devices_.insert(site.device);
+    Lease<filter::Prepared> upToDate(const Site& site) {
+        auto prepared = plans.on(site);
+        if (const auto response = std::atomic_load(&response_); prepared->response != response) {
+            prepared->pipeline.computeGain(site, *response, prepared->gain);
+            prepared->response = response;
+        }
         return prepared;
     }
 
-    /// Returns the devices whose gains are now out of date.
-    std::set<int> replaceResponse(const Response& response) {
-        const std::lock_guard lock(state_);
-        response_ = response;
-        return devices_;
+    /// A stream serves one context. The others are updated on their default stream, and waited for.
+    void update(const gpu::Context& home, gpu::StreamHandle stream) {
+        const bool isStreams = &gpu::Context::forWork(stream, home.device(), home.handle()) == &home;
+        const gpu::ContextScope scope(&home);
+        upToDate({&home, isStreams ? stream : nullptr});
+        if (!isStreams) gpu::synchronize(nullptr);
     }
 
-    std::mutex changing_;
-    std::mutex state_;
-    Response response_;
-    std::set<int> devices_;
+    std::shared_ptr<const Response> response_;
+    std::atomic<bool> mayBeInGraphs_{false};
 };
 
 FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, const FilterOptions& options,
@@ -192,8 +197,7 @@ FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, 
     requireImageSize("size", size);
     requireType("type", type, {});
     ResponseAccess::requireFits(response, size);
-    impl_ = std::make_unique<Impl>(filter::Setup(size, type, options), response);
-    prepareOrFallBack(executor, [&](const Site& site) { impl_->plans.prepare(site); });
+    impl_ = std::make_unique<Impl>(filter::Setup(size, type, options), response, executor);
 }
 
 FrequencyFilter::FrequencyFilter(FrequencyFilter&& other) noexcept = default;

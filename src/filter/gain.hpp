@@ -21,60 +21,73 @@ struct GainTerm {
     double y = 0;
     View image;  ///< Centred gains, 32FC1.
 
-    GPUPROC_HD double operator()(double fx, double fy) const {
-        const double f = length(fx, fy);
+    /// Distances are taken in double, which a narrow notch and an ideal edge need. That is only a few products and
+    /// sums: divisions and powers, which consumer GPUs are slowest at in double, are in `Real`.
+    template <class Real>
+    GPUPROC_HD Real at(double fx, double fy) const {
+        const double square = fx * fx + fy * fy;
+        const double along = fx * x + fy * y;
         switch (kind) {
-        case Kind::LowPass: return pass(f / high);
-        case Kind::HighPass: return 1 - pass(f / high);
-        case Kind::BandPass: return passBand(f);
-        case Kind::BandStop: return 1 - passBand(f);
-        case Kind::Notch: return stopNear(fx - x, fy - y) * stopNear(fx + x, fy + y);
-        case Kind::Stripes: return 1 - pass((fx * x + fy * y) / high) * (1 - pass(f / low));
-        default: return sampleImage(fx, fy);
+        case Kind::LowPass: return pass<Real>(square, high * high);
+        case Kind::HighPass: return 1 - pass<Real>(square, high * high);
+        case Kind::BandPass: return passBand<Real>(square);
+        case Kind::BandStop: return 1 - passBand<Real>(square);
+        case Kind::Notch: return stopNear<Real>(fx - x, fy - y) * stopNear<Real>(fx + x, fy + y);
+        case Kind::Stripes: return 1 - pass<Real>(along * along, high * high) * (1 - pass<Real>(square, low * low));
+        default: return sampleImage<Real>(fx, fy);
         }
     }
 
-    GPUPROC_HD static double length(double a, double b) { return std::sqrt(a * a + b * b); }
-
-    GPUPROC_HD double pass(double u) const {
+    /// The profile at the distance u whose square is `numerator` / `denominator`.
+    template <class Real>
+    GPUPROC_HD Real pass(double numerator, double denominator) const {
         constexpr double kEdge = 1 + 1e-12;  // a bin right on the edge is inside, however u was rounded
-        double square = u * u;
-        if (profile == Profile::Ideal) return square <= kEdge ? 1 : 0;
+        if (profile == Profile::Ideal || numerator == 0) return numerator <= kEdge * denominator ? 1 : 0;
+        Real square = Real(numerator) / Real(denominator);
         if (profile == Profile::Gaussian) return std::exp2(-square);
-        double power = 1;
+        Real power = 1;
         for (int bits = order; bits != 0; bits /= 2, square *= square) power *= bits % 2 != 0 ? square : 1;
         return 1 / (1 + power);
     }
 
-    GPUPROC_HD double stopNear(double dx, double dy) const {
-        if (wraps) return 1 - pass(length(fold(dx), fold(dy)) / high);
-        return 1 - pass(length(dx, dy) / high);
+    template <class Real>
+    GPUPROC_HD Real stopNear(double dx, double dy) const {
+        const double across = wraps ? fold(dx) : dx;
+        const double down = wraps ? fold(dy) : dy;
+        return 1 - pass<Real>(across * across + down * down, high * high);
     }
 
     GPUPROC_HD static double fold(double offset) { return lesser(std::abs(offset), 1 - std::abs(offset)); }
 
-    GPUPROC_HD double passBand(double f) const {
-        if (f == 0) return low == 0 ? 1 : 0;
-        return pass((f - low * high / f) / (high - low));
+    template <class Real>
+    GPUPROC_HD Real passBand(double square) const {
+        if (square == 0) return low == 0 ? 1 : 0;
+        const double offCentre = square - low * high;
+        return pass<Real>(offCentre * offCentre, square * (high - low) * (high - low));
     }
 
     /// Bilinear and periodic. The image's own bins come out as they are.
-    GPUPROC_HD double sampleImage(double fx, double fy) const {
+    template <class Real>
+    GPUPROC_HD Real sampleImage(double fx, double fy) const {
         const int centreX = image.width / 2;
         const int centreY = image.height / 2;
         const double u = (fx - std::floor(fx)) * image.width + centreX;
         const double v = (fy - std::floor(fy)) * image.height + centreY;
         const int left = int(u);
         const int top = int(v);
-        return blend(sampleRow(left, u - left, top), sampleRow(left, u - left, top + 1), v - top);
+        return blend(sampleRow(left, Real(u - left), top), sampleRow(left, Real(u - left), top + 1), Real(v - top));
     }
 
-    GPUPROC_HD double sampleRow(int left, double share, int row) const {
+    template <class Real>
+    GPUPROC_HD Real sampleRow(int left, Real share, int row) const {
         const float* gains = image.row<float>(row % image.height);
-        return blend(gains[left % image.width], gains[(left + 1) % image.width], share);
+        return blend<Real>(gains[left % image.width], gains[(left + 1) % image.width], share);
     }
 
-    GPUPROC_HD static double blend(double a, double b, double share) { return a + (b - a) * share; }
+    template <class Real>
+    GPUPROC_HD static Real blend(Real a, Real b, Real share) {
+        return a + (b - a) * share;
+    }
 };
 
 /// Writes a response at the bins of a `width` x `height` DFT. Pixel (zeroX, zeroY) gets frequency zero.
@@ -86,23 +99,25 @@ struct SampleResponse {
     int height;
     int zeroX;
     int zeroY;
+    double binX = 1.0 / width;
+    double binY = 1.0 / height;
 
     GPUPROC_HD void operator()(int x, int y) const {
-        const double fx = frequency(x - zeroX, width);
-        const double fy = frequency(y - zeroY, height);
-        double gain = product(fx, fy);
+        const double fx = frequency(x - zeroX, width, binX);
+        const double fy = frequency(y - zeroY, height, binY);
+        float gain = product(fx, fy);
         // A bin at -0.5 is also the one at 0.5. The mean keeps the gain Hermitian, and so the result real.
         if (fx == -0.5 || fy == -0.5) gain = (gain + product(fx == -0.5 ? 0.5 : fx, fy == -0.5 ? 0.5 : fy)) / 2;
-        gains.at<float>(x, y) = float(gain);
+        gains.at<float>(x, y) = gain;
     }
 
-    GPUPROC_HD static double frequency(int bin, int length) {
-        return double(2 * bin < length ? bin : bin - length) / length;
+    GPUPROC_HD static double frequency(int bin, int length, double binWidth) {
+        return 2 * std::abs(bin) == length ? -0.5 : (2 * bin < length ? bin : bin - length) * binWidth;
     }
 
-    GPUPROC_HD double product(double fx, double fy) const {
-        double gain = 1;
-        for (int i = 0; i < count; ++i) gain *= terms[i](fx, fy);
+    GPUPROC_HD float product(double fx, double fy) const {
+        float gain = 1;
+        for (int i = 0; i < count; ++i) gain *= terms[i].at<float>(fx, fy);
         return gain;
     }
 };

@@ -27,6 +27,7 @@ static_assert(int(Response::Kind::Image) == int(filter::Kind::Image));
 static_assert(int(FilterShape::Gaussian) == int(filter::Profile::Gaussian));
 
 constexpr double kHighestFrequency = 0.7072;  // hypot(0.5, 0.5), rounded up
+constexpr Accepts kGainImage{depthSet(k32F, k64F), 1};
 constexpr int kDefaultOrder = 2;
 constexpr int kMaxOrder = 100;
 constexpr const char* kUnits = "Frequencies are in cycles per pixel, so a period of 8 pixels is 0.125";
@@ -149,11 +150,20 @@ Response Response::stripes(double angle, double width, double keepBelow, FilterS
 }
 
 Response Response::fromImage(InputArray gain) {
+    const ErrorContext context("Response::fromImage");
+    if (const Array array = inspect(gain, "gain", kGainImage); array.onDevice()) {
+        const gpu::ContextScope scope(&gpu::Context::forWork(nullptr, array.device, array.owner));
+        gpu::synchronizeContext();
+    }
+    return fromImage(gain, {});
+}
+
+Response Response::fromImage(InputArray gain, const Executor& executor) {
     static std::atomic<uint64_t> lastId{0};
     const ErrorContext context("Response::fromImage");
-    const Array array = inspect(gain, "gain", {depthSet(k32F, k64F), 1});
+    inspect(gain, "gain", kGainImage);
     Mat values;
-    copy(gain, values, array.onDevice() ? Backend::Cuda : Backend::Cpu);
+    copy(gain, values, executor);
     values.convertTo(values, CV_32F);
     if (Point where; !checkRange(values, true, &where)) {
         refuse("gain holds NaN or infinity at (", where.x, ", ", where.y, "); every value must be finite");
@@ -176,7 +186,7 @@ double Response::gain(double fx, double fy) const {
     requireFinite("fx", fx);
     requireFinite("fy", fy);
     double product = 1;
-    for (const auto& factor : factors_) product *= factor->gain(fx, fy);
+    for (const auto& factor : factors_) product *= factor->gain.at<double>(fx, fy);
     return product;
 }
 

@@ -8,6 +8,13 @@
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 #define GPUPROC_HAS_COPY_ENGINE
+// A copy to the block's own shared memory has its own spelling from CUDA 12.8 on. With the older, wider one, sm_120
+// gets a call into the driver instead of an instruction.
+#if CUDART_VERSION >= 12080
+#define GPUPROC_BULK_COPY "cp.async.bulk.shared::cta"
+#else
+#define GPUPROC_BULK_COPY "cp.async.bulk.shared::cluster"
+#endif
 #endif
 
 namespace cv::gpuproc::gpu {
@@ -40,7 +47,7 @@ __device__ __forceinline__ void startBulkCopy(void* shared, const void* global, 
     const auto counter = unsigned(__cvta_generic_to_shared(arrivals));
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(counter), "r"(bytes) : "memory");
     if (bytes == 0) return;
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+    asm volatile(GPUPROC_BULK_COPY ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
                      unsigned(__cvta_generic_to_shared(shared))),
                  "l"(global), "r"(bytes), "r"(counter)
                  : "memory");

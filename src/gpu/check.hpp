@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <cuda_runtime_api.h>
 
 namespace cv::gpuproc::gpu {
@@ -20,6 +22,25 @@ void checkLoading(cudaStream_t stream, const char* action, const Call& call) {
     }
     check(status, action);
 }
+
+/// For set-up that is done once and may fall within a capture, which forbids allocations unless told otherwise.
+template <class Call>
+cudaError_t despiteCapture(const Call& call) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    const cudaError_t status = call();
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return status;
+}
+
+/// Reports that the driver is too old for a kernel's parameters.
+[[noreturn]] void failForLargeParameters();
+
+int attributeOf(int device, cudaDeviceAttr name);
+int driverVersion();
+
+/// The compute capabilities that the kernels were compiled for, as 860 for 8.6.
+std::vector<int> compiledArchitectures();
 
 /// Loads a trivial kernel, which fails if the library holds no code for the current device.
 cudaError_t probeKernel(cudaFuncAttributes* attributes);

@@ -32,8 +32,7 @@ void check(cufftResult status, const char* action, size_t tableBytes = 0) {
         (asked == cudaSuccess && available < needed)) {
         throw OutOfMemory(format("out of GPU memory: about %zu more bytes are needed for %s", needed, action));
     }
-    throw Exception(Error::GpuApiCallError, format("cuFFT failed with code %d while %s", status, action), "", "gpuproc",
-                    0);
+    throw Failure(Error::GpuApiCallError, format("cuFFT failed with code %d while %s", status, action));
 }
 
 void checkPlanning(cufftResult status, const FftLayout& layout) {
@@ -52,7 +51,7 @@ cufftType typeOf(const FftLayout& layout) {
 
 }  // namespace
 
-CufftPlan::CufftPlan(const FftLayout& layout) : device_(currentDevice()), type_(typeOf(layout)) {
+CufftPlan::CufftPlan(const FftLayout& layout) : context_(Context::current()), type_(typeOf(layout)) {
     checkPlanning(cufftCreate(&handle_), layout);
     std::vector<long long> lengths = layout.lengths;
     long long* embedding = layout.in.transform == 0 ? nullptr : lengths.data();  // unused along a single axis
@@ -68,11 +67,7 @@ CufftPlan::CufftPlan(const FftLayout& layout) : device_(currentDevice()), type_(
 }
 
 CufftPlan::~CufftPlan() {
-    int previous = 0;
-    if (exiting || cudaGetDevice(&previous) != cudaSuccess) return;
-    if (previous != device_) cudaSetDevice(device_);
-    cufftDestroy(handle_);
-    if (previous != device_) cudaSetDevice(previous);
+    if (!exiting) context_.ifAlive([this] { cufftDestroy(handle_); });
 }
 
 void CufftPlan::run(StreamHandle stream, const void* in, void* out, bool inverse, void* work) {

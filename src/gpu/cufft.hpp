@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/portable.hpp"
+#include "gpu/context.hpp"
 
 namespace cv::gpuproc::gpu {
 
@@ -25,7 +25,7 @@ struct FftLayout {
     FftStrides out;
 };
 
-/// A cuFFT plan on the current device. It serves one stream at a time; the caller brings the work area.
+/// A cuFFT plan in the current context. It serves one stream at a time; the caller brings the work area.
 class CufftPlan {
 public:
     explicit CufftPlan(const FftLayout& layout);
@@ -40,7 +40,7 @@ public:
 
 private:
     int handle_ = 0;
-    int device_ = 0;
+    const Context& context_;
     int type_ = 0;
     size_t workBytes_ = 0;
 };

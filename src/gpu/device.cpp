@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <vector>
@@ -11,36 +12,24 @@ namespace {
 
 std::atomic<bool> driverStarted{false};
 
-/// The innermost DeviceScope's, which saves asking the runtime again at every launch.
-thread_local int scopedDevice = -1;
+constexpr const char* kNoCode =
+    "gpuproc was built with no code for this GPU; add its architecture to CMAKE_CUDA_ARCHITECTURES";
 
 std::string versionText(int version) {
     return version == 0 ? "" : format("%d.%d", version / 1000, version % 1000 / 10);
 }
 
-int driverVersion() {
-    int version = 0;
-    cudaDriverGetVersion(&version);
-    return version;
+bool meansNoCode(cudaError_t status) {
+    return status == cudaErrorInvalidDeviceFunction || status == cudaErrorNoKernelImageForDevice;
 }
 
-int deviceCount() {
-    int count = 0;  // a failing call leaves it unwritten
-    cudaGetDeviceCount(&count);
-    return count;
-}
-
-std::string findUnusableReason() {
+std::string findDriverFault() {
     int count = 0;
-    cudaError_t status = cudaGetDeviceCount(&count);
-    cudaFuncAttributes attributes{};
-    if (status == cudaSuccess) status = probeKernel(&attributes);
+    const cudaError_t status = cudaGetDeviceCount(&count);
     cudaGetLastError();
     driverStarted = true;
     switch (status) {
-    case cudaSuccess:
-    case cudaErrorMemoryAllocation:  // passes, so it is each call's to report
-        return "";
+    case cudaSuccess: return "";
     case cudaErrorStubLibrary:
     case cudaErrorInsufficientDriver:
         if (driverVersion() == 0) return "no NVIDIA driver is installed";
@@ -50,27 +39,29 @@ std::string findUnusableReason() {
         const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
         return visible ? format("CUDA_VISIBLE_DEVICES=\"%s\" hides every GPU", visible) : "the driver finds no GPU";
     }
-    case cudaErrorInvalidDeviceFunction:
-    case cudaErrorNoKernelImageForDevice:
-        return "gpuproc was built with no code for this GPU; add its architecture to CMAKE_CUDA_ARCHITECTURES";
     default: return cudaGetErrorString(status);
     }
 }
 
-DeviceLimits readLimits(int device) {
-    const auto attribute = [device](cudaDeviceAttr name) {
-        int value = 0;
-        check(cudaDeviceGetAttribute(&value, name, device), "reading the GPU's limits");
-        return value;
-    };
-    cudaFuncAttributes kernel{};
-    check(probeKernel(&kernel), "loading the kernels");
-    // Code compiled for an older GPU does not wait for its predecessor, even when it runs on a newer one.
-    constexpr int kHopper = 90;
-    const bool runsHopperCode = kernel.ptxVersion >= kHopper;
-    const int sharedBytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    return {attribute(cudaDevAttrMultiProcessorCount), sharedBytes, runsHopperCode,
-            runsHopperCode ? probeLargestCluster(sharedBytes) : 1};
+std::string findFaultOf(int device) {
+    if (attributeOf(device, cudaDevAttrComputeMode) == cudaComputeModeProhibited) {
+        return format("the compute mode of GPU %d prohibits its use", device);
+    }
+    const int generation = 100 * attributeOf(device, cudaDevAttrComputeCapabilityMajor);
+    const int capability = generation + 10 * attributeOf(device, cudaDevAttrComputeCapabilityMinor);
+    int nearest = 0;
+    for (const int compiled : compiledArchitectures())
+        nearest = std::max(nearest, compiled <= capability ? compiled : 0);
+    if (nearest == 0) return kNoCode;
+    if (nearest >= generation) return "";
+
+    // An earlier generation's code serves only if it is PTX that this driver can compile, and only trying tells.
+    cudaError_t status = cudaSuccess;
+    cudaFuncAttributes attributes{};
+    inBorrowedContext(device, [&] { status = probeKernel(&attributes); });
+    if (status == cudaErrorMemoryAllocation) check(status, "loading the kernels");
+    cudaGetLastError();
+    return status == cudaSuccess ? "" : meansNoCode(status) ? kNoCode : cudaGetErrorString(status);
 }
 
 }  // namespace
@@ -82,20 +73,54 @@ void check(cudaError_t status, const char* action) {
         throw OutOfMemory(
             format("out of GPU memory: about %zu more bytes are needed for %s", kKernelCodeBytes, action));
     }
-    const std::string message = format("CUDA failed while %s: %s", action, cudaGetErrorString(status));
-    throw Exception(Error::GpuApiCallError, message, "", "gpuproc", 0);
+    if (meansNoCode(status)) requireUsable(kNoCode);
+    throw Failure(Error::GpuApiCallError, format("CUDA failed while %s: %s", action, cudaGetErrorString(status)));
 }
 
-const std::string& unusableReason() {
-    static const std::string& reason = *new std::string(findUnusableReason());  // outlives users' static objects
-    return reason;
+int attributeOf(int device, cudaDeviceAttr name) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, name, device), "reading the GPU's limits");
+    return value;
 }
+
+int driverVersion() {
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    return version;
+}
+
+const std::string& driverFault() {
+    static const std::string& fault = *new std::string(findDriverFault());  // outlives users' static objects
+    return fault;
+}
+
+const std::string& faultOf(int device) {
+    struct Entry {
+        std::mutex mutex;
+        std::atomic<bool> known{false};
+        std::string fault;
+    };
+    static auto& entries = *new std::vector<Entry>(deviceCount());
+    static const std::string& none = *new std::string;
+    Entry& entry = entries.at(device);
+    if (entry.known) return entry.fault;
+    try {
+        const std::lock_guard lock(entry.mutex);
+        if (!entry.known) entry.fault = findFaultOf(device);
+        entry.known = true;
+        return entry.fault;
+    } catch (const Failure&) {
+        return none;  // a GPU that is full or taken may not stay so, and it is each call's to report
+    }
+}
+
+const std::string& currentFault() { return driverFault().empty() ? faultOf(currentDevice()) : driverFault(); }
 
 bool started() { return driverStarted; }
 
 CudaInfo describe() {
     CudaInfo info;
-    info.reason = unusableReason();
+    info.reason = currentFault();
     info.usable = info.reason.empty();
     info.driverVersion = versionText(driverVersion());
     info.runtimeVersion = versionText(CUDART_VERSION);
@@ -106,49 +131,30 @@ CudaInfo describe() {
         check(cudaGetDeviceProperties(&properties, currentDevice()), "describing the GPU");
         info.deviceName = properties.name;
         info.computeCapability = format("%d.%d", properties.major, properties.minor);
-        cudaMemGetInfo(&info.freeBytes, &info.totalBytes);
+        info.totalBytes = properties.totalGlobalMem;
+        try {
+            inBorrowedContext(currentDevice(), [&] { cudaMemGetInfo(&info.freeBytes, &info.totalBytes); });
+        } catch (const Failure&) {
+            info.freeBytes = 0;  // the GPU is full, or another process has it to itself
+        }
     }
     cudaGetLastError();
     return info;
 }
 
+int deviceCount() {
+    int count = 0;  // a failing call leaves it unwritten
+    cudaGetDeviceCount(&count);
+    return count;
+}
+
 int currentDevice() {
-    if (scopedDevice >= 0) return scopedDevice;
     int device = 0;
-    check(cudaGetDevice(&device), "finding the current GPU");
+    // It fails if the thread's context has been destroyed. The thread then starts afresh, on GPU 0.
+    if (cudaGetDevice(&device) != cudaSuccess) cudaGetLastError();
     return device;
 }
 
 void setDevice(int device) { check(cudaSetDevice(device), "selecting a GPU"); }
-
-const DeviceLimits& limits() {
-    struct Entry {
-        std::once_flag read;
-        std::atomic<bool> ready{false};  // cheaper to test
-        DeviceLimits limits;
-    };
-    static auto& entries = *new std::vector<Entry>(deviceCount());
-    const int device = currentDevice();
-    Entry& entry = entries[device];
-    if (!entry.ready) {
-        std::call_once(entry.read, [&] { entry.limits = readLimits(device); });
-        entry.ready = true;
-    }
-    return entry.limits;
-}
-
-DeviceScope::DeviceScope(int device) : outer_(scopedDevice) {
-    if (device < 0) return;
-    if (const int current = currentDevice(); current != device) {
-        setDevice(device);
-        previous_ = current;
-    }
-    scopedDevice = device;
-}
-
-DeviceScope::~DeviceScope() {
-    scopedDevice = outer_;
-    if (previous_ >= 0) cudaSetDevice(previous_);
-}
 
 }  // namespace cv::gpuproc::gpu

@@ -22,6 +22,7 @@ struct Grid {
 
 /// Every kernel calls this before it touches global memory. From Hopper on, launch() lets a kernel's blocks start
 /// while its predecessor in the stream drains, which hides the launch gap; this is where they wait for its results.
+/// No kernel may use __ldg or `const __restrict__`, since the compiler may move such loads above the wait.
 __device__ __forceinline__ void awaitPredecessor() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
@@ -41,6 +42,9 @@ template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream, const Arguments&... arguments) {
     constexpr size_t kSharedBytesWithoutOptIn = 48 * 1024;
     const DeviceLimits& device = limits();
+    if (grid.sharedBytes > size_t(device.sharedBytesPerBlock) || grid.cluster > unsigned(device.largestCluster)) {
+        check(cudaErrorInvalidConfiguration, "launching a kernel");  // so that imposed limits bind as real ones do
+    }
     if (grid.sharedBytes > kSharedBytesWithoutOptIn) {
         // Always the maximum, so that threads which launch one kernel cannot lower each other's setting.
         // Such a kernel therefore has no static shared memory.

@@ -4,12 +4,14 @@
 #include <optional>
 
 #include "gpu/check.hpp"
+#include "gpu/driver.hpp"
 #include "gpu/runtime.hpp"
 
 namespace cv::gpuproc::gpu {
 namespace {
 
-/// The library's pools. The default pool belongs to the application, and its settings with it.
+/// The library's pools, which belong to GPUs and so outlive contexts. The default pool belongs to the application, and
+/// its settings with it.
 class Pools {
 public:
     static Pools& instance() {
@@ -25,13 +27,12 @@ public:
         properties.allocType = cudaMemAllocationTypePinned;
         properties.location = {cudaMemLocationTypeDevice, device};
         cudaMemPool_t pool = nullptr;
-        // The first use may come while a stream is being captured, which forbids this call unless told otherwise.
-        cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-        cudaThreadExchangeStreamCaptureMode(&mode);
-        const cudaError_t status = cudaMemPoolCreate(&pool, &properties);
-        if (status == cudaSuccess) cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keptBytes_);
-        cudaThreadExchangeStreamCaptureMode(&mode);
-        check(status, "creating a memory pool");
+        const auto create = [&] {
+            const cudaError_t status = cudaMemPoolCreate(&pool, &properties);
+            return status != cudaSuccess ? status
+                                         : cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keptBytes_);
+        };
+        check(despiteCapture(create), "creating a memory pool");
         return pools_[device] = pool;
     }
 
@@ -39,8 +40,8 @@ public:
         const std::lock_guard lock(mutex_);
         keptBytes_ = laterBytes.value_or(keptBytes_);
         for (const auto& [device, pool] : pools_) {
-            cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keptBytes_);
-            cudaMemPoolTrimTo(pool, bytes);
+            driver().setPoolAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keptBytes_);
+            driver().trimPool(pool, bytes);
         }
     }
 
@@ -49,38 +50,6 @@ private:
     std::map<int, cudaMemPool_t> pools_;
     uint64_t keptBytes_ = kDefaultCacheBytes;
 };
-
-/// The devices of living allocations. One that loses its slot to another is merely unknown.
-class KnownAllocations {
-public:
-    void add(const void* pointer, int device) {
-        if (uintptr_t(device) < kAlignment) slotOf(pointer) = addressOf(pointer) | device;
-    }
-
-    void remove(const void* pointer) {
-        if (deviceOf(pointer) >= 0) slotOf(pointer) = 0;
-    }
-
-    int deviceOf(const void* pointer) {
-        const uintptr_t entry = slotOf(pointer);
-        return entry != 0 && entry - entry % kAlignment == addressOf(pointer) ? int(entry % kAlignment) : -1;
-    }
-
-private:
-    static constexpr uintptr_t kAlignment = 256;  // cudaMalloc's, which leaves room for the device
-    static constexpr int kSlotBits = 12;
-
-    static uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
-    std::atomic<uintptr_t>& slotOf(const void* pointer) {
-        constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-        return slots_[addressOf(pointer) / kAlignment * kGoldenRatio >> (64 - kSlotBits)];
-    }
-
-    std::atomic<uintptr_t> slots_[1 << kSlotBits] = {};
-};
-
-KnownAllocations knownAllocations;
 
 std::atomic<void (*)()> planDropper{nullptr};
 
@@ -93,43 +62,48 @@ void checkAllocation(cudaError_t status, size_t bytes, const char* kind) {
 }  // namespace
 
 MemoryKind kindOf(const void* pointer) {
-    cudaPointerAttributes attributes{};
-    check(cudaPointerGetAttributes(&attributes, pointer), "looking up an array's memory");
-    if (attributes.type == cudaMemoryTypeUnregistered) return {};
-    return {attributes.device, attributes.type == cudaMemoryTypeHost};
+    unsigned type = 0;
+    MemoryKind kind;
+    CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                        CU_POINTER_ATTRIBUTE_CONTEXT};
+    void* answers[] = {&type, &kind.device, &kind.owner};
+    check(driver().pointerAttributes(3, attributes, answers, reinterpret_cast<CUdeviceptr>(pointer)),
+          "looking up an array's memory");
+    kind.pinned = type == CU_MEMORYTYPE_HOST;
+    return type == 0 ? MemoryKind() : kind;
 }
 
-int deviceOfAllocation(const void* pointer) { return knownAllocations.deviceOf(pointer); }
-
-void* allocate(size_t bytes) {
-    const int device = currentDevice();
+Memory allocate(size_t bytes) {
+    const Context& context = Context::current();
     void* pointer = nullptr;
     checkAllocation(cudaMalloc(&pointer, bytes), bytes, "GPU");
-    if (pointer) knownAllocations.add(pointer, device);
-    return pointer;
+    return {pointer, [&context](void* used) { context.ifAlive([used] { cudaFree(used); }); }};
 }
 
-void deallocate(void* pointer) noexcept {
-    knownAllocations.remove(pointer);
-    cudaFree(pointer);
-}
-
-void* allocatePinned(size_t bytes) {
+Memory allocatePinned(size_t bytes) {
+    const Context& context = Context::current();
     void* pointer = nullptr;
     checkAllocation(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable), bytes, "page-locked");
-    return pointer;
+    return {pointer, [&context](void* used) { context.ifAlive([used] { cudaFreeHost(used); }); }};
 }
 
-void deallocatePinned(void* pointer) noexcept { cudaFreeHost(pointer); }
-
-void* allocateOn(StreamHandle stream, size_t bytes) {
+Memory allocateOn(StreamHandle stream, size_t bytes) {
+    if (!limits().hasMemoryPools) {
+        if (isCapturing(stream)) {
+            throw Failure(Error::GpuNotSupported,
+                          "this GPU has no memory pools, so a call that needs scratch memory cannot be captured");
+        }
+        Memory memory = allocate(bytes);
+        return {memory.release(), [stream, release = memory.get_deleter()](void* used) {
+                    drain(stream);
+                    release(used);
+                }};
+    }
     void* pointer = nullptr;
-    cudaMemPool_t pool = Pools::instance().of(currentDevice());
+    cudaMemPool_t pool = Pools::instance().of(Context::current().device());
     checkAllocation(cudaMallocFromPoolAsync(&pointer, bytes, pool, stream), bytes, "GPU");
-    return pointer;
+    return {pointer, [stream](void* used) { cudaFreeAsync(used, stream); }};
 }
-
-void deallocateOn(StreamHandle stream, void* pointer) noexcept { cudaFreeAsync(pointer, stream); }
 
 void trimPools(size_t bytes, size_t laterBytes) { Pools::instance().trim(bytes, laterBytes); }
 

@@ -4,43 +4,48 @@
 namespace cv::gpuproc::gpu {
 namespace {
 
-[[noreturn]] void unavailable() { throw Exception(Error::GpuNotSupported, unusableReason(), "", "gpuproc", 0); }
+[[noreturn]] void unavailable() { throw Exception(Error::GpuNotSupported, driverFault(), "", "gpuproc", 0); }
 
 }  // namespace
 
-const std::string& unusableReason() {
+const std::string& driverFault() {
     static const std::string& reason = *new std::string("gpuproc was built without a CUDA toolkit");
     return reason;
 }
 
+const std::string& faultOf(int) { return driverFault(); }
+const std::string& currentFault() { return driverFault(); }
+
 CudaInfo describe() {
     CudaInfo info;
-    info.reason = unusableReason();
+    info.reason = driverFault();
     return info;
 }
 
 bool started() { return true; }
 const DeviceLimits& limits() { unavailable(); }
+int deviceCount() { return 0; }
 int currentDevice() { unavailable(); }
 void setDevice(int) { unavailable(); }
 MemoryKind kindOf(const void*) { return {}; }
-int deviceOfAllocation(const void*) { return -1; }
-DeviceScope::DeviceScope(int device) : outer_(device), previous_(device) {}
-DeviceScope::~DeviceScope() {}
 
-void* allocate(size_t) { unavailable(); }
-void deallocate(void*) noexcept {}
-void* allocatePinned(size_t) { unavailable(); }
-void deallocatePinned(void*) noexcept {}
-void* allocateOn(StreamHandle, size_t) { unavailable(); }
-void deallocateOn(StreamHandle, void*) noexcept {}
+const Context& Context::current() { unavailable(); }
+const Context& Context::forWork(StreamHandle, int, ContextHandle) { unavailable(); }
+bool Context::isAlive() const { return false; }
+ContextScope::ContextScope(ContextHandle context) : pushed_(context != nullptr) {}
+ContextScope::~ContextScope() {}
+
+Memory allocate(size_t) { unavailable(); }
+Memory allocatePinned(size_t) { unavailable(); }
+Memory allocateOn(StreamHandle, size_t) { unavailable(); }
 void trimPools(size_t, size_t) {}
 void setPlanDropper(void (*)()) {}
 void copyRows(StreamHandle, const void*, size_t, void*, size_t, size_t, size_t) { unavailable(); }
 void fillZero(StreamHandle, void*, size_t) { unavailable(); }
 
 StreamHandle createStream() { unavailable(); }
-void destroyStream(StreamHandle) noexcept {}
+void destroyStream(const Context&, StreamHandle) noexcept {}
+void synchronizeContext() { unavailable(); }
 void synchronize(StreamHandle) { unavailable(); }
 void drain(StreamHandle) noexcept {}
 bool isCapturing(StreamHandle) { return false; }
@@ -49,7 +54,7 @@ Event::~Event() {}
 void Event::record(StreamHandle) { unavailable(); }
 void Event::delay(StreamHandle) const {}
 void Event::wait() const {}
-bool Event::reached() const { return handle_ == nullptr; }
+bool Event::reached() const { return handle_ == nullptr || context_ == nullptr; }
 
 ProfilerRange::ProfilerRange(const char*) {}
 ProfilerRange::~ProfilerRange() {}

@@ -7,6 +7,8 @@ __global__ void emptyKernel() {}
 
 }  // namespace
 
+std::vector<int> compiledArchitectures() { return {__CUDA_ARCH_LIST__}; }
+
 cudaError_t probeKernel(cudaFuncAttributes* attributes) {
     return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(emptyKernel));
 }
@@ -19,7 +21,7 @@ int probeLargestCluster(int sharedBytes) {
     const cudaLaunchConfig_t config{dim3(2 * kPortableCluster), dim3(kWarp), size_t(sharedBytes), nullptr, nullptr, 0};
     int blocks = 0;
     check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &config), action);
-    return blocks >= 2 * kPortableCluster ? 2 * kPortableCluster : kPortableCluster;
+    return blocks < 2 * kPortableCluster ? blocks : 2 * kPortableCluster;
 }
 
 }  // namespace cv::gpuproc::gpu

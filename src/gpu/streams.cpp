@@ -11,7 +11,11 @@ StreamHandle createStream() {
     return stream;
 }
 
-void destroyStream(StreamHandle stream) noexcept { cudaStreamDestroy(stream); }
+void destroyStream(const Context& context, StreamHandle stream) noexcept {
+    context.ifAlive([stream] { cudaStreamDestroy(stream); });
+}
+
+void synchronizeContext() { check(cudaDeviceSynchronize(), "waiting for the GPU"); }
 
 void synchronize(StreamHandle stream) { check(cudaStreamSynchronize(stream), "waiting for a stream"); }
 
@@ -23,24 +27,35 @@ bool isCapturing(StreamHandle stream) {
     return status != cudaStreamCaptureStatusNone;
 }
 
-Event::~Event() {
-    if (handle_) cudaEventDestroy(handle_);
+Event::~Event() { destroy(); }
+
+void Event::destroy() noexcept {
+    if (context_) context_->ifAlive([this] { cudaEventDestroy(handle_); });
+    context_ = nullptr;
 }
 
 void Event::record(StreamHandle stream) {
-    if (!handle_) check(cudaEventCreateWithFlags(&handle_, cudaEventDisableTiming), "creating an event");
+    if (const Context* current = &Context::current(); context_ != current) {
+        destroy();
+        check(cudaEventCreateWithFlags(&handle_, cudaEventDisableTiming), "creating an event");
+        context_ = current;
+    }
     check(cudaEventRecord(handle_, stream), "recording an event");
 }
 
 void Event::delay(StreamHandle stream) const {
-    if (handle_) check(cudaStreamWaitEvent(stream, handle_, 0), "ordering two streams");
+    if (context_ && context_->isAlive()) check(cudaStreamWaitEvent(stream, handle_, 0), "ordering two streams");
 }
 
 void Event::wait() const {
-    if (handle_) check(cudaEventSynchronize(handle_), "waiting for an event");
+    cudaError_t status = cudaSuccess;
+    if (context_) context_->ifAlive([&] { status = cudaEventSynchronize(handle_); });
+    check(status, "waiting for an event");
 }
 
-bool Event::reached() const { return !handle_ || cudaEventQuery(handle_) != cudaErrorNotReady; }
+bool Event::reached() const {
+    return !context_ || !context_->isAlive() || cudaEventQuery(handle_) != cudaErrorNotReady;
+}
 
 ProfilerRange::ProfilerRange(const char* name) {
     static nvtxDomainHandle_t domain = nvtxDomainCreateA("gpuproc");

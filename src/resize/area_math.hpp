@@ -71,9 +71,7 @@ GPUPROC_HD T areaValue(const Job& job, const Span& columns, const Span& rows, in
     Sum total = 0;
     for (int row = 0; row < rows.count; ++row) {
         const T* values = job.sourceRow<T>(rows.first + row) + columns.first * channels + channel;
-        const auto term = [&](int tap, float weight) {
-            return times(Sum(readOnly(values + tap * channels)), Sum(weight));
-        };
+        const auto term = [&](int tap, float weight) { return times(Sum(values[tap * channels]), Sum(weight)); };
         const int last = columns.count - 1;
         const Sum tail = last > 0 ? term(last, columns.tail) : 0;
         Sum sum = term(0, columns.head);
@@ -123,7 +121,7 @@ public:
         const unsigned char* row = job_.src + size_t(y * height_) * job_.srcStep;
         int x = 0;
         const auto next = [&] {
-            const Group value = readOnly(reinterpret_cast<const T*>(row) + (offset_ + x * channels_));
+            const Group value = reinterpret_cast<const T*>(row)[offset_ + x * channels_];
             if (++x == width) {
                 x = 0;
                 row += job_.srcStep;

@@ -11,7 +11,8 @@ namespace cv::gpuproc::resizing {
 inline constexpr int kThreads = 128;
 inline constexpr int kWarps = kThreads / gpu::kWarp;
 
-/// CUDA 12.1 raised the size of a kernel's parameters from 4 KB to 32 KB.
+/// CUDA 12.1 and its driver raised the size of a kernel's parameters from 4 KB to 32 KB.
+inline constexpr size_t kSmallParameterBytes = 4096;
 inline constexpr int kJobsPerLaunch = CUDART_VERSION >= 12010 ? 200 : 24;
 
 /// A job cut into tiles, one for each block. A letterbox's padding gets further blocks after those.
@@ -91,9 +92,11 @@ void launchBatches(gpu::StreamHandle stream, Jobs jobs, int channels, const Blob
 template <int Few, class Tile, class KernelFor>
 void launchJobs(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob, const Tile& tile,
                 const KernelFor& kernelFor) {
-    if (jobs.size() == 1 && !blob) {
+    const bool keepsSmall = !gpu::limits().takesLargeParameters;
+    if (!blob && (jobs.size() == 1 || keepsSmall)) {
         launchBatches<1>(stream, jobs, channels, blob, tile, kernelFor);
-    } else if (jobs.size() <= Few) {
+    } else if (jobs.size() <= Few || keepsSmall) {
+        if (keepsSmall && sizeof(Batch<Few>) > kSmallParameterBytes) gpu::failForLargeParameters();
         launchBatches<Few>(stream, jobs, channels, blob, tile, kernelFor);
     } else {
         launchBatches<kJobsPerLaunch>(stream, jobs, channels, blob, tile, kernelFor);

@@ -24,16 +24,6 @@ GPUPROC_HD T times(T a, T b) {
     }
 }
 
-/// A load that the compiler may move past stores.
-template <class T>
-GPUPROC_HD T readOnly(const T* pointer) {
-#ifdef __CUDA_ARCH__
-    return __ldg(pointer);
-#else
-    return *pointer;
-#endif
-}
-
 inline constexpr int kWeightBits = 11;  // of 8-bit linear, cubic and Lanczos weights
 
 template <class T>

@@ -37,6 +37,8 @@ bool tryUnstaged(Operation& operation, const Geometry& geometry, InputArray src,
         if (!in.onDevice()) return geometry.runOnCpu(*static_cast<const Mat*>(src.getObj()), dst);
         resizeAll(stage.site(), &geometry, &in.view, &out->view, 1);
     };
+    operation.note(in, "src");
+    if (ready) operation.note(*out, "dst");
     operation.runOn(in.device, std::cref(work));
     return true;
 }

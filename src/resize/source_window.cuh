@@ -121,7 +121,7 @@ private:
         Pack<unsigned char, kPiece> piece;
         GPUPROC_UNROLL
         for (int byte = 0; byte < kPiece; ++byte) {
-            piece[byte] = unsigned(at + byte) < unsigned(rowBytes) ? __ldg(row + at + byte) : 0;
+            piece[byte] = unsigned(at + byte) < unsigned(rowBytes) ? row[at + byte] : 0;
         }
         *reinterpret_cast<Pack<unsigned char, kPiece>*>(shared) = piece;
     }

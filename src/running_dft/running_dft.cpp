@@ -77,7 +77,8 @@ class RunningDft::Impl {
 public:
     Impl(const Settings& chosen, const Site& site)
         : settings(chosen),
-          device(site.device),
+          home(site.context),
+          device(site.device()),
           next(chosen.options.firstFrame),
           accumulator_([this](const Site& where) { return std::make_unique<Accumulator>(where, settings); }) {
         accumulator_.prepare(site);
@@ -146,13 +147,14 @@ public:
         Operation operation("RunningDft::merge", executor);
         requireSameSum(settings, other.settings);
         requireNew(other.frames);
+        other.requireSums();
         if (other.device != device) {
             Mat sums;
             other.exportSums(sums, Backend::Auto);
             return mergeSums(sums, other.frames, other.next, executor);
         }
         run(operation, executor, [&](Stage& stage, Accumulator& sums) {
-            sums.addTotals(stage.site(), *other.accumulator_.on(stage.site()));
+            sums.addTotals(stage.site(), *other.accumulator_.on(stage.site(), other.home));
         });
         noteAdded(other.frames, other.next);
     }
@@ -165,9 +167,10 @@ public:
         next = firstFrame;
     }
 
-    Backend backend() const { return device == Site::kHost ? Backend::Cpu : Backend::Cuda; }
+    Backend backend() const { return home ? Backend::Cuda : Backend::Cpu; }
 
     const Settings settings;
+    const gpu::Context* const home;  ///< Null on the host.
     const int device;
     std::mutex mutex;
     FrameRanges frames;
@@ -192,6 +195,12 @@ private:
         }
     }
 
+    void requireSums() const {
+        if (home && !home->isAlive()) {
+            refuse("this RunningDft's sums were lost when their CUDA context was destroyed; export them before that");
+        }
+    }
+
     void requireNew(const FrameRanges& added) const {
         if (const auto frame = frames.sharedWith(added)) {
             refuse("both sums hold frame ", *frame, "; give each range of the record its own options.firstFrame");
@@ -210,11 +219,12 @@ private:
             refuse("executor asks for the ", onHost ? "GPU" : "CPU", ", but the sums are on the ",
                    onHost ? "CPU" : "GPU", ", where the constructor's executor put them");
         }
+        requireSums();
         operation.runOn(device, [&](Stage& stage) {
             if (stage.site().onGpu() && gpu::isCapturing(stage.site().stream)) {
                 refuse("the stream is being captured, and a graph's replays would all use the same frame indices");
             }
-            work(stage, *accumulator_.on(stage.site()));
+            work(stage, *accumulator_.on(stage.site(), home));
         });
     }
 
@@ -226,7 +236,7 @@ RunningDft::RunningDft(Size size, const std::vector<double>& frequencies, double
     const ErrorContext context("RunningDft");
     const Settings settings{size, frequencies, dt, options};
     requireSettings(settings);
-    impl_ = std::make_unique<Impl>(settings, preparationSite(executor));
+    prepareOrFallBack(executor, [&](const Site& site) { impl_ = std::make_unique<Impl>(settings, site); });
 }
 
 RunningDft::RunningDft(RunningDft&& other) noexcept = default;

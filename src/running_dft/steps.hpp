@@ -27,8 +27,26 @@ struct ReadField {
 
     GPUPROC_HD void operator()(int x, int y) const {
         const Complex<double> total = totals.at(frequency, x, y);
-        if (first.data) storeValue(first, x, y, polar ? std::hypot(total.re, total.im) : total.re);
-        if (second.data) storeValue(second, x, y, polar ? std::atan2(total.im, total.re) : total.im);
+        if (!polar) {
+            if (first.data) storeValue(first, x, y, total.re);
+            if (second.data) storeValue(second, x, y, total.im);
+        } else if ((first.data ? first : second).depth == k32F && fitsFloat(total)) {
+            storePolar(x, y, float(total.re), float(total.im));
+        } else {
+            storePolar(x, y, total.re, total.im);
+        }
+    }
+
+    /// Damping can make a total too small for a float, while its phase still counts.
+    GPUPROC_HD static bool fitsFloat(Complex<double> total) {
+        const float size = std::abs(float(total.re)) + std::abs(float(total.im));
+        return size > 1e-30F && size < 1e30F;
+    }
+
+    template <class Real>
+    GPUPROC_HD void storePolar(int x, int y, Real re, Real im) const {
+        if (first.data) storeValue(first, x, y, std::hypot(re, im));
+        if (second.data) storeValue(second, x, y, std::atan2(im, re));
     }
 };
 

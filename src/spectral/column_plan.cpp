@@ -93,7 +93,8 @@ std::optional<Tile> chooseTile(const std::vector<int>& radices, int height, int 
             if (tile.bytes() <= std::min(bytes, device.sharedBytesPerBlock)) return tile;
         }
     }
-    for (Tile tile{height, plain.run, kSectorLaneBits, largest}; tile.laneBits >= 0; --tile.laneBits) {
+    // With a single pair of columns a tile, every access would move a quarter of a sector, and cuFFT is faster.
+    for (Tile tile{height, plain.run, kSectorLaneBits, largest}; tile.laneBits >= 1; --tile.laneBits) {
         if (tile.bytes() <= device.sharedBytesPerBlock) return tile;
     }
     return std::nullopt;

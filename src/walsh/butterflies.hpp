@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/compiler.hpp"
 #include "core/view.hpp"
 
 namespace cv::gpuproc::hadamard {
@@ -23,7 +24,7 @@ public:
     }
 
 private:
-    using Vector [[gnu::vector_size(kLanes * sizeof(Sum))]] = Sum;
+    using Vector = typename Lanes<Sum, kLanes>::Vector;
 
     /// Makes one sweep, and returns how many bits it has done.
     static int step(Sum* data, size_t size, size_t stride, int bits) {
@@ -45,18 +46,18 @@ private:
         for (Sum* group = data; group < data + size; group += stride * kRadix) {
             for (Sum* at = group; at < group + stride; at += std::is_same_v<Item, Sum> ? 1 : kLanes) {
                 Item items[kRadix];
-#pragma GCC unroll 8
+                GPUPROC_HOST_UNROLL
                 for (int i = 0; i < kRadix; ++i) std::memcpy(&items[i], at + i * stride, sizeof(Item));
-#pragma GCC unroll 24
+                GPUPROC_HOST_UNROLL
                 for (int n = 0; n < kBits * kRadix; ++n) {
                     const int i = n % kRadix;
                     const int half = 1 << n / kRadix;
                     if (i & half) continue;
                     const Item difference = items[i] - items[i + half];
-                    items[i] += items[i + half];
+                    items[i] = items[i] + items[i + half];
                     items[i + half] = difference;
                 }
-#pragma GCC unroll 8
+                GPUPROC_HOST_UNROLL
                 for (int i = 0; i < kRadix; ++i) std::memcpy(at + i * stride, &items[i], sizeof(Item));
             }
         }
@@ -72,7 +73,7 @@ private:
             mixLanes<kStride>(vector, std::make_index_sequence<kLanes>());
             std::memcpy(at, &vector, sizeof(vector));
         }
-        return __builtin_ctz(kLanes / kStride);
+        return kLanes / kStride == 8 ? 3 : kLanes / kStride / 2;
     }
 
     template <int kStride, size_t... kLane>

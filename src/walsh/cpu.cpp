@@ -121,7 +121,7 @@ private:
             const size_t pitch = pitchOf(tile.values);
             for (int i = 0; i < tile.rows; ++i) {
                 const Sum* ahead = sums.row<Sum>(tile.row(lesser(i + kRowsAhead, tile.rows - 1))) + tile.left;
-                for (int x = 0; x < tile.values; x += kLineValues) __builtin_prefetch(ahead + x);
+                for (int x = 0; x < tile.values; x += kLineValues) prefetch<Cache::Nearest>(ahead + x);
                 Sum* end = std::copy_n(sums.row<Sum>(tile.row(i)) + tile.left, tile.values, memory + i * pitch);
                 std::fill_n(end, pitch - tile.values, Sum(0));
             }
@@ -154,8 +154,8 @@ private:
         const int* origins = valueOrigins_.data();
         int x = 0;
         for (; x + kLineValues <= lesser(tile.values, shared - tile.left); x += kLineValues) {
-            __builtin_prefetch(toRead + (tile.left + x) * readBytes, 0, 2);
-            __builtin_prefetch(toWrite + (tile.left + x) * writeBytes, 0, 2);
+            prefetch<Cache::Second>(toRead + (tile.left + x) * readBytes);
+            prefetch<Cache::Second>(toWrite + (tile.left + x) * writeBytes);
             Sum line[kLineValues];
             for (int i = 0; i < kLineValues; ++i) line[i] = from[origins[x + i]];
             std::copy_n(line, kLineValues, to + x);

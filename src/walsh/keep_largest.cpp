@@ -35,7 +35,7 @@ uint64_t thresholdOnHost(const View& values, uint64_t rank) {
     std::vector<uint64_t> keys;
     keys.reserve(size_t(rowValues) * values.height);
     for (int y = 0; y < values.height; ++y) {
-        for (int x = 0; x < rowValues; ++x) keys.push_back(hadamard::magnitudeKey(loadValue<double>(values, x, y)));
+        for (int x = 0; x < rowValues; ++x) keys.push_back(hadamard::magnitudeKey(values, x, y));
     }
     std::nth_element(keys.begin(), keys.begin() + ptrdiff_t(rank - 1), keys.end(), std::greater<>());
     return keys[rank - 1];

@@ -1,17 +1,20 @@
 // Steps that find a threshold digit by digit, without sorting, and apply it.
 #pragma once
 
-#include <cstring>
+#include <cstdlib>
 
 #include "core/view.hpp"
 
 namespace cv::gpuproc::hadamard {
 
-/// The bits of a magnitude as a double, which sort as the magnitudes do, with NaN on top.
-GPUPROC_HD uint64_t magnitudeKey(double value) {
-    uint64_t key;
-    memcpy(&key, &value, sizeof(key));
-    return key << 1 >> 1;
+/// The bits of a value's magnitude, moved to the top of a word. They sort as the magnitudes do, with NaN on top.
+GPUPROC_HD uint64_t magnitudeKey(const View& values, int x, int y) {
+    switch (values.depth) {
+    case k16S: return uint64_t(std::abs(int(values.at<int16_t>(x, y)))) << 48;
+    case k32S: return uint64_t(std::abs(int64_t{values.at<int32_t>(x, y)})) << 32;
+    case k32F: return uint64_t{values.at<uint32_t>(x, y)} << 33;
+    default: return values.at<uint64_t>(x, y) << 1;
+    }
 }
 
 /// Counts, for each value of one digit, the keys that begin with `prefix` and that digit.
@@ -34,9 +37,7 @@ struct CountDigits {
         return a;
     }
 
-    GPUPROC_HD uint64_t digitAt(int x, int y) const {
-        return (magnitudeKey(loadValue<double>(values, x, y)) ^ prefix) >> shift;
-    }
+    GPUPROC_HD uint64_t digitAt(int x, int y) const { return (magnitudeKey(values, x, y) ^ prefix) >> shift; }
 
     GPUPROC_HD Result operator()(int x, int y) const {
         const uint64_t found = digitAt(x, y);
@@ -58,10 +59,14 @@ struct ClearSmall {
     GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
 
     GPUPROC_HD Result operator()(int x, int y) const {
-        const double value = loadValue<double>(from, x, y);
-        const double kept = magnitudeKey(value) >= threshold ? value : 0;
-        storeValue(to, x, y, kept);
-        return kept != 0;
+        const uint64_t key = magnitudeKey(from, x, y);
+        const bool kept = key >= threshold;
+        switch (depthBytes(from.depth)) {
+        case 2: to.at<uint16_t>(x, y) = kept ? from.at<uint16_t>(x, y) : 0; break;
+        case 4: to.at<uint32_t>(x, y) = kept ? from.at<uint32_t>(x, y) : 0; break;
+        default: to.at<uint64_t>(x, y) = kept ? from.at<uint64_t>(x, y) : 0;
+        }
+        return kept && key != 0;
     }
 };
 

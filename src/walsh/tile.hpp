@@ -14,7 +14,7 @@ using Bits = uint64_t;
 constexpr Bits lowBits(int count) { return (Bits{1} << count) - 1; }
 constexpr Bits lowestOf(Bits bits) { return bits & (~bits + 1); }
 inline int sizeOf(Bits bits) { return int(std::bitset<64>(bits).count()); }
-inline int numberOf(Bits bit) { return bit == 0 ? 64 : __builtin_ctzll(bit); }
+inline int numberOf(Bits bit) { return sizeOf(lowestOf(bit) - 1); }
 
 /// Returns how many bits number `count` things.
 constexpr int bitsFor(uint64_t count) {

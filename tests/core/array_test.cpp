@@ -161,20 +161,13 @@ TEST_F(DeviceArrays, HostMemoryOrAMisalignedStepInAGpuMatIsRefused) {
         refused([&] { upperHalf(cv::cuda::GpuMat(4, 4, CV_16UC1, device.data, 9), dst, {}); }, {"src", "step"}));
 }
 
-TEST_F(DeviceArrays, AreKnownOnlyWhileTheyLive) {
+TEST_F(DeviceArrays, AreRefusedOnceTheyPointElsewhere) {
     const cv::Mat host = randomImage({8, 8}, CV_8UC1);
-    gp::DeviceMat owner(host);
-    const void* memory = owner.data;
-    EXPECT_EQ(gp::gpu::deviceOfAllocation(memory), gp::gpu::currentDevice());
-    EXPECT_EQ(gp::gpu::deviceOfAllocation(owner.data + 1), -1);
-
+    const gp::DeviceMat owner(host);
     cv::cuda::GpuMat repointed = owner;
     repointed.data = host.data;
     gp::DeviceMat dst;
     EXPECT_TRUE(refused([&] { upperHalf(repointed, dst, {}); }, {"src", "no GPU can reach"}));
-
-    owner.release();
-    EXPECT_EQ(gp::gpu::deviceOfAllocation(memory), -1);
 }
 
 TEST_F(DeviceArrays, PinnedMatsAreFreeToChangeOnReturn) {

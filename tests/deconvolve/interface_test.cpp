@@ -86,6 +86,41 @@ GPUPROC_ON_ROUTES(DeconvolveArrays, allRoutes());
 
 class PreparedDeconvolver : public DeconvolveTest {};
 
+TEST_P(PreparedDeconvolver, TakesAPsfOfAnyKindOfArray) {
+    const cv::Mat image = leaves({40, 40});
+    const cv::Mat psf = gp::diskPsf(9);
+    const gp::DeconvolveOptions options = optionsFor(Method::Lucy, Border::Wrap, 2);
+    const auto resultWith = [&](cv::InputArray anyPsf) {
+        cv::Mat result;
+        gp::Deconvolver(image.size(), image.type(), anyPsf, options, executor()).apply(image, result, executor());
+        return result;
+    };
+    cv::UMat unified;
+    psf.copyTo(unified);
+    const cv::Mat expected = resultWith(psf);
+    EXPECT_TRUE(identical(resultWith(unified), expected));
+    EXPECT_TRUE(identical(resultWith(psf * 2), expected));
+}
+
+TEST_P(PreparedDeconvolver, AnswersItsProgressCallbackAndRefusesToBeReentered) {
+    const cv::Mat image = leaves({16, 16});
+    std::optional<gp::Deconvolver> deconvolver;
+    cv::Mat result;
+    const auto apply = [&] { deconvolver->apply(image, result, executor()); };
+    size_t bytes = 0;
+    gp::DeconvolveOptions options = optionsFor(Method::Lucy, Border::Wrap, 2);
+    options.progress = [&](int /*done*/, int /*total*/) {
+        bytes = deconvolver->bytes();
+        gp::clearCache();
+        EXPECT_TRUE(refused(apply, {"in use", "callback"}));
+        return true;
+    };
+    deconvolver.emplace(image.size(), image.type(), gp::diskPsf(3), options, executor());
+    apply();
+    EXPECT_GT(bytes, 0U);
+    EXPECT_EQ(bytes, deconvolver->bytes());
+}
+
 TEST_P(PreparedDeconvolver, EqualsTheFunctionWhateverCameBefore) {
     const cv::Size size(30, 22);
     const cv::Mat psf = gp::motionPsf(5, 70);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "devices.hpp"
+#include "contexts.hpp"
 #include "include/cuda_runtime.h"
 #include "limits.hpp"
 
@@ -153,7 +153,7 @@ bool runCluster() {
 }
 
 cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
-    if (!isOnCurrentDevice(config.stream)) return cudaErrorInvalidResourceHandle;
+    if (!isInCurrentContext(config.stream)) return cudaErrorInvalidResourceHandle;
     gridDim = config.gridDim;
     blockDim = config.blockDim;
     cluster.body = &thread;
@@ -161,7 +161,7 @@ cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()
     const unsigned size = config.numAttrs == 2 ? config.attrs[1].val.clusterDim.x : 1;
     if (cluster.blockThreads == 0 || cluster.blockThreads > 1024 || gridDim.x % size != 0 || gridDim.x == 0 ||
         gridDim.y == 0 || gridDim.z == 0 || gridDim.y > 65535 || gridDim.z > 65535 ||
-        config.dynamicSmemBytes > size_t(sharedBytesPerBlock())) {
+        config.dynamicSmemBytes > size_t(kSharedBytesPerBlock)) {
         return cudaErrorInvalidConfiguration;
     }
     cluster.blocks = std::vector<Block>(size, {{}, std::vector<unsigned char>(config.dynamicSmemBytes)});

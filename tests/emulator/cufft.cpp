@@ -8,8 +8,8 @@
 #include <cufft.h>
 #include <opencv2/core.hpp>
 
+#include "contexts.hpp"
 #include "core/without_ipp.hpp"
-#include "devices.hpp"
 
 namespace {
 
@@ -23,7 +23,7 @@ struct Plan {
     long long batch;
     Side in;
     Side out;
-    int device = emulator::currentDevice;
+    unsigned long long contextId = emulator::runtimeContext().id;
 };
 
 std::mutex plansMutex;
@@ -63,7 +63,7 @@ cufftResult execute(cufftHandle handle, Real* in, int inParts, Real* out, int ou
         return CUFFT_INVALID_VALUE;
     }
     const Plan plan = (std::lock_guard(plansMutex), plans.at(handle));
-    if (plan.device != emulator::currentDevice || !emulator::isMemoryOfCurrentDevice(in) ||
+    if (plan.contextId != emulator::runtimeContext().id || !emulator::isMemoryOfCurrentDevice(in) ||
         !emulator::isMemoryOfCurrentDevice(out)) {
         return CUFFT_EXEC_FAILED;
     }
@@ -109,6 +109,7 @@ cufftResult cufftCreate(cufftHandle* handle) {
 
 cufftResult cufftDestroy(cufftHandle handle) {
     const std::lock_guard lock(plansMutex);
+    if (plans.at(handle).contextId != emulator::runtimeContext().id) std::abort();  // as cuFFT may
     plans.erase(handle);
     return CUFFT_SUCCESS;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdlib>
+#include <cstddef>
 
 namespace emulator {
 
@@ -9,10 +9,8 @@ inline constexpr unsigned char kPoison = 0xff;
 
 inline constexpr size_t kDeviceBytes = size_t{4} << 30;
 
-/// Hopper's, unless GPUPROC_EMULATED_SHARED_KB asks for another GPU's (64 on Turing, 99 on Ada).
-inline int sharedBytesPerBlock() {
-    static const char* const kilobytes = std::getenv("GPUPROC_EMULATED_SHARED_KB");
-    return (kilobytes ? std::atoi(kilobytes) : 227) * 1024;
-}
+/// Hopper's. GPUPROC_MAX_SHARED_KB and GPUPROC_MAX_CLUSTER lower them here as on a real GPU.
+inline constexpr int kSharedBytesPerBlock = 227 * 1024;
+inline constexpr int kLargestCluster = 16;
 
 }  // namespace emulator

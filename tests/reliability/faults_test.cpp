@@ -7,6 +7,7 @@
 #include "gpu/runtime.hpp"
 #include "reliability/subjects.hpp"
 #include "support/cuda_hooks.hpp"
+#include "support/process.hpp"
 
 namespace gpuproc_test {
 namespace {
@@ -124,12 +125,57 @@ TEST_F(OutOfMemory, SendsAutomaticCallsOnHostArraysToTheCpu) {
     EXPECT_TRUE(refused([] { gp::DeviceMat(100, 30, CV_16UC1); }, {"out of GPU memory", "6000 more bytes"}));
 }
 
+TEST_F(OutOfMemory, PutsAnAutomaticRunningDftOnTheCpu) {
+    const FailingAllocations failing(0);
+    EXPECT_EQ(gp::RunningDft({24, 18}, {0.1}, 1).backend(), gp::Backend::Cpu);
+}
+
+class FailingGpu : public GpuTest {};
+
+TEST_F(FailingGpu, SendsAutomaticCallsOnHostArraysToTheCpuWheneverItFails) {
+    const AutomaticCalls calls;
+    const BrokenGpu broken;
+    calls.expectRightOn(gp::Backend::Cpu);
+
+    const Subject& subject = functionNamed("deconvolve by Lucy");
+    const cv::Mat input = subject.input({120, 100});
+    for (const int launches : {1, 4, 9}) {
+        const BrokenGpu breaking(launches);
+        cv::Mat inPlace = input.clone();
+        subject.call(inPlace, inPlace, gp::Backend::Auto);
+        EXPECT_TRUE(identical(inPlace, subject.resultOnCpu(input))) << launches;
+    }
+}
+
+TEST_F(FailingGpu, IsReportedWhereTheCallerAskedForIt) {
+    const Subject& subject = functionNamed("bandStop");
+    const cv::Mat input = subject.input({24, 18});
+    const BrokenGpu broken;
+    EXPECT_TRUE(refused([&] { subject.resultOf(input, Kind::Mat, gp::Backend::Cuda); }, {"CUDA failed"}));
+    EXPECT_TRUE(refused([&] { subject.resultOf(input, Kind::DeviceMat, gp::Backend::Auto); }, {"CUDA failed"}));
+}
+
+TEST_F(FailingGpu, DoesNotKeepANewResponseFromAFilterOfHostArrays) {
+    const Subject& same = functionNamed("bandStop");
+    const cv::Mat input = same.input({24, 18});
+    gp::FrequencyFilter filter(input.size(), input.type(), {});
+    {
+        const BrokenGpu broken;
+        filter.setResponse(gp::Response::bandStop(0.1, 0.2));
+    }
+    for (const gp::Backend backend : {gp::Backend::Cpu, gp::Backend::Cuda}) {
+        cv::Mat result;
+        filter.apply(input, result, backend);
+        EXPECT_TRUE(same.agrees(result, same.resultOnCpu(input)));
+    }
+}
+
 /// Takes all the GPU's free memory by plain allocations, as another program would.
 std::vector<std::shared_ptr<void>> exhaustMemory() {
     std::vector<std::shared_ptr<void>> blocks;
     for (size_t bytes = gp::cudaInfo().totalBytes; bytes >= 512;) {
         try {
-            blocks.emplace_back(gp::gpu::allocate(bytes), gp::gpu::deallocate);
+            blocks.emplace_back(gp::gpu::allocate(bytes));
         } catch (const gp::gpu::OutOfMemory&) {
             bytes /= 2;
         }
@@ -189,12 +235,6 @@ TEST_F(HeavyFullGpu, SendsAutomaticCallsOnHostArraysToTheCpu) {
     calls.expectRightOn(gp::Backend::Cuda);
 }
 
-/// Runs `body` in a new process, which must exit normally and print what matches `pattern`.
-void expectCleanExit(void (*body)(), const std::string& pattern) {
-    testing::GTEST_FLAG(death_test_style) = "threadsafe";
-    EXPECT_EXIT((body(), std::exit(testing::Test::HasFailure() ? 1 : 0)), testing::ExitedWithCode(0), pattern);
-}
-
 void useWithoutGpu() {
     const std::string reason = gp::cudaInfo().reason;
     const Subject& subject = functionNamed("deconvolve by Lucy");
@@ -209,14 +249,11 @@ void useWithoutGpu() {
     std::cerr << reason;
 }
 
-/// CUDA reads its environment once, so this process has started it before, and the new one starts it after.
 void expectUnusableWith(const char* variable, const char* value, const char* reason) {
+    // CUDA reads its environment once, so this process starts it before, and the new one starts it after.
     const std::string expected = gp::cudaUsable() ? reason : "no NVIDIA driver|without a CUDA toolkit|GPU|driver";
-    const char* current = std::getenv(variable);
-    const std::optional<std::string> previous = current ? std::optional<std::string>(current) : std::nullopt;
-    setenv(variable, value, 1);
+    const ScopedVariable setting(variable, value);
     expectCleanExit(useWithoutGpu, expected);
-    previous ? setenv(variable, previous->c_str(), 1) : unsetenv(variable);
 }
 
 TEST(UnusableGpu, ThatIsHiddenIsExplained) {

@@ -182,6 +182,7 @@ struct Lane {
 class Streams : public GpuTest {};
 
 TEST_F(Streams, ARepeatedCallNeitherAllocatesNorFreesOutsideItsStream) {
+    if (!gp::gpu::limits().hasMemoryPools) GTEST_SKIP();
     for (const Subject& subject : functionsAndObjects(gp::Backend::Cuda)) {
         if (subject.is(kWrapped)) continue;
         const gp::DeviceMat src(subject.input(subject.is(kSlow) ? cv::Size(96, 90) : usualSize()));
@@ -236,6 +237,18 @@ TEST_F(RealStreams, TheCpuAndARunningDftWaitForTheProducerToo) {
     }
 }
 
+TEST_F(RealStreams, AGainImageIsReadAfterItsProducer) {
+    const gp::Stream stream;
+    const gp::DeviceMat halves(cv::Mat(8, 8, CV_32F, 0.5), stream);
+    for (const bool namesStream : {true, false}) {
+        gp::DeviceMat gain(cv::Mat::zeros(8, 8, CV_32F), stream);
+        stall(stream.handle(), kStallMilliseconds);
+        gp::copy(halves, gain, stream);
+        EXPECT_EQ((namesStream ? gp::Response::fromImage(gain, stream) : gp::Response::fromImage(gain)).gain(0, 0),
+                  0.5);
+    }
+}
+
 TEST_F(RealStreams, HostInputsMayChangeOnReturnEvenBehindAStall) {
     const gp::Stream stream;
     for (const int side : {16, 300, 3000}) {
@@ -253,8 +266,10 @@ TEST_F(RealStreams, HostInputsMayChangeOnReturnEvenBehindAStall) {
 
 TEST_F(RealStreams, GraphsReplayOnNewFramesAfterTheCacheIsCleared) {
     std::vector<Subject> subjects = preparedObjects(usualSize(), gp::Backend::Cuda);
-    for (const char* name : {"resize", "blobFromImages", "fftShift", "walsh", "inverseWalsh"})
-        subjects.push_back(functionNamed(name));
+    for (const char* name : {"resize", "blobFromImages", "fftShift"}) subjects.push_back(functionNamed(name));
+    if (gp::gpu::limits().hasMemoryPools) {
+        for (const char* name : {"walsh", "inverseWalsh"}) subjects.push_back(functionNamed(name));
+    }
     for (const Subject& subject : subjects) {
         Lane lane(subject, 1);
         const cv::Mat ofOther = hostCopy(lane.dst, lane.stream);
@@ -295,7 +310,7 @@ protected:
     /// Makes something with GPU 1 current, and goes back to GPU 0.
     template <class Make>
     static auto onSecond(const Make& make) {
-        const gp::gpu::DeviceScope scope(1);
+        const gp::gpu::ContextScope scope(&gp::gpu::Context::forWork(nullptr, 1, nullptr));
         return make();
     }
 };
@@ -330,6 +345,7 @@ TEST_F(TwoGpus, ANewResponseReachesBothAndMixedArraysAreRefused) {
     gp::FrequencyFilter filter(input.size(), input.type(), {});
     filter.apply(second, second);
     EXPECT_TRUE(refused([&] { filter.apply(first, second); }, {"dst", "GPU 1", "GPU 0"}));
+    EXPECT_TRUE(refused([&] { filter.apply(second, second, stream); }, {"stream is on GPU 0", "GPU 1"}));
     EXPECT_TRUE(refused([&] { gp::resize(first, second, second.size()); }, {"dst", "GPU 1", "GPU 0"}));
 
     filter.setResponse(gp::Response::bandStop(0.1, 0.2), stream);

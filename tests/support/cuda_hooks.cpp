@@ -19,6 +19,7 @@ std::atomic<size_t> bytesAsked{0};
 std::atomic<long> firstFailing{0};
 std::atomic<long> endOfFailing{0};
 std::atomic<bool> nextLaunchFails{false};
+std::atomic<long> launchesLeft{LONG_MAX};
 
 struct Kernel {
     std::string name;
@@ -43,6 +44,10 @@ FailingAllocations::~FailingAllocations() { endOfFailing = 0; }
 bool FailingAllocations::hasFailedAny() const { return allocations > firstFailing; }
 
 void failNextLaunch() { nextLaunchFails = true; }
+
+BrokenGpu::BrokenGpu(int skipped) { launchesLeft = skipped; }
+
+BrokenGpu::~BrokenGpu() { launchesLeft = LONG_MAX; }
 
 size_t bytesAllocated() { return bytesAsked; }
 
@@ -94,6 +99,7 @@ cudaError_t __wrap_cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMem
 decltype(cudaLaunchKernelExC) __real_cudaLaunchKernelExC;
 cudaError_t __wrap_cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
     if (nextLaunchFails.exchange(false)) return cudaErrorMemoryAllocation;
+    if (launchesLeft-- <= 0) return cudaErrorLaunchFailure;
     if (const auto known = kernels().find(kernel); known != kernels().end()) known->second.launched = true;
     return __real_cudaLaunchKernelExC(config, kernel, arguments);
 }

@@ -23,6 +23,15 @@ public:
 /// The next launch finds no memory to load its kernel into.
 void failNextLaunch();
 
+/// While it lives, `skipped` launches succeed and all later ones fail, as after another library's kernel has crashed.
+class BrokenGpu {
+public:
+    explicit BrokenGpu(int skipped = 0);
+    BrokenGpu(const BrokenGpu&) = delete;
+    BrokenGpu& operator=(const BrokenGpu&) = delete;
+    ~BrokenGpu();
+};
+
 /// Adds up all GPU and page-locked memory asked for so far, whether or not it has been freed.
 size_t bytesAllocated();
 

@@ -30,6 +30,11 @@ public:
     void create(int rows, int cols, int type);
     void release();
 
+    /** Tells whether its memory went with its CUDA context, as at cudaDeviceReset. It is then refused as an input, and
+     * gets new memory as an output.
+     */
+    bool isLost() const;
+
     void upload(InputArray src, const Executor& executor = {});
     void download(OutputArray dst, const Executor& executor = {}) const;
     DeviceMat clone(const Executor& executor = {}) const;
@@ -39,7 +44,9 @@ public:
     DeviceMat colRange(int begin, int end) const;
 
 private:
-    std::shared_ptr<void> memory_;
+    struct Memory;
+
+    std::shared_ptr<const Memory> memory_;
 };
 
 /** Copies an array of any kind to an array of any kind. */

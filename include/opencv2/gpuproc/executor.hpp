@@ -14,7 +14,7 @@ enum class Backend {
     Cuda,  //!< Never falls back: with no usable GPU the call throws and says why.
 };
 
-/** Owns a non-blocking CUDA stream on the current device. Unlike cv::cuda::Stream it works with any OpenCV. */
+/** Owns a non-blocking CUDA stream in the current CUDA context. Unlike cv::cuda::Stream it works with any OpenCV. */
 class CV_EXPORTS Stream {
 public:
     Stream();
@@ -30,6 +30,7 @@ public:
 
 private:
     CUstream_st* handle_ = nullptr;
+    const void* context_ = nullptr;
 };
 
 /** The last argument of every operation: a back end, a stream, or both.

@@ -63,8 +63,10 @@ public:
     /** A copy of the caller's gains: 32FC1 or 64FC1, centred like spectrum(), of the size of the images to filter.
      *
      * A real image stays real, so a frequency and its mirror both get the mean of their two gains.
+     * A device array is read in the order of the executor's stream; with no executor, once all streams are done.
      */
     static Response fromImage(InputArray gain);
+    static Response fromImage(InputArray gain, const Executor& executor);
 
     /** Both filters, one after the other. */
     Response operator*(const Response& other) const;

@@ -21,11 +21,15 @@ struct AverageRim {
         const int centreY = side == kTop ? 0 : side == kBottom ? image.height : position;
         const int left = clamped(centreX - box / 2, 0, image.width - box);
         const int top = clamped(centreY - box / 2, 0, image.height - box);
-        double sum = 0;
+        const float share = 1 / float(box);
+        float mean = 0;
         for (int y = top; y < top + box; ++y) {
-            for (int x = left; x < left + box; ++x) sum += image.at<float>(x * image.channels + row / kSides, y);
+            float rowMean = 0;
+            for (int x = left; x < left + box; ++x)
+                rowMean += share * image.at<float>(x * image.channels + row / kSides, y);
+            mean += share * rowMean;
         }
-        rim.at<float>(position, row) = float(sum / box / box);
+        rim.at<float>(position, row) = mean;
     }
 };
 

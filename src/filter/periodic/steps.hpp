@@ -40,25 +40,6 @@ struct SubtractTones {
     }
 };
 
-/// Of one channel of a float image.
-struct Moments {
-    struct Result {
-        double sum;
-        double squares;
-    };
-
-    View image;
-    int channel;
-
-    GPUPROC_HD static Result identity() { return {0, 0}; }
-    GPUPROC_HD static Result combine(Result a, Result b) { return {a.sum + b.sum, a.squares + b.squares}; }
-
-    GPUPROC_HD Result operator()(int x, int y) const {
-        const double value = image.at<float>(x * image.channels + channel, y);
-        return {value, value * value};
-    }
-};
-
 /// Turns a float image's first channels into windowed planes with no offset.
 struct WindowPlanes {
     View image;

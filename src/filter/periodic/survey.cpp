@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/errors.hpp"
+#include "core/moments.hpp"
 #include "core/steps.hpp"
 #include "spectral/cached_fft.hpp"
 
@@ -40,9 +41,11 @@ void Survey::measure(const View& image) {
     const auto pixels = double(shape_.length());
     Pack<float, kMaxPlanes> means{};
     double variance = 0;
+    const SumMoments sum{image, shape_.batch};
+    const SumMoments::Result sums = reduceToHost(site_, sum.runs(), image.height, sum);
     for (int plane = 0; plane < shape_.batch; ++plane) {
-        const Moments::Result moments = reduceToHost(site_, image.width, image.height, Moments{image, plane});
-        if (!std::isfinite(moments.squares)) refuse("src holds NaN or infinity; every value must be finite");
+        const Moments moments = sums[plane];
+        if (moments.count != pixels) refuse("src holds NaN or infinity; every value must be finite");
         const double mean = moments.sum / pixels;
         means[plane] = float(mean);
         variance += (moments.squares / pixels - mean * mean) / shape_.batch;

@@ -20,6 +20,7 @@
 #define __launch_bounds__(...)
 #define __grid_constant__
 #define __forceinline__ inline
+#define __CUDA_ARCH_LIST__ 900
 
 extern __thread uint3 threadIdx;
 extern __thread uint3 blockIdx;
@@ -83,10 +84,6 @@ inline int __all_sync(unsigned mask, int predicate) {
 }
 inline int __ffs(int value) { return __builtin_ffs(value); }
 
-template <class T>
-T __ldg(const T* pointer) {
-    return *pointer;
-}
 template <class T>
 T __ldcg(const T* pointer) {
     return *pointer;

@@ -1,0 +1,134 @@
+#include "gpu/context.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "gpu/check.hpp"
+#include "gpu/driver.hpp"
+#include "gpu/runtime.hpp"
+
+namespace cv::gpuproc::gpu {
+namespace {
+
+/// Users' static objects may be destroyed after CUDA has shut down.
+std::atomic<bool> exiting{false};
+
+/// Unique for the life of the process; 0 where nothing is allocated.
+uint64_t allocationId(const void* pointer) {
+    unsigned long long id = 0;
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+    void* answer = &id;
+    driver().pointerAttributes(1, &attribute, &answer, reinterpret_cast<CUdeviceptr>(pointer));
+    return id;
+}
+
+/// Null if the thread has no context, or one that has been destroyed.
+ContextHandle livingCurrent() {
+    ContextHandle handle = nullptr;
+    unsigned long long id = 0;
+    if (driver().contextId(nullptr, &id) == CUDA_SUCCESS) driver().currentContext(&handle);
+    return handle;
+}
+
+bool hasPrimary(int device) {
+    unsigned flags = 0;
+    int active = 0;
+    check(driver().primaryState(device, &flags, &active), "looking for a context");
+    return active != 0;
+}
+
+/// If this starts the context, it keeps it, as the runtime would.
+ContextHandle primaryOf(int device) {
+    const bool wasActive = hasPrimary(device);
+    ContextHandle handle = nullptr;
+    check(driver().retainPrimary(&handle, device), "starting a GPU");
+    if (wasActive) driver().releasePrimary(device);
+    return handle;
+}
+
+}  // namespace
+
+Context::Context(ContextHandle handle, uint64_t id) : handle_(handle), id_(id) {
+    const ContextScope scope(handle);
+    check(driver().currentDevice(&device_), "finding a context's GPU");
+    check(despiteCapture([&] { return cudaHostAlloc(&witness_, 1, cudaHostAllocDefault); }), "entering a context");
+    witnessId_ = allocationId(witness_);
+    // Registered after CUDA has started, so it runs before CUDA's own handlers.
+    [[maybe_unused]] static const int watching = std::atexit([] { exiting = true; });
+}
+
+const Context& Context::of(ContextHandle handle) {
+    static std::mutex& mutex = *new std::mutex;
+    static auto& known = *new std::map<uint64_t, std::unique_ptr<const Context>>;
+    thread_local const Context* latest = nullptr;
+
+    unsigned long long id = 0;
+    check(driver().contextId(handle, &id), "identifying a context");
+    if (!latest || latest->id_ != id) {
+        const std::lock_guard lock(mutex);
+        auto& context = known[id];
+        if (!context) context.reset(new Context(handle, id));
+        latest = context.get();
+    }
+    return *latest;
+}
+
+const Context& Context::current() {
+    if (ContextHandle handle = livingCurrent()) return of(handle);
+    setDevice(currentDevice());
+    return of(livingCurrent());
+}
+
+const Context& Context::forWork(StreamHandle stream, int device, ContextHandle otherwise) {
+    if (!isDefault(stream)) {
+        ContextHandle handle = nullptr;
+        check(driver().streamContext(stream, &handle), "finding a stream's context");
+        return of(handle);
+    }
+    if (device < 0) return current();
+    if (ContextHandle handle = livingCurrent(); handle && of(handle).device() == device) return of(handle);
+    return of(otherwise ? otherwise : primaryOf(device));
+}
+
+bool Context::isAlive() const {
+    if (exiting) return false;
+    unsigned long long current = 0;  // the cheaper question first
+    return (driver().contextId(nullptr, &current) == CUDA_SUCCESS && current == id_) ||
+           allocationId(witness_) == witnessId_;
+}
+
+void Context::ifAlive(const std::function<void()>& release) const noexcept {
+    if (!isAlive() || driver().pushContext(handle_) != CUDA_SUCCESS) return;
+    release();
+    driver().popContext(nullptr);
+}
+
+ContextScope::ContextScope(ContextHandle context) {
+    if (!context) return;
+    ContextHandle current = nullptr;
+    driver().currentContext(&current);
+    if (current == context) return;
+    check(driver().pushContext(context), "entering a context");
+    pushed_ = true;
+}
+
+ContextScope::~ContextScope() {
+    if (pushed_) driver().popContext(nullptr);
+}
+
+void inBorrowedContext(int device, const std::function<void()>& ask) {
+    if (livingCurrent() && currentDevice() == device) return ask();
+    if (hasPrimary(device)) {
+        const ContextScope scope(primaryOf(device));
+        return ask();
+    }
+    ContextHandle made = nullptr;  // it is current from its creation to its destruction
+    check(driver().createContext(&made, nullptr, 0, 0, device), "starting a GPU");
+    const std::unique_ptr<CUctx_st, decltype(Driver::destroyContext)> temporary(made, driver().destroyContext);
+    ask();
+}
+
+}  // namespace cv::gpuproc::gpu

@@ -1,0 +1,48 @@
+// What belongs to which emulated GPU and context. As with CUDA, using it in another one is an error.
+#pragma once
+
+#include <list>
+
+#include <cuda_runtime_api.h>
+
+/// A stream or an event. It is freed with its context, so that AddressSanitizer sees any later use.
+struct EmulatedHandle {
+    struct CUctx_st* context;
+};
+
+struct CUctx_st {
+    int device = 0;
+    unsigned long long id = 0;  ///< 0 while a primary context is not active.
+    std::list<EmulatedHandle> handles;
+};
+
+namespace emulator {
+
+inline constexpr int kDevices = 2;
+
+/// The thread's context. As the runtime does, this starts a primary context if there is none.
+CUctx_st& runtimeContext();
+
+EmulatedHandle* newHandle();
+void deleteHandle(void* handle);
+/// A null stream is always the current context's.
+bool isInCurrentContext(const void* handle);
+
+struct Allocation {
+    size_t bytes = 0;
+    cudaMemoryType type = cudaMemoryTypeUnregistered;
+    int device = -1;
+    CUctx_st* owner = nullptr;
+    unsigned long long id = 0;
+};
+Allocation allocationAt(const void* pointer);
+bool isMemoryOfCurrentDevice(const void* pointer);
+void freeMemoryOf(const CUctx_st* context);
+
+template <class T, class Value>
+cudaError_t answer(T* out, const Value& value) {
+    *out = value;
+    return cudaSuccess;
+}
+
+}  // namespace emulator
