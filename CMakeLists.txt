@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpuproc VERSION 1.0.0 LANGUAGES CXX
+project(gpuproc VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Exact resize, frequency filters, transforms and deconvolution for OpenCV on NVIDIA GPUs")
 
 option(GPUPROC_BUILD_APPS "Build the gpuproc command and the viewer" ${PROJECT_IS_TOP_LEVEL})
@@ -43,8 +43,9 @@ endif()
 
 add_library(gpuproc SHARED)
 add_library(gpuproc::gpuproc ALIAS gpuproc)
+# Options structs grow from one minor release to the next, so the soname carries that number, as OpenCV's does.
 set_target_properties(gpuproc PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE CXX)
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LINKER_LANGUAGE CXX)
 target_compile_features(gpuproc PUBLIC cxx_std_17)
 target_include_directories(gpuproc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(gpuproc PUBLIC opencv_core opencv_imgproc PRIVATE $<BUILD_INTERFACE:gpuproc_objects>)

@@ -21,6 +21,7 @@ endforeach()
 
 install(EXPORT gpuproc NAMESPACE gpuproc:: FILE gpuprocTargets.cmake DESTINATION ${package_dir})
 configure_file(cmake/gpuprocConfig.cmake.in package/gpuprocConfig.cmake @ONLY)
+# Source written for an earlier minor release still compiles. The soname keeps their binaries apart.
 write_basic_package_version_file(package/gpuprocConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 

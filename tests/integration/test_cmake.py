@@ -15,6 +15,14 @@ def test_find_package_needs_no_cuda_language(prefix, project):
     assert "CUDA" not in (binary / "CMakeCache.txt").read_text()
 
 
+@pytest.mark.parametrize(("wanted", "status"), [("1.0", 0), ("1.99", 1), ("0.9", 1)])
+def test_find_package_serves_earlier_minor_releases_alone(prefix, project, wanted, status):
+    lists = project / "CMakeLists.txt"
+    lists.write_text(re.sub(r"gpuproc [\d.]+ REQUIRED", f"gpuproc {wanted} REQUIRED", lists.read_text()))
+    message = run("cmake", "-S", project, "-B", "binary", f"-DCMAKE_PREFIX_PATH={prefix}", status=[status])
+    assert (f'requested version "{wanted}"' in " ".join(message.split())) == bool(status)
+
+
 def test_find_package_refuses_another_release_of_opencv(prefix, project):
     lists = project / "CMakeLists.txt"
     other = "add_library(opencv_core INTERFACE)\nset(OpenCV_VERSION 3.4.0)\nset(OpenCV_VERSION_MAJOR 3)\n"
@@ -46,7 +54,7 @@ def test_the_packaged_program_runs(release, generator):
     else:
         run("tar", "--extract", "--file", package, "--one-top-level=root")
     (program,) = Path.cwd().glob("root/*/bin/gpuproc")
-    assert re.search(rf"libgpuproc\.so\.1 => {Path.cwd()}/root/", run("ldd", program))
+    assert re.search(rf"libgpuproc\.so\.1\.1 => {Path.cwd()}/root/", run("ldd", program))
     solution = run(program, "circulant", "--column", "2,2,4", "--solve", "1,2,3")
     assert [float(word) for word in solution.split()] == pytest.approx([0.75, -0.25, 0.25])
 
