@@ -30,6 +30,7 @@ set_target_properties(gpuproc_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gpuproc_objects PUBLIC include src)
+gpuproc_precompile(gpuproc_objects)
 target_compile_definitions(gpuproc_objects
     PUBLIC GPUPROC_WITH_CUDA=$<BOOL:${GPUPROC_WITH_CUDA}>
     PRIVATE CVAPI_EXPORTS GPUPROC_VERSION="${PROJECT_VERSION}")

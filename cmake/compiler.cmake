@@ -4,24 +4,56 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CUDA_STANDARD 17)
 
-# Resize must round each product as OpenCV does, whatever -march a user adds.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>")
-# CUDA 12.1 calls a constant unused if only a template's braced argument uses it.
-add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<VERSION_LESS:${CUDAToolkit_VERSION},13>>:-diag-suppress=177>)
+set(cuda_flags --expt-relaxed-constexpr -Xfatbin=-compress-all)
+if(MSVC)
+    set(cxx_flags /fp:precise /bigobj)
+    add_compile_definitions(NOMINMAX _USE_MATH_DEFINES)
+else()
+    # Resize must round each product as OpenCV does on x86-64, on ARM too and whatever -march a user adds.
+    set(cxx_flags -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math)
+    list(APPEND cuda_flags -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas,-ffp-contract=off)
+endif()
+if(CUDAToolkit_VERSION VERSION_LESS 13)
+    # CUDA 12.1 calls a constant unused if only a template's braced argument uses it.
+    list(APPEND cuda_flags -diag-suppress=177)
+endif()
 if(GPUPROC_WARNINGS_AS_ERRORS)
-    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+    list(APPEND cxx_flags $<IF:$<BOOL:${MSVC}>,/WX,-Werror>)
+    list(APPEND cuda_flags -Werror=all-warnings)
 endif()
 if(GPUPROC_SANITIZE)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GPUPROC_SANITIZE};-fno-sanitize-recover=all>")
-    add_link_options(-fsanitize=${GPUPROC_SANITIZE})
+    list(APPEND cxx_flags -fsanitize=${GPUPROC_SANITIZE})
+    if(NOT MSVC)
+        list(APPEND cxx_flags -fno-sanitize-recover=all)
+        add_link_options(-fsanitize=${GPUPROC_SANITIZE})
+    endif()
 endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+# Reading OpenCV's and the standard library's headers is half the work of compiling most files.
+function(gpuproc_precompile target)
+    set(headers algorithm array atomic complex functional map memory mutex optional sstream
+        opencv2/core/cuda.hpp opencv2/imgproc.hpp ${ARGN})
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
 
 # Hidden visibility alone would still export the standard library's templates.
 function(gpuproc_export_only target version_script)
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
         target_link_options(${target} PRIVATE LINKER:--version-script=${version_script})
         set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${version_script})
+    endif()
+endfunction()
+
+# Gives a target one run path, built or installed: the folders named, then those of the libraries that it links. To make
+# room for another at installation, CMake would pad it with empty entries, which the loader takes for the current folder.
+function(gpuproc_set_run_path target)
+    set_target_properties(${target} PROPERTIES
+        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${ARGN}" INSTALL_RPATH_USE_LINK_PATH ON)
+    # That passes over libraries within the source tree, where a downloaded toolkit lies.
+    cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${CUDAToolkit_LIBRARY_DIR}" NORMALIZE within)
+    if(GPUPROC_WITH_NVCC AND within)
+        set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $<TARGET_FILE_DIR:CUDA::cufft>)
     endif()
 endfunction()

@@ -3,6 +3,13 @@
 set(GPUPROC_CUDA AUTO CACHE STRING "ON, OFF, AUTO (if a toolkit is found) or EMULATED (kernels on the CPU, for tests)")
 set(GPUPROC_WITH_CUDA OFF)
 set(GPUPROC_WITH_NVCC OFF)
+
+# scripts/setup downloads a toolkit only where none of the machine's will do.
+get_filename_component(downloaded ${CMAKE_CURRENT_LIST_DIR}/../build-toolkit/cuda ABSOLUTE)
+if(EXISTS ${downloaded} AND NOT (CUDAToolkit_ROOT OR CMAKE_CUDA_COMPILER)
+   AND "$ENV{CUDAToolkit_ROOT}$ENV{CUDACXX}" STREQUAL "")
+    set(CUDAToolkit_ROOT ${downloaded} CACHE PATH "The CUDA toolkit")
+endif()
 if(GPUPROC_CUDA STREQUAL "AUTO")
     find_package(CUDAToolkit 12 QUIET)
 elseif(GPUPROC_CUDA)
@@ -22,8 +29,12 @@ elseif(GPUPROC_CUDA AND CUDAToolkit_FOUND)
     endif()
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
         # Code for each generation that this toolkit knows, from Volta on, and PTX for those to come.
+        set(generations "7[05]|8[06]|90|1[02-9]0")
+        if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+            string(APPEND generations "|87|110") # Jetson Orin and Thor, which need code of their own
+        endif()
         execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
-        string(REGEX MATCHALL "sm_(7[05]|8[06]|90|1[0-9]0)\n" known "${known}")
+        string(REGEX MATCHALL "sm_(${generations})\n" known "${known}")
         string(REGEX MATCHALL "[0-9]+" architectures "${known}")
         list(SORT architectures COMPARE NATURAL)
         list(POP_BACK architectures newest)
@@ -40,7 +51,7 @@ function(gpuproc_add_cuda_sources target)
     target_sources(${target} PRIVATE ${ARGN})
     if(NOT GPUPROC_WITH_NVCC)
         list(FILTER ARGN INCLUDE REGEX "\\.cu$")
-        set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX
+        set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX SKIP_PRECOMPILE_HEADERS ON
             COMPILE_OPTIONS "-Wno-unknown-pragmas;-Wno-maybe-uninitialized;-fno-strict-aliasing;-O1")
     endif()
 endfunction()

@@ -7,14 +7,13 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuproc)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
-# cuFFT, and often OpenCV, live where the loader does not look.
-set_target_properties(gpuproc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+gpuproc_set_run_path(gpuproc)
 install(TARGETS gpuproc EXPORT gpuproc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 foreach(program gpuproc_cli gpuproc_view)
     if(TARGET ${program})
-        set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+        gpuproc_set_run_path(${program} $ORIGIN/${bin_to_lib} $ORIGIN/../lib) # where installed, and where built
         install(TARGETS ${program})
     endif()
 endforeach()

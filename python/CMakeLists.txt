@@ -5,7 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(gpuproc_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpuproc
     src/call.cpp src/filter.cpp src/module.cpp src/resize.cpp src/restore.cpp src/transforms.cpp)
 target_link_libraries(gpuproc_python PRIVATE gpuproc_objects)
-set_target_properties(gpuproc_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(gpuproc_python PROPERTIES OUTPUT_NAME _core)
+gpuproc_set_run_path(gpuproc_python)
 gpuproc_export_only(gpuproc_python ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 nanobind_add_stub(gpuproc_python_stub MODULE _core OUTPUT _core.pyi PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/stub.pattern

@@ -14,13 +14,15 @@ target_link_libraries(gpuproc_tests PRIVATE gpuproc_objects GTest::gtest)
 foreach(call cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync cudaLaunchKernelExC __cudaRegisterFunction)
     target_link_options(gpuproc_tests PRIVATE LINKER:--wrap=${call})
 endforeach()
-# Tests spend their time in the library and in OpenCV, and there are many of them to compile.
-target_compile_options(gpuproc_tests PRIVATE -O1)
-target_precompile_headers(gpuproc_tests PRIVATE <gtest/gtest.h> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
+# Tests spend their time in the library and in OpenCV, and there are many of them to compile: under the sanitizers
+# even -O1 takes twice as long.
+target_compile_options(gpuproc_tests PRIVATE -Og)
+gpuproc_precompile(gpuproc_tests gtest/gtest.h)
 
 add_test(NAME library COMMAND gpuproc_tests --gtest_brief=1)
 
 if(GPUPROC_BUILD_APPS)
     add_subdirectory(apps)
     add_subdirectory(fuzz)
+    add_subdirectory(scripts)
 endif()
