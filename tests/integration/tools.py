@@ -10,6 +10,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WORK = (ROOT / "build-integration").resolve()
+WORK.mkdir(exist_ok=True)
 
 os.environ.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
 os.environ.setdefault("CMAKE_GENERATOR", "Ninja")
