@@ -21,7 +21,7 @@ constexpr double kIterated = 1e-3;  // rounding errors pass through estimates an
 
 /// Adapts a function whose arguments are the two arrays, `arguments` and the executor.
 template <class Function, class... Arguments>
-Call callOf(Function function, Arguments... arguments) {
+Call callOf(Function function, const Arguments&... arguments) {
     return [=](In src, Out dst, On on) { function(src, dst, arguments..., on); };
 }
 
