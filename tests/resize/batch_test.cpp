@@ -1,5 +1,6 @@
 #include <opencv2/gpuproc/resize.hpp>
 
+#include "resize/platform.hpp"
 #include "support/checks.hpp"
 #include "support/graph.hpp"
 #include "support/routes.hpp"
@@ -63,7 +64,7 @@ cv::Mat expectedBlob(const cv::Mat& image, cv::Size size, const gp::BlobOptions&
     return blob;
 }
 
-class Batches : public RouteTest {
+class Batches : public JudgedByOpenCv<RouteTest> {
 protected:
     /// Images of mixed sizes: among them a copy, a halving and a whole ratio of 36x20.
     static std::vector<cv::Mat> mixedImages(int type) {
@@ -219,7 +220,7 @@ TEST(Batch, RefusalLeavesTheListAsItWas) {
     EXPECT_EQ(results.size(), 1U);
 }
 
-class BatchesOnGpu : public GpuTest {};
+class BatchesOnGpu : public JudgedByOpenCv<GpuTest> {};
 
 TEST_F(BatchesOnGpu, BlobFillsTheCallersMemoryInOneKernel) {
     const std::vector<cv::Mat> images{randomImage({64, 48}, CV_8UC3), randomImage({30, 90}, CV_8UC3, 2)};

@@ -2,6 +2,7 @@
 
 #include <opencv2/gpuproc/resize.hpp>
 
+#include "resize/platform.hpp"
 #include "support/checks.hpp"
 #include "support/graph.hpp"
 #include "support/routes.hpp"
@@ -13,7 +14,7 @@ const std::vector<int> kModes{cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_LIN
                               cv::INTER_AREA,    cv::INTER_CUBIC,  cv::INTER_LANCZOS4};
 const std::vector<int> kDepths{CV_8U, CV_16U, CV_16S, CV_32F, CV_64F};
 
-class Resize : public RouteTest {
+class Resize : public JudgedByOpenCv<RouteTest> {
 protected:
     static testing::AssertionResult equalsOpenCv(const cv::Mat& image, cv::Size size, int mode = cv::INTER_LINEAR,
                                                  cv::Point2d factors = {}) {
@@ -196,7 +197,7 @@ TEST_P(ResizeKernels, InfinitiesSpreadAsInOpenCv) {
 
 GPUPROC_ON_ROUTES(ResizeKernels, (std::vector<Route>{allRoutes()[3], allRoutes()[4]}));
 
-class ResizeOnGpu : public GpuTest {};
+class ResizeOnGpu : public JudgedByOpenCv<GpuTest> {};
 
 TEST_F(ResizeOnGpu, FiveThreadsShareTheDefaultStream) {
     std::vector<std::thread> threads;
