@@ -51,9 +51,13 @@ endfunction()
 function(gpuproc_set_run_path target)
     set_target_properties(${target} PROPERTIES
         BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${ARGN}" INSTALL_RPATH_USE_LINK_PATH ON)
-    # That passes over libraries within the source tree, where a downloaded toolkit lies.
-    cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${CUDAToolkit_LIBRARY_DIR}" NORMALIZE within)
-    if(GPUPROC_WITH_NVCC AND within)
-        set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $<TARGET_FILE_DIR:CUDA::cufft>)
-    endif()
+    # That passes over libraries within the source tree, such as a downloaded toolkit's.
+    set(libraries opencv_core CUDA::cufft)
+    set(origins "${OpenCV_DIR}" "${CUDAToolkit_BIN_DIR}")
+    foreach(library origin IN ZIP_LISTS libraries origins)
+        cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${origin}" NORMALIZE within)
+        if(within AND TARGET ${library})
+            set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $<TARGET_FILE_DIR:${library}>)
+        endif()
+    endforeach()
 endfunction()
