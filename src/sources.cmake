@@ -11,10 +11,12 @@ set(GPUPROC_SOURCES
     core/array.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp core/operation.cpp
     core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/site_choice.cpp core/transfer.cpp)
 
-# Spectral engine
-list(APPEND GPUPROC_SOURCES spectral/convolver.cpp spectral/cpu_fft.cpp spectral/fft.cpp)
+# Spectral pipeline
+list(APPEND GPUPROC_SOURCES
+    spectral/chirp.cpp spectral/cpu_fft.cpp spectral/fft.cpp spectral/lane_fft.cpp spectral/line_plan.cpp
+    spectral/pipeline.cpp spectral/plain_engine.cpp spectral/tile_plans.cpp spectral/transform.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES
-    spectral/column_plan.cpp spectral/columns.cu spectral/fused_engine.cpp spectral/gpu_fft.cpp spectral/steps.cu)
+    spectral/columns.cu spectral/gpu_fft.cpp spectral/rows.cu spectral/steps.cu spectral/tiled_engine.cpp)
 
 # Resize
 list(APPEND GPUPROC_SOURCES resize/blob.cpp resize/crops.cpp resize/geometry.cpp resize/resize.cpp)
@@ -26,7 +28,7 @@ list(APPEND GPUPROC_CUDA_SOURCES fourier/steps.cu)
 
 # Frequency filters
 list(APPEND GPUPROC_SOURCES
-    filter/arguments.cpp filter/filter.cpp filter/pipeline.cpp filter/response.cpp
+    filter/arguments.cpp filter/filter.cpp filter/plan.cpp filter/response.cpp
     filter/periodic/notch.cpp filter/periodic/periodic.cpp filter/periodic/probe.cpp filter/periodic/survey.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES filter/steps.cu filter/periodic/steps.cu)
 

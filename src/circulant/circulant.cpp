@@ -5,13 +5,12 @@
 #include "circulant/math.hpp"
 #include "core/operation.hpp"
 #include "core/steps.hpp"
-#include "spectral/cached_fft.hpp"
+#include "spectral/transform.hpp"
 
 namespace cv::gpuproc {
 namespace circulant {
 namespace {
 
-using spectral::Domain;
 using spectral::Shape;
 
 constexpr int kMaxVectorLength = 1 << 29;
@@ -66,7 +65,7 @@ Shape shapeOf(const Array& operand, Size generator) {
 
 double cpuSeconds(const Array& array) { return 3e-8 * array.view.width * array.view.height; }
 
-/// The spectrum of a caller's array, in precision T. Arrays that already suit the FFT are not copied.
+/// The spectrum of a caller's array, in precision T. Arrays that already have that type are not copied.
 template <class T>
 class Spectrum {
 public:
@@ -75,13 +74,11 @@ public:
           shape_(shape),
           channels_(channels),
           bins_(Buffer::scratch(site, (isReal() ? shape.halfValues() : shape.values()) * sizeof(Complex<T>))) {
-        Buffer memory;
-        View dense = values;
-        if (mirror || !suitsFft(values)) {
-            dense = denseLike(values, memory);
-            forEach(site, values.width, values.height, Convert{values, dense, mirror});
-        }
-        fft()->forward(site, dense.data, bins_.data());
+        const bool converts = mirror || values.depth != kDepthOf<T> || values.channels != channels;
+        const Buffer memory = Buffer::scratch(site, converts ? shape.values() * channels * sizeof(T) : 0);
+        const View signal = converts ? memory.view(values.width, values.height, kDepthOf<T>, channels) : values;
+        if (converts) forEach(site, values.width, values.height, Convert{values, signal, mirror});
+        spectral::forward(site, shape, signal, binsLike(signal));
     }
 
     const Shape& shape() const { return shape_; }
@@ -95,28 +92,15 @@ public:
     }
 
     /// Writes the unscaled inverse transform, and uses the spectrum up.
-    void transformBack(const View& dst) {
-        Buffer memory;
-        const View dense = suitsFft(dst) ? dst : denseLike(dst, memory);
-        fft()->inverse(site_, bins_.data(), dense.data);
-        if (dense.data != dst.data) copyWithin(site_, dense, dst);
-    }
+    void transformBack(const View& dst) { spectral::inverse(site_, shape_, binsLike(dst), dst); }
 
 private:
     bool isReal() const { return channels_ == 1; }
 
-    bool suitsFft(const View& view) const {
-        return view.depth == kDepthOf<T> && view.channels == channels_ && view.isDense() &&
-               view.rows(0, 1).isAligned(sizeof(Complex<T>));
-    }
-
-    View denseLike(const View& view, Buffer& memory) const {
-        memory = Buffer::scratch(site_, shape_.values() * channels_ * sizeof(T));
-        return memory.view(view.width, view.height, kDepthOf<T>, channels_);
-    }
-
-    Lease<spectral::Fft> fft() const {
-        return spectral::cachedFft(site_, shape_, kDepthOf<T>, isReal() ? Domain::Real : Domain::Complex);
+    View binsLike(const View& signal) const {
+        if (!isReal()) return bins_.view(signal.width, signal.height, kDepthOf<T>, 2);
+        if (shape_.lanes > 1) return bins_.view(shape_.lanes, shape_.halfWidth(), kDepthOf<T>, 2);
+        return bins_.view(shape_.halfWidth(), shape_.rows(), kDepthOf<T>, 2);
     }
 
     Site site_;

@@ -44,6 +44,10 @@ struct PlainVector {
     PlainVector operator*(const PlainVector& other) const {
         return with(other, [](T a, T b) { return a * b; });
     }
+    PlainVector operator*(T factor) const {
+        return with(*this, [factor](T a, T /*same*/) { return a * factor; });
+    }
+    PlainVector operator-() const { return *this * T(-1); }
 };
 
 /// `Vector` is the same in the processor's vector registers, where the compiler has such types.

@@ -35,18 +35,16 @@ public:
         strength_ = problem.options.strength;
     }
 
-    /// A single filter knows nothing of missing samples, so `repairs` spends a pass on filling them in for it.
+    /// The other solvers always fill in missing samples. A single filter does so if it `repairs`, since it is slower
+    /// then.
     void run(Stage& stage, const Problem& problem, const Array& in, Destination& out, bool repairs) {
-        View src = stage.read(in);
-        const View dst = stage.write(out, InPlace::Safe);
-        Buffer memory;
-        if (repairs && problem.isSingleFilter() && src.depth == k32F) {
-            memory = Buffer::scratch(stage.site(), src.bytes());
-            const View repaired = memory.view(src.width, src.height, k32F, src.channels);
-            forEach(stage.site(), src.width, src.height, Repair{src, repaired, problem.grid.planes});
-            src = repaired;
-        }
-        solver_->solve(stage.site(), problem, src, dst);
+        const Grid& grid = problem.grid;
+        spectral::Source source = spectral::Planes(stage.read(in), grid.planes, grid.image.slices);
+        source.gaps = repairs ? spectral::Gaps::Nearby : spectral::Gaps::Kept;
+        spectral::Sink sink = spectral::Planes(stage.write(out, InPlace::Safe), grid.planes, grid.image.slices);
+        sink.maximum = problem.maximum;
+        sink.original = source.image;
+        solver_->solve(stage.site(), problem, source, sink);
     }
 
     size_t bytes() const { return solver_->bytes(); }

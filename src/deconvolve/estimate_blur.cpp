@@ -2,7 +2,8 @@
 #include "core/steps.hpp"
 #include "deconvolve/blur_search.hpp"
 #include "deconvolve/tiles.hpp"
-#include "spectral/cached_fft.hpp"
+#include "spectral/fft.hpp"
+#include "spectral/transform.hpp"
 
 namespace cv::gpuproc {
 namespace deconvolution {
@@ -29,8 +30,11 @@ Mat1f logPowerOf(const Site& site, const View& image, int side) {
     const spectral::Shape shape{side, side, 1, across * down};
     const Buffer tiles = Buffer::scratch(site, shape.values() * sizeof(float));
     const Buffer spectra = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
-    forEach(site, side, shape.rows(), CutTiles{image, side, across, down, tiles.data<float>()});
-    spectral::cachedFft(site, shape, k32F, spectral::Domain::Real)->forward(site, tiles.data(), spectra.data());
+    spectral::Source source = spectral::Planes(image, planesOf(image.channels));
+    source.gaps = spectral::Gaps::Nearby;
+    forEach(site, side, shape.rows(), CutTiles{source, side, across, down, tiles.data<float>()});
+    spectral::forward(site, shape, tiles.view(side, shape.rows(), k32F),
+                      spectra.view(shape.halfWidth(), shape.rows(), k32F, 2));
     forEach(site, side, side, SumTilePower{spectra.data<Complex<float>>(), side, shape.batch, tiles.data<float>()});
 
     Mat1f logPower(side, side);

@@ -1,22 +1,17 @@
-#include "core/steps.cuh"
 #include "deconvolve/linear.hpp"
 #include "deconvolve/lucy.hpp"
 #include "deconvolve/tiles.hpp"
 #include "deconvolve/total_variation.hpp"
+#include "spectral/rows.cuh"
 
 namespace cv::gpuproc {
 
 using namespace deconvolution;
 
 GPUPROC_STEP(ChooseUnits);
-GPUPROC_STEP(Repair);
-GPUPROC_STEP(Load);
-GPUPROC_STEP(Store);
 
-GPUPROC_STEP(PlacePsf);
 GPUPROC_STEP(Tabulate<BlurFormula>);
 
-GPUPROC_STEP(Taper);
 GPUPROC_REDUCTION(SumLogModel);
 GPUPROC_REDUCTION(SumPowerOverModel);
 GPUPROC_STEP(FitLevels);
@@ -30,12 +25,12 @@ GPUPROC_STEP(Descend);
 
 GPUPROC_STEP(MarkFrame);
 GPUPROC_STEP(StartFlat);
-GPUPROC_STEP(CompareLight);
-GPUPROC_STEP(CorrectScene);
+GPUPROC_UPDATE(CompareLight);
+GPUPROC_UPDATE(CorrectScene);
 
 GPUPROC_STEP(ChoosePenalties);
 GPUPROC_STEP(Tabulate<SystemFormula>);
-GPUPROC_STEP(FitSamples);
+GPUPROC_UPDATE(FitSamples);
 GPUPROC_REDUCTION(CountDetermined);
 GPUPROC_REDUCTION(SumLogEnergy<1>);
 GPUPROC_REDUCTION(SumLogEnergy<kMaxPlanes>);
@@ -45,7 +40,7 @@ GPUPROC_STEP(Differentiate<kMaxPlanes>);
 GPUPROC_STEP(GatherWeights);
 GPUPROC_STEP(ShrinkGradients<1>);
 GPUPROC_STEP(ShrinkGradients<kMaxPlanes>);
-GPUPROC_STEP(SumPulls);
+GPUPROC_UPDATE(SumPulls);
 
 GPUPROC_STEP(CutTiles);
 GPUPROC_STEP(SumTilePower);

@@ -32,8 +32,8 @@ public:
                   {nullptr, float(problem.options.strength.value_or(0))}, spare.data());
     }
 
-    void solve(const Site& site, const Problem& problem, const View& src, const View& dst) override {
-        workspace_.convolver().applyToImage(site, src, dst, filter_, problem.maximum);
+    void solve(const Site& site, const Problem& /*problem*/, const Source& source, const Sink& sink) override {
+        workspace_.pipeline().convolve(site, source, sink, filter_);
     }
 
     size_t bytes() const override { return workspace_.bytes(); }
@@ -53,9 +53,6 @@ public:
           gradient_(workspace.allocatePlanes(site)),
           direction_(workspace.allocatePlanes(site)),
           dots_(workspace.allocate<float>(site, size_t{3} * kReductionSlots)) {}
-
-    /// Serves as a spare between runs.
-    float* idlePlanes() const { return direction_; }
 
     void run(const Site& site, const Problem& problem, const Transfer& transfer, const Strength& strength,
              const Quad* observed, float* samples, float* spare) {
@@ -120,17 +117,17 @@ public:
         if (meter_) meter_->adopt(site, problem, transfer_);
     }
 
-    void solve(const Site& site, const Problem& problem, const View& src, const View& dst) override {
-        frame_.load(site, src, samples_);
-        if (meter_) meter_->measure(site, samples_, inpainter_ ? inpainter_->idlePlanes() : nullptr, spare_);
+    void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
+        const Source filled = frame_.load(site, source);
+        spectral::loadPlanes(site, filled, problem.grid, samples_);
+        if (meter_) meter_->measure(site, filled, spare_);
         const Strength strength{meter_ ? meter_->levels() : nullptr, float(problem.options.strength.value_or(0))};
-        if (inpainter_) inpainter_->run(site, problem, transfer_, strength, frame_.observed(), samples_, spare_);
+        if (inpainter_) inpainter_->run(site, problem, transfer_, strength, quads(frame_.observed()), samples_, spare_);
         setFilter(site, problem, workspace_, filter_, transfer_, strength, spare_);
-        workspace_.convolve(site, samples_, samples_, filter_);
-        frame_.store(site, samples_, problem.maximum, src, dst);
+        workspace_.pipeline().convolve(site, workspace_.planes(samples_), frame_.inUnits(sink), filter_);
     }
 
-    size_t bytes() const override { return workspace_.bytes() + (meter_ ? meter_->bytes() : 0); }
+    size_t bytes() const override { return workspace_.bytes(); }
 
 private:
     Workspace workspace_;

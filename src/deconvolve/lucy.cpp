@@ -8,29 +8,30 @@ namespace {
 class LucySolver final : public Solver {
 public:
     LucySolver(const Site& site, const Problem& problem)
-        : workspace_(site, problem.grid),
+        : workspace_(site, problem.grid, spectral::Purpose::Iterate),
           frame_(site, workspace_, Zero::Kept),
           blur_(workspace_.allocateGain(site, problem.isSymmetric)),
           coverage_(workspace_.allocatePlanes(site)),
-          scene_(workspace_.allocatePlanes(site)),
-          spare_(workspace_.allocatePlanes(site)) {}
+          scene_(workspace_.allocatePlanes(site)) {}
 
     void adopt(const Site& site, const Problem& problem) override {
-        workspace_.setGain(site, blur_, workspace_.transform(site, problem, scene_), BlurFormula{}, spare_);
+        workspace_.setGain(site, blur_, workspace_.transform(site, problem, scene_), BlurFormula{}, coverage_);
         forEach(site, problem.grid.width, problem.grid.rows(), MarkFrame{problem.grid, coverage_});
         workspace_.convolve(site, coverage_, coverage_, blur_, spectral::GainUse::Conjugate);
     }
 
-    void solve(const Site& site, const Problem& problem, const View& src, const View& dst) override {
-        frame_.load(site, src, spare_);
+    void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
+        frame_.load(site, source);
         forEach(site, problem.grid.width, problem.grid.rows(), StartFlat{problem.grid, frame_.units(), scene_});
+        spectral::Pipeline& pipeline = workspace_.pipeline();
+        pipeline.load(site, workspace_.planes(scene_));
         problem.repeat(site, [&](int /*iteration*/) {
-            workspace_.convolve(site, scene_, spare_, blur_);
-            workspace_.forEachQuad(site, CompareLight{frame_.observed(), quads(spare_)});
-            workspace_.convolve(site, spare_, spare_, blur_, spectral::GainUse::Conjugate);
-            workspace_.forEachQuad(site, CorrectScene{quads(spare_), quads(coverage_), quads(scene_)});
+            pipeline.filter(site, blur_);
+            pipeline.update(site, CompareLight{frame_.observed()});
+            pipeline.filter(site, blur_, spectral::GainUse::Conjugate);
+            pipeline.update(site, CorrectScene{coverage_, scene_});
         });
-        frame_.store(site, scene_, problem.maximum, src, dst);
+        spectral::storePlanes(site, scene_, problem.grid, frame_.inUnits(sink));
     }
 
     size_t bytes() const override { return workspace_.bytes(); }
@@ -41,7 +42,6 @@ private:
     spectral::Gain& blur_;
     float* coverage_;
     float* scene_;
-    float* spare_;
 };
 
 }  // namespace

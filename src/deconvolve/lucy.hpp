@@ -36,35 +36,32 @@ struct StartFlat {
 
 /// Turns the blurred scene into the relative excess of the observed light over it.
 struct CompareLight {
-    const Quad* observed;
-    Quad* blurred;
+    using Inputs = float;
+    static constexpr int kBatch = 8;
 
-    GPUPROC_HD void operator()(int x, int y) const {
-        const size_t i = quadIndex(x, y);
-        const Quad seen = observed[i];
-        Quad light = blurred[i];
-        GPUPROC_UNROLL
-        for (int k = 0; k < 4; ++k) {
-            light[k] = isFinite(seen[k]) ? greater(seen[k], 0.F) / greater(light[k], kLeastLight) - 1 : 0;
-        }
-        blurred[i] = light;
+    const float* observed;
+
+    GPUPROC_HD Inputs fetch(GridPoint point) const { return observed[point.index]; }
+    GPUPROC_HD float operator()(GridPoint /*point*/, float light, Inputs seen) const {
+        return isFinite(seen) ? greater(seen, 0.F) / greater(light, kLeastLight) - 1 : 0;
     }
 };
 
+/// Turns that excess, carried back through the blur, into the next scene.
 struct CorrectScene {
-    const Quad* excess;    ///< Carried back through the blur.
-    const Quad* coverage;  ///< H'M: the share of a point's light that falls in the frame.
-    Quad* scene;
+    struct Inputs {
+        float coverage;
+        float light;
+    };
+    static constexpr int kBatch = 6;
 
-    GPUPROC_HD void operator()(int x, int y) const {
+    const float* coverage;  ///< H'M: the share of a point's light that falls in the frame.
+    float* scene;
+
+    GPUPROC_HD Inputs fetch(GridPoint point) const { return {coverage[point.index], scene[point.index]}; }
+    GPUPROC_HD float operator()(GridPoint point, float excess, Inputs old) const {
         constexpr float kLeastCoverage = 1e-3F;
-        const size_t i = quadIndex(x, y);
-        const Quad gain = excess[i];
-        const Quad share = coverage[i];
-        Quad light = scene[i];
-        GPUPROC_UNROLL
-        for (int k = 0; k < 4; ++k) light[k] *= greater(0.F, 1 + gain[k] / greater(share[k], kLeastCoverage));
-        scene[i] = light;
+        return scene[point.index] = old.light * greater(0.F, 1 + excess / greater(old.coverage, kLeastCoverage));
     }
 };
 

@@ -24,27 +24,6 @@ struct Ladder {
     float rungs[kRungs];
 };
 
-/// A window's weight: it rises smoothly over the outer quarters.
-GPUPROC_HD float taper(int at, int length) {
-    const float edge = lesser(1.F, 4 * (float(lesser(at, length - 1 - at)) + 0.5F) / float(length));
-    return edge * edge * (3 - 2 * edge);
-}
-
-/// Fades the frame out, so that its edges put nothing into the spectrum.
-struct Taper {
-    const float* from;
-    Grid grid;
-    float* to;
-
-    GPUPROC_HD void operator()(int x, int row) const {
-        const float weight = !grid.shows(x, row)
-                                 ? 0
-                                 : taper(x, grid.image.width) * taper(row % grid.height, grid.image.height) *
-                                       taper(row / grid.height, grid.image.slices);
-        for (size_t i = grid.index(x, row); i < grid.values(); i += grid.points()) to[i] = from[i] * weight;
-    }
-};
-
 /// The bins that the fit looks at: every `stride`-th on both axes.
 struct Probe {
     Transfer transfer;

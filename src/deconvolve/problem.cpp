@@ -135,7 +135,7 @@ std::string Problem::planKey() const {
 }
 
 double Problem::cpuSeconds() const {
-    constexpr double kSecondsPerConvolvedValue = 2e-8;
+    constexpr double kSecondsPerConvolvedValue = 1e-8;
     const bool iterates =
         grid.hasMargin() || options.method == Method::TotalVariation || options.method == Method::Lucy;
     return kSecondsPerConvolvedValue * double(grid.values()) * (iterates ? 3.0 * iterations : 1);

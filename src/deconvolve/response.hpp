@@ -6,22 +6,6 @@
 
 namespace cv::gpuproc::deconvolution {
 
-/// Puts the PSF's origin at the grid's, on a plane of zeros.
-struct PlacePsf {
-    const float* psf;
-    Extent size;
-    Extent grid;
-    float* plane;
-
-    GPUPROC_HD static int place(int at, int length, int period) { return (at - length / 2 + period) % period; }
-
-    GPUPROC_HD void operator()(int x, int row) const {
-        const int y = place(row % size.height, size.height, grid.height);
-        const int z = place(row / size.height, size.slices, grid.slices);
-        plane[grid.index(place(x, size.width, grid.width), z * grid.height + y)] = psf[size.index(x, row)];
-    }
-};
-
 /// The half spectrum of a PSF on a grid.
 struct Transfer {
     const Complex<float>* values;

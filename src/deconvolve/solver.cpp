@@ -1,11 +1,7 @@
 #include "deconvolve/solver.hpp"
 
-#include "spectral/cached_fft.hpp"
-
 namespace cv::gpuproc::deconvolution {
 namespace {
-
-spectral::Shape shapeOf(const Extent& extent, int batch) { return {extent.width, extent.height, extent.slices, batch}; }
 
 /// The mean squared distance of a PSF's weight from its centroid.
 double spreadOf(const Problem& problem) {
@@ -27,16 +23,20 @@ double spreadOf(const Problem& problem) {
 
 double taperEnergy(int length) {
     double energy = 0;
-    for (int at = 0; at < length; ++at) energy += taper(at, length) * taper(at, length);
+    for (int at = 0; at < length; ++at)
+        energy += std::pow(spectral::weightOf(spectral::Window::Taper, at, length), 2.F);
     return energy;
 }
 
 }  // namespace
 
-Workspace::Workspace(const Site& site, const Grid& grid) : grid_(grid), convolver_(site, shapeOf(grid, grid.planes)) {}
+Workspace::Workspace(const Site& site, const Grid& grid, spectral::Purpose purpose)
+    : grid_(grid), pipeline_(site, {grid.width, grid.height, grid.slices, grid.planes}, purpose) {
+    pipeline_.reserve(site);
+}
 
 size_t Workspace::bytes() const {
-    size_t total = convolver_.bytes();
+    size_t total = pipeline_.bytes();
     for (const Buffer& buffer : buffers_) total += buffer.bytes();
     for (const spectral::Gain& gain : gains_) total += gain.bytes();
     return total;
@@ -53,28 +53,19 @@ float* Workspace::allocatePlanes(const Site& site) {
 }
 
 spectral::Gain& Workspace::allocateGain(const Site& site, bool isReal) {
-    const int channels = isReal ? 1 : 2;
-    const Buffer zeros = Buffer::scratch(site, bins() * channels * sizeof(float));
-    fillZero(site, zeros.data(), zeros.bytes());
-    return gains_.emplace_back(
-        convolver_.makeGain(site, zeros.view(grid_.width / 2 + 1, grid_.rows(), k32F, channels)));
+    return gains_.emplace_back(pipeline_.makeGain(site, !isReal));
 }
 
-Transfer Workspace::transform(const Site& site, const Problem& problem, void* values) const {
+Transfer Workspace::transform(const Site& site, const Problem& problem, void* values) {
     const Mat1f& psf = problem.psf;
-    const Buffer weights = Buffer::scratch(site, psf.total() * sizeof(float));
-    upload(site, viewOf(psf), weights.view(psf.cols, psf.rows, k32F));
-    const Buffer plane = Buffer::scratch(site, grid_.points() * sizeof(float));
-    fillZero(site, plane.data(), plane.bytes());
-    forEach(site, psf.cols, psf.rows, PlacePsf{weights.data<float>(), problem.psfSize, grid_, plane.data<float>()});
-    spectral::cachedFft(site, shapeOf(grid_, 1), k32F, spectral::Domain::Real)->forward(site, plane.data(), values);
-    return {static_cast<const Complex<float>*>(values), grid_};
-}
-
-void Workspace::convolve(const Site& site, float* from, float* to, const spectral::Gain& gain, spectral::GainUse use) {
-    const int rows = grid_.rows() * grid_.planes;
-    convolver_.apply(site, View::dense(from, grid_.width, rows, k32F), View::dense(to, grid_.width, rows, k32F), gain,
-                     use);
+    const Buffer memory = Buffer::scratch(site, psf.total() * sizeof(float));
+    Source weights = spectral::Planes(memory.view(psf.cols, psf.rows, k32F), 1, problem.psfSize.slices);
+    weights.centred = true;
+    upload(site, viewOf(psf), weights.image);
+    const Transfer transfer{static_cast<const Complex<float>*>(values), grid_};
+    pipeline_.load(site, weights);
+    pipeline_.emit(site, View::dense(values, transfer.halfWidth(), grid_.rows(), k32F, 2));
+    return transfer;
 }
 
 Frame::Frame(const Site& site, Workspace& workspace, Zero zero)
@@ -84,15 +75,22 @@ Frame::Frame(const Site& site, Workspace& workspace, Zero zero)
       moments_(workspace.allocate<SumMoments::Result>(site, kReductionSlots)),
       units_(workspace.allocate<Units>(site, 1)) {}
 
-void Frame::load(const Site& site, const View& src, float* filled) const {
-    const SumMoments sum{src, grid_.planes};
-    reduceInto(site, sum.runs(), src.height, sum, moments_);
+Source Frame::load(const Site& site, Source source) const {
+    const SumMoments sum{source.image, grid_.planes};
+    reduceInto(site, sum.runs(), source.image.height, sum, moments_);
     forEach(site, 1, 1, ChooseUnits{moments_, grid_.planes, zero_, units_});
-    forEach(site, grid_.width, grid_.rows(), Load{src, grid_, units_, observed_, filled});
+    source.units = units_;
+    source.gaps = spectral::Gaps::Kept;
+    source.outside = spectral::Outside::Missing;
+    spectral::loadPlanes(site, source, grid_, observed_);
+    source.gaps = spectral::Gaps::Nearby;
+    source.outside = spectral::Outside::Blend;
+    return source;
 }
 
-void Frame::store(const Site& site, const float* values, float maximum, const View& src, const View& dst) const {
-    forEach(site, dst.width, dst.height, Store{values, grid_, units_, maximum, src, dst});
+Sink Frame::inUnits(Sink sink) const {
+    sink.units = units_;
+    return sink;
 }
 
 int samplingStride(size_t values) {
@@ -101,9 +99,9 @@ int samplingStride(size_t values) {
 }
 
 NoiseMeter::NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling)
-    : grid_(workspace.grid()),
+    : pipeline_(workspace.pipeline()),
+      grid_(workspace.grid()),
       pooling_(pooling),
-      fft_(site, shapeOf(grid_, grid_.planes), k32F, spectral::Domain::Real),
       logModel_(workspace.allocate<Ladder>(site, kReductionSlots)),
       powerOverModel_(workspace.allocate<Ladder>(site, kReductionSlots)),
       levels_(workspace.allocate<Levels>(site, 1)) {}
@@ -122,10 +120,12 @@ void NoiseMeter::adopt(const Site& site, const Problem& problem, const Transfer&
     powerScale_ = float(1 / (energy * grid_.planes));
 }
 
-void NoiseMeter::measure(const Site& site, const float* filled, float* spare, float* spectra) {
+void NoiseMeter::measure(const Site& site, Source filled, float* spectra) {
     // A periodic image has no edges. If it is only said to be periodic, they are an error to count with the noise.
-    if (grid_.hasMargin()) forEach(site, grid_.width, grid_.rows(), Taper{filled, grid_, spare});
-    fft_.forward(site, grid_.hasMargin() ? spare : filled, spectra);
+    if (grid_.hasMargin()) filled.window = spectral::Window::Taper;
+    filled.outside = spectral::Outside::Zero;
+    pipeline_.load(site, filled);
+    pipeline_.emit(site, View::dense(spectra, probe_.transfer.halfWidth(), grid_.rows() * grid_.planes, k32F, 2));
     const auto* bins = reinterpret_cast<const Complex<float>*>(spectra);
     reduceInto(site, probe_.width(), probe_.height(),
                SumPowerOverModel{{}, probe_, pooling_, bins, grid_.planes, powerScale_}, powerOverModel_);

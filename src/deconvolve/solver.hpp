@@ -6,9 +6,12 @@
 #include "core/steps.hpp"
 #include "deconvolve/noise.hpp"
 #include "deconvolve/problem.hpp"
-#include "spectral/convolver.hpp"
+#include "spectral/pipeline.hpp"
 
 namespace cv::gpuproc::deconvolution {
+
+using spectral::Sink;
+using spectral::Source;
 
 /// One method on one site, with all the memory that it needs. It serves any problem with the same plan key.
 class Solver {
@@ -17,8 +20,8 @@ public:
 
     /// Computes what depends on the PSF and the strength.
     virtual void adopt(const Site& site, const Problem& problem) = 0;
-    /// Neither allocates nor waits. `dst` is written last, and may be `src`.
-    virtual void solve(const Site& site, const Problem& problem, const View& src, const View& dst) = 0;
+    /// Neither allocates nor waits. The sink is written last, and may be the source.
+    virtual void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) = 0;
     virtual size_t bytes() const = 0;
 };
 
@@ -30,7 +33,7 @@ std::unique_ptr<Solver> makeTotalVariationSolver(const Site& site, const Problem
 /// A solver's memory and convolutions on the grid.
 class Workspace {
 public:
-    Workspace(const Site& site, const Grid& grid);
+    Workspace(const Site& site, const Grid& grid, spectral::Purpose purpose = spectral::Purpose::Filter);
 
     const Grid& grid() const { return grid_; }
     size_t bytes() const;
@@ -46,7 +49,7 @@ public:
 
     size_t bins() const { return Transfer{nullptr, grid_}.bins(); }
     /// Computes the PSF's transfer function into `values`, which has room for bins().
-    Transfer transform(const Site& site, const Problem& problem, void* values) const;
+    Transfer transform(const Site& site, const Problem& problem, void* values);
 
     /// `spare` has room for bins() complex values.
     template <class Formula>
@@ -54,12 +57,15 @@ public:
                  void* spare) const {
         const View response = View::dense(spare, transfer.halfWidth(), grid_.rows(), k32F, gain.isComplex ? 2 : 1);
         forEach(site, response.width, response.height, Tabulate<Formula>{transfer, formula, response});
-        convolver_.updateGain(site, response, gain);
+        pipeline_.setGain(site, response, gain);
     }
 
-    void convolve(const Site& site, float* from, float* to, const spectral::Gain& gain,
-                  spectral::GainUse use = spectral::GainUse::Plain);
-    spectral::Convolver& convolver() { return convolver_; }
+    spectral::Pipeline& pipeline() { return pipeline_; }
+    spectral::Planes planes(const float* values) const { return spectral::Planes::dense(values, grid_, grid_.planes); }
+    void convolve(const Site& site, const float* from, float* to, const spectral::Gain& gain,
+                  spectral::GainUse use = spectral::GainUse::Plain) {
+        pipeline_.convolve(site, planes(from), planes(to), gain, use);
+    }
 
     int quadRows() const { return int(divideUp(grid_.values(), size_t{4} * kQuadsPerRow)); }
     template <class Step>
@@ -71,7 +77,7 @@ private:
     void* allocateBytes(const Site& site, size_t bytes);
 
     Grid grid_;
-    spectral::Convolver convolver_;
+    spectral::Pipeline pipeline_;
     std::list<Buffer> buffers_;
     std::list<spectral::Gain> gains_;
 };
@@ -81,11 +87,13 @@ class Frame {
 public:
     Frame(const Site& site, Workspace& workspace, Zero zero);
 
-    /// Fills observed() and `filled`, as the step Load does.
-    void load(const Site& site, const View& src, float* filled) const;
-    void store(const Site& site, const float* values, float maximum, const View& src, const View& dst) const;
+    /// Chooses the units and fills observed(). Returns the image in those units, with a guess at all that is missing.
+    Source load(const Site& site, Source source) const;
+    /// The same sink for values in those units.
+    Sink inUnits(Sink sink) const;
 
-    const Quad* observed() const { return quads(observed_); }
+    /// kMissing outside the frame, and not finite where a sample is not.
+    float* observed() const { return observed_; }
     const Units* units() const { return units_; }
 
 private:
@@ -105,17 +113,16 @@ public:
     NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling);
 
     void adopt(const Site& site, const Problem& problem, const Transfer& transfer);
-    /// Leaves its result in levels(). `spare` has room for the planes, and `spectra` for their spectra.
-    void measure(const Site& site, const float* filled, float* spare, float* spectra);
+    /// Leaves its result in levels(). `spectra` has room for the planes' half spectra.
+    void measure(const Site& site, Source filled, float* spectra);
 
     const Levels* levels() const { return levels_; }
     const Probe& probe() const { return probe_; }
-    size_t bytes() const { return fft_.bytes(); }
 
 private:
+    spectral::Pipeline& pipeline_;
     Grid grid_;
     Pooling pooling_;
-    spectral::Fft fft_;
     Probe probe_{};
     float powerScale_ = 1;
     Ladder* logModel_;

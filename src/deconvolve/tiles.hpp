@@ -8,7 +8,7 @@ namespace cv::gpuproc::deconvolution {
 
 /// Copies tiles spread evenly over an image, one below the other, as brightness under a Hann window.
 struct CutTiles {
-    View image;
+    spectral::Source source;
     int side;
     int across;
     int down;
@@ -18,20 +18,16 @@ struct CutTiles {
         return int(int64_t{length - side} * index / greater(count - 1, 1));
     }
 
-    GPUPROC_HD float hann(int at) const {
-        const float sine = std::sin(float(kPi) * float(at) / float(side));
-        return sine * sine;
-    }
-
     GPUPROC_HD void operator()(int x, int row) const {
         const int tile = row / side;
-        const int imageX = origin(tile % across, across, image.width) + x;
-        const int imageY = origin(tile / across, down, image.height) + row % side;
+        const int imageX = origin(tile % across, across, source.size.width) + x;
+        const int imageY = origin(tile / across, down, source.size.height) + row % side;
         float brightness = 0;
-        for (int plane = 0; plane < planesOf(image.channels); ++plane) {
-            brightness += sampleOrNearby(image, imageX, imageY, plane, 0);
+        for (int plane = 0; plane < source.count; ++plane) {
+            brightness += source.sample(imageX, imageY, 0, plane);
         }
-        tiles[size_t(row) * side + x] = brightness * hann(x) * hann(row % side);
+        tiles[size_t(row) * side + x] =
+            brightness * spectral::hann(float(x), side) * spectral::hann(float(row % side), side);
     }
 };
 

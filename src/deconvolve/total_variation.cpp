@@ -13,7 +13,8 @@ class TotalVariationSolver final : public Solver {
 public:
     TotalVariationSolver(const Site& site, const Problem& problem)
         : grid_(problem.grid),
-          workspace_(site, grid_),
+          workspace_(site, grid_, spectral::Purpose::Iterate),
+          pipeline_(workspace_.pipeline()),
           frame_(site, workspace_, Zero::AtMean),
           meter_(site, workspace_, Pooling::Brightness),
           blur_(workspace_.allocateGain(site, problem.isSymmetric)),
@@ -24,7 +25,6 @@ public:
           logEnergy_(workspace_.allocate<float>(site, kReductionSlots)),
           prior_(workspace_.allocate<Prior>(site, 1)),
           scene_(workspace_.allocatePlanes(site)),
-          blurred_(workspace_.allocatePlanes(site)),
           sampleState_(workspace_.allocatePlanes(site)),
           gradientState_(workspace_.allocate<Gradient>(site, grid_.values())),
           weights_(workspace_.allocate<Tensor>(site, grid_.points())),
@@ -37,28 +37,28 @@ public:
         psfNorm_ = float(norm(problem.psf));
     }
 
-    void solve(const Site& site, const Problem& problem, const View& src, const View& dst) override {
-        frame_.load(site, src, scene_);
-        start(site, float(problem.options.strength.value_or(-1)));
+    void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
+        start(site, frame_.load(site, source), float(problem.options.strength.value_or(-1)));
         problem.repeat(site, [&](int iteration) {
             if (iteration % kIterationsPerWeighting == 0) reweigh(site);
             iterate(site, iteration == 0);
         });
-        frame_.store(site, scene_, problem.maximum, src, dst);
+        spectral::storePlanes(site, scene_, grid_, frame_.inUnits(sink));
     }
 
-    size_t bytes() const override { return workspace_.bytes() + meter_.bytes(); }
+    size_t bytes() const override { return workspace_.bytes(); }
 
 private:
-    void start(const Site& site, float givenNoise) {
-        meter_.measure(site, scene_, blurred_, spare_);
+    void start(const Site& site, const Source& filled, float givenNoise) {
+        meter_.measure(site, filled, spare_);
         forEach(site, 1, 1, ChoosePenalties{meter_.levels(), givenNoise, penalties_});
         const Probe& probe = meter_.probe();
         reduceInto(site, probe.width(), probe.height(), CountDetermined{{}, probe, meter_.levels(), penalties_},
                    determined_);
         workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, true}, spare_);
-        workspace_.convolve(site, scene_, scene_, blur_, spectral::GainUse::Conjugate);
-        workspace_.convolve(site, scene_, scene_, system_);
+        pipeline_.load(site, filled);
+        pipeline_.filter(site, blur_, spectral::GainUse::Conjugate);
+        solveSystem(site);
         workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, false}, spare_);
     }
 
@@ -85,20 +85,25 @@ private:
     }
 
     void iterate(const Site& site, bool isFirst) {
-        workspace_.convolve(site, scene_, blurred_, blur_);
-        workspace_.forEachQuad(
-            site, FitSamples{frame_.observed(), penalties_, isFirst, quads(sampleState_), quads(blurred_)});
-        workspace_.convolve(site, blurred_, blurred_, blur_, spectral::GainUse::Conjugate);
+        pipeline_.filter(site, blur_);
+        pipeline_.update(site, FitSamples{frame_.observed(), penalties_, isFirst, sampleState_});
+        pipeline_.filter(site, blur_, spectral::GainUse::Conjugate);
 
         auto* pull = reinterpret_cast<Gradient*>(spare_);
         forEach(site, grid_.width, grid_.height,
                 ShrinkGradients<kPlanes>{scene_, grid_, weights_, isFirst, gradientState_, pull});
-        forEach(site, grid_.width, grid_.height, SumPulls{blurred_, pull, grid_, penalties_, scene_});
-        workspace_.convolve(site, scene_, scene_, system_);
+        pipeline_.update(site, SumPulls{pull, grid_, penalties_});
+        solveSystem(site);
+    }
+
+    void solveSystem(const Site& site) {
+        pipeline_.filter(site, system_);
+        pipeline_.store(site, workspace_.planes(scene_));
     }
 
     Grid grid_;
     Workspace workspace_;
+    spectral::Pipeline& pipeline_;  // between iterations it holds the scene too
     Frame frame_;
     NoiseMeter meter_;
     spectral::Gain& blur_;
@@ -109,7 +114,6 @@ private:
     float* logEnergy_;
     Prior* prior_;
     float* scene_;
-    float* blurred_;
     float* sampleState_;
     Gradient* gradientState_;
     Tensor* weights_;

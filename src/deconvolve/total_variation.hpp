@@ -90,29 +90,28 @@ GPUPROC_HD int after(int at, int length) { return at + 1 == length ? 0 : at + 1;
 /// The weights 1/4, 1/2, 1/4 of the neighbourhood that J is taken over.
 GPUPROC_HD constexpr float binomial(int i) { return i == 1 ? 0.5F : 0.25F; }
 
-/// The proximal step for u = H x. `blurred` goes in as H x, and comes out as the pull on it.
+/// The proximal step for u = H x. It turns H x into the pull on it.
 struct FitSamples {
-    const Quad* observed;
+    struct Inputs {
+        float seen;
+        float carried;
+        float penalty;
+    };
+    static constexpr int kBatch = 4;
+
+    const float* observed;
     const Penalties* penalties;
     bool isFirst;
-    Quad* state;
-    Quad* blurred;
+    float* state;
 
-    GPUPROC_HD void operator()(int x, int y) const {
-        const size_t i = quadIndex(x, y);
-        const Quad seen = observed[i];
-        Quad values = blurred[i];
-        Quad carried = state[i];
-        const float trust = 1 / (1 + penalties->data);
-        GPUPROC_UNROLL
-        for (int k = 0; k < 4; ++k) {
-            const float v = isFirst ? values[k] : carried[k] + kRelaxation * values[k];
-            const float u = isFinite(seen[k]) ? v + trust * (seen[k] - v) : v;
-            carried[k] = v - kRelaxation * u;
-            values[k] = 2 * u - v;
-        }
-        state[i] = carried;
-        blurred[i] = values;
+    GPUPROC_HD Inputs fetch(GridPoint point) const {
+        return {observed[point.index], state[point.index], penalties->data};
+    }
+    GPUPROC_HD float operator()(GridPoint point, float blurred, Inputs in) const {
+        const float v = isFirst ? blurred : in.carried + kRelaxation * blurred;
+        const float u = isFinite(in.seen) ? v + 1 / (1 + in.penalty) * (in.seen - v) : v;
+        state[point.index] = v - kRelaxation * u;
+        return 2 * u - v;
     }
 };
 
@@ -303,23 +302,26 @@ struct ShrinkGradients {
     }
 };
 
-/// Sums both pulls into the right-hand side of the system for x.
+/// Turns the pull on H x, carried back through the blur, into the right-hand side of the system for x.
 struct SumPulls {
-    const float* dataPull;  ///< Carried back through the blur.
-    const Gradient* priorPull;
-    Grid grid;
-    const Penalties* penalties;
-    float* sum;
+    struct Inputs {
+        float priorPart;
+        float dataPenalty;
+    };
+    static constexpr int kBatch = 3;
 
-    GPUPROC_HD void operator()(int x, int y) const {
-        const size_t here = grid.index(x, y);
-        const size_t left = grid.index(before(x, grid.width), y);
-        const size_t above = grid.index(x, before(y, grid.height));
-        for (size_t plane = 0; plane < grid.values(); plane += grid.points()) {
-            const Gradient* pull = priorPull + plane;
-            const float inflow = (pull[left].x - pull[here].x) + (pull[above].y - pull[here].y);
-            sum[plane + here] = penalties->data * dataPull[plane + here] + penalties->prior * inflow;
-        }
+    const Gradient* priorPull;
+    Extent grid;
+    const Penalties* penalties;
+
+    GPUPROC_HD Inputs fetch(GridPoint point) const {
+        const Gradient* here = priorPull + point.index;
+        const Gradient* left = here + (before(point.x, grid.width) - point.x);
+        const Gradient* above = here + ptrdiff_t{before(point.row, grid.height) - point.row} * grid.width;
+        return {penalties->prior * ((left->x - here->x) + (above->y - here->y)), penalties->data};
+    }
+    GPUPROC_HD float operator()(GridPoint /*point*/, float dataPull, Inputs in) const {
+        return in.dataPenalty * dataPull + in.priorPart;
     }
 };
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/errors.hpp"
-#include "filter/planes.hpp"
+#include "spectral/planes.hpp"
 
 namespace cv::gpuproc::filter {
 namespace {
@@ -50,6 +50,13 @@ Format::Format(int inputType, const FilterOutput& output)
       outputType(CV_MAKETYPE(depthOf(inputType, output.depth), CV_MAT_CN(inputType))),
       maximum(maximumOf(CV_MAT_DEPTH(outputType), output.maximum)) {}
 
+spectral::Sink Format::sink(const View& dst, const View& src) const {
+    spectral::Sink sink = spectral::Planes(dst, planes);
+    sink.maximum = maximum;
+    sink.original = src;
+    return sink;
+}
+
 void requireFinitePixels(const View& image, int planes, const View& invalid) {
     if (image.depth != k32F) return;
     constexpr double kBytesPerStripe = 1 << 20;
@@ -59,7 +66,7 @@ void requireFinitePixels(const View& image, int planes, const View& invalid) {
             const float* row = image.row<float>(y);
             if (allFinite(row, image.width * image.channels)) continue;
             for (int x = image.width - 1; x >= 0; --x) {
-                if (!isHole(invalid, x, y) && !allFinite(row + x * image.channels, planes)) firstBad[y] = x;
+                if (!spectral::isHole(invalid, x, y) && !allFinite(row + x * image.channels, planes)) firstBad[y] = x;
             }
         }
     };

@@ -4,12 +4,16 @@
 #include <opencv2/gpuproc/filter.hpp>
 
 #include "core/array.hpp"
+#include "spectral/sink.hpp"
 
 namespace cv::gpuproc::filter {
 
 /// A FilterOutput, checked and resolved for one type of input.
 struct Format {
     Format(int inputType, const FilterOutput& output);
+
+    /// Alpha comes from `src`.
+    spectral::Sink sink(const View& dst, const View& src) const;
 
     int planes;  ///< The channels that are filtered.
     int outputType;

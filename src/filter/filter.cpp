@@ -6,22 +6,19 @@
 #include "core/plans.hpp"
 #include "core/transfer.hpp"
 #include "filter/arguments.hpp"
-#include "filter/pipeline.hpp"
+#include "filter/plan.hpp"
 #include "filter/response.hpp"
 
 namespace cv::gpuproc {
 namespace filter {
 namespace {
 
-constexpr double kSecondsPerValue = 15e-9;
+constexpr double kSecondsPerValue = 8e-9;
 
 /// A filter's arguments other than its response, checked.
 struct Setup {
     Setup(Size size, int inputType, const FilterOptions& options)
-        : type(inputType), format(inputType, options), geometry{size, format.planes, reflects(options.border)} {
-        const spectral::Shape shape = geometry.shape();
-        requireImageSize("the image with its reflected border", {shape.width, shape.height});
-    }
+        : type(inputType), format(inputType, options), layout{size, format.planes, reflects(options.border)} {}
 
     static bool reflects(FilterBorder border) {
         if (border != FilterBorder::Wrap && border != FilterBorder::Reflect) {
@@ -32,7 +29,7 @@ struct Setup {
 
     int type;
     Format format;
-    Geometry geometry;
+    Layout layout;
 };
 
 /// Checks the remaining arrays, then calls `filterFrame(site, frame)` on the chosen side. `invalid` may be null.
@@ -47,21 +44,19 @@ void dispatch(Operation& operation, const Setup& setup, const Array& in, const _
     if (!in.onDevice() && (mask == nullptr || !mask->onDevice())) {
         requireFinitePixels(in.view, setup.format.planes, mask != nullptr ? mask->view : View{});
     }
-    operation.run(kSecondsPerValue * double(setup.geometry.shape().values()), [&](Stage& stage) {
+    operation.run(kSecondsPerValue * double(setup.layout.shape().values()), [&](Stage& stage) {
         filterFrame(stage.site(), Frame{stage.read(in), mask != nullptr ? stage.read(*mask) : View{},
                                         stage.write(out, InPlace::Safe)});
     });
 }
 
-/// Cached apart from its Pipeline, so that a new response needs no new FFT plans.
+/// Cached apart from its Plan, so that a new response needs no new FFT plans.
 struct CachedGain {
-    CachedGain(const Site& site, const Pipeline& pipeline, const Response& response) {
-        pipeline.computeGain(site, response, gain);
-    }
+    CachedGain(const Site& site, const Plan& plan, const Response& response) { plan.computeGain(site, response, gain); }
 
     size_t bytes() const { return gain.bytes(); }
 
-    spectral::Gain gain;
+    Gain gain;
 };
 
 void filterOnce(const char* name, InputArray src, const _InputArray* invalid, OutputArray dst, const Response& response,
@@ -71,23 +66,21 @@ void filterOnce(const char* name, InputArray src, const _InputArray* invalid, Ou
     const Setup setup(in.size(), in.type(), options);
     ResponseAccess::requireFits(response, in.size());
     dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const Frame& frame) {
-        const auto pipeline = cachedPipeline(site, setup.geometry);
-        const std::string key = setup.geometry.key() + ResponseAccess::key(response);
-        const auto cached = cachedPlan<CachedGain>(site, key, *pipeline, response);
-        pipeline->run(site, frame, cached->gain, setup.format.maximum);
+        const auto plan = cachedPlan<Plan>(site, setup.layout.key(), setup.layout);
+        const std::string key = setup.layout.key() + ResponseAccess::key(response);
+        const auto cached = cachedPlan<CachedGain>(site, key, *plan, response);
+        plan->run(site, frame, cached->gain, setup.format);
     });
 }
 
 /// What a FrequencyFilter holds on one site.
 struct Prepared {
-    Prepared(const Site& site, const Setup& setup) : pipeline(site, setup.geometry) {
-        pipeline.reserve(site, setup.type != setup.format.outputType, false);
-    }
+    Prepared(const Site& site, const Setup& setup) : plan(site, setup.layout) { plan.reserve(site, gain); }
 
-    size_t bytes() const { return pipeline.bytes() + gain.bytes(); }
+    size_t bytes() const { return plan.bytes() + gain.bytes(); }
 
-    Pipeline pipeline;
-    spectral::Gain gain;
+    Plan plan;
+    Gain gain;
     std::shared_ptr<const Response> response;  ///< That of the gain.
 };
 
@@ -141,20 +134,20 @@ public:
     void apply(InputArray src, const _InputArray* invalid, OutputArray dst, const Executor& executor) {
         Operation operation("FrequencyFilter::apply", executor);
         const Array& in = operation.input(src, "src");
-        if (in.size() != setup.geometry.image || in.type() != setup.type) {
+        if (in.size() != setup.layout.image || in.type() != setup.type) {
             refuse("src is ", sizeText(in.size()), ' ', typeText(in.type()), ", but the filter was prepared for ",
-                   sizeText(setup.geometry.image), ' ', typeText(setup.type));
+                   sizeText(setup.layout.image), ' ', typeText(setup.type));
         }
         filter::dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const filter::Frame& frame) {
             if (in.onDevice()) mayBeInGraphs_ = true;
             const auto prepared = upToDate(site);
-            prepared->pipeline.run(site, frame, prepared->gain, setup.format.maximum);
+            prepared->plan.run(site, frame, prepared->gain, setup.format);
         });
     }
 
     void setResponse(const Response& response, const Executor& executor) {
         Operation operation("FrequencyFilter::setResponse", executor);
-        ResponseAccess::requireFits(response, setup.geometry.image);
+        ResponseAccess::requireFits(response, setup.layout.image);
         std::atomic_store(&response_, std::make_shared<const Response>(response));
         // The next call would bring each gain up to date, but a graph's replay is no call.
         for (const gpu::Context* home : plans.homes()) {
@@ -173,7 +166,7 @@ private:
     Lease<filter::Prepared> upToDate(const Site& site) {
         auto prepared = plans.on(site);
         if (const auto response = std::atomic_load(&response_); prepared->response != response) {
-            prepared->pipeline.computeGain(site, *response, prepared->gain);
+            prepared->plan.computeGain(site, *response, prepared->gain);
             prepared->response = response;
         }
         return prepared;
@@ -221,7 +214,7 @@ void FrequencyFilter::setResponse(const Response& response, const Executor& exec
     impl().setResponse(response, executor);
 }
 
-Size FrequencyFilter::size() const { return impl().setup.geometry.image; }
+Size FrequencyFilter::size() const { return impl().setup.layout.image; }
 int FrequencyFilter::type() const { return impl().setup.type; }
 size_t FrequencyFilter::bytes() const { return impl().plans.bytes(); }
 

@@ -21,6 +21,9 @@ struct GainTerm {
     double y = 0;
     View image;  ///< Centred gains, 32FC1.
 
+    /// Whether the gain at (fx, -fy) is that at (fx, fy): it is radial, or its notch or stripes lie along an axis.
+    bool isEven() const { return kind != Kind::Image && lesser(std::abs(x), std::abs(y)) < 1e-15; }
+
     /// Distances are taken in double, which a narrow notch and an ideal edge need. That is only a few products and
     /// sums: divisions and powers, which consumer GPUs are slowest at in double, are in `Real`.
     template <class Real>
@@ -90,10 +93,20 @@ struct GainTerm {
     }
 };
 
-/// Writes a response at the bins of a `width` x `height` DFT. Pixel (zeroX, zeroY) gets frequency zero.
-struct SampleResponse {
+struct GainProduct {
     const GainTerm* terms;
     int count;
+
+    GPUPROC_HD float operator()(double fx, double fy) const {
+        float gain = 1;
+        for (int i = 0; i < count; ++i) gain *= terms[i].at<float>(fx, fy);
+        return gain;
+    }
+};
+
+/// Writes a response at the bins of a `width` x `height` DFT. Pixel (zeroX, zeroY) gets frequency zero.
+struct SampleResponse {
+    GainProduct product;
     View gains;
     int width;
     int height;
@@ -114,11 +127,22 @@ struct SampleResponse {
     GPUPROC_HD static double frequency(int bin, int length, double binWidth) {
         return 2 * std::abs(bin) == length ? -0.5 : (2 * bin < length ? bin : bin - length) * binWidth;
     }
+};
 
-    GPUPROC_HD float product(double fx, double fy) const {
-        float gain = 1;
-        for (int i = 0; i < count; ++i) gain *= terms[i].at<float>(fx, fy);
-        return gain;
+/// Writes the parts of a spectral::MirroredGain. It runs down the image first, as they are stored.
+struct SampleMirrored {
+    GainProduct product;
+    bool hasOdd;
+    View even;
+    View odd;  ///< It may have no data if there is no odd part.
+    double binX = 0.5 / even.height;
+    double binY = 0.5 / even.width;
+
+    GPUPROC_HD void operator()(int y, int x) const {
+        const float rising = product(x * binX, y * binY);
+        const float falling = hasOdd && x > 0 ? product(x * binX, -y * binY) : rising;
+        even.at<float>(y, x) = (rising + falling) / 2;
+        if (odd.data) odd.at<float>(y, x) = (rising - falling) / 2;
     }
 };
 

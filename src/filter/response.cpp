@@ -1,5 +1,6 @@
 #include "filter/response.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -241,19 +242,43 @@ void ResponseAccess::requireFits(const Response& response, Size image) {
     }
 }
 
-void ResponseAccess::sample(const Site& site, const Response& response, Size size, Point zero, const View& gains) {
-    std::vector<Buffer> images;
-    std::vector<filter::GainTerm> terms;
-    for (const auto& factor : response.factors_) {
-        View& image = terms.emplace_back(factor->gain).image;
-        if (image.data == nullptr || !site.onGpu()) continue;
-        image = images.emplace_back(Buffer::scratch(site, image.bytes())).view(image.width, image.height, k32F);
-        upload(site, factor->gain.image, image);
+/// A response's terms on a site, for the length of one call.
+class ResponseAccess::Terms {
+public:
+    Terms(const Site& site, const std::vector<std::shared_ptr<const Response::Factor>>& factors) {
+        std::vector<filter::GainTerm> terms;
+        for (const auto& factor : factors) {
+            View& image = terms.emplace_back(factor->gain).image;
+            if (image.data == nullptr || !site.onGpu()) continue;
+            image = images_.emplace_back(Buffer::scratch(site, image.bytes())).view(image.width, image.height, k32F);
+            upload(site, factor->gain.image, image);
+        }
+        list_ = scratchCopy(site, terms);
     }
-    const Buffer list = scratchCopy(site, terms);
+
+    filter::GainProduct product() const {
+        return {list_.data<filter::GainTerm>(), int(list_.bytes() / sizeof(filter::GainTerm))};
+    }
+
+private:
+    std::vector<Buffer> images_;
+    Buffer list_;
+};
+
+void ResponseAccess::sample(const Site& site, const Response& response, Size size, Point zero, const View& gains) {
+    const Terms terms(site, response.factors_);
     forEach(site, gains.width, gains.height,
-            filter::SampleResponse{list.data<filter::GainTerm>(), int(terms.size()), gains, size.width, size.height,
-                                   zero.x, zero.y});
+            filter::SampleResponse{terms.product(), gains, size.width, size.height, zero.x, zero.y});
+}
+
+bool ResponseAccess::isEven(const Response& response) {
+    return std::all_of(response.factors_.begin(), response.factors_.end(),
+                       [](const auto& factor) { return factor->gain.isEven(); });
+}
+
+void ResponseAccess::sampleMirrored(const Site& site, const Response& response, const View& even, const View& odd) {
+    const Terms terms(site, response.factors_);
+    forEach(site, even.width, even.height, filter::SampleMirrored{terms.product(), !isEven(response), even, odd});
 }
 
 }  // namespace cv::gpuproc

@@ -5,17 +5,15 @@
 #include "core/operation.hpp"
 #include "core/steps.hpp"
 #include "fourier/steps.hpp"
-#include "spectral/cached_fft.hpp"
-#include "spectral/steps.hpp"
+#include "spectral/pipeline.hpp"
+#include "spectral/transform.hpp"
 
 namespace cv::gpuproc {
 namespace fourier {
 namespace {
 
-using spectral::Domain;
-
 constexpr Accepts kRealOrComplex{depthSet(k32F, k64F), 2, false};
-constexpr double kFftSecondsPerValue = 8e-9;
+constexpr double kFftSecondsPerValue = 4e-9;
 constexpr double kCopySecondsPerByte = 2e-10;
 
 /// A batch of images and the axes along which each is transformed.
@@ -77,95 +75,42 @@ void restoreHalvedAxis(Layout& layout, int length) {
     }
 }
 
-/// One call's transform. Arrays that an Fft can take as they are go straight to it; others pass through scratch.
-template <class T>
-class Transform {
-public:
-    Transform(const Site& site, const Layout& layout, Domain domain, bool scale)
-        : site_(site),
-          layout_(layout),
-          scale_(scale ? T(1.0 / double(layout.shape().length())) : T(1)),
-          fft_(spectral::cachedFft(site, layout.shape(), kDepthOf<T>, domain)) {}
+void takeHermitianPart(const Site& site, const Layout& layout, const View& from, const View& to, double scale) {
+    visitDepth<float, double>(from.depth, [&](auto zero) {
+        using T = decltype(zero);
+        forEach(site, to.width, to.height,
+                HermitianPart<T>{from, to, layout.batch, layout.image.width, layout.image.height, layout.alongRows(),
+                                 layout.alongColumns(), T(scale)});
+    });
+}
 
-    void complexToComplex(const View& src, const View& dst, bool inverse) {
-        const View out = suitable(dst);
-        const View& in = suitsFft(src) ? src : out;
-        if (in.data != src.data) copyWithin(site_, src, in);
-        if (inverse) {
-            fft_->inverse(site_, in.data, out.data);
-        } else {
-            fft_->forward(site_, in.data, out.data);
-        }
-        store(out, dst, scale_);
+void transformOn(const Site& site, const Layout& layout, const View& src, const View& dst, const DftOptions& options,
+                 bool inverse) {
+    const spectral::Shape shape = layout.shape();
+    const double scale = options.scale ? 1 / double(shape.length()) : 1;
+    const bool isComplex = src.channels == dst.channels;
+    if (isComplex || (isHalf(options.spectrum) && !(inverse && spectral::spendsBins(shape, dst)))) {
+        return (inverse ? spectral::inverse : spectral::forward)(site, shape, src, dst, scale);
     }
-
-    void realToComplex(const View& src, const View& dst, bool half) {
-        const View in = suitable(src);
-        const View out = half ? suitable(dst) : scratch(layout_.halfSize(), 2);
-        if (in.data != src.data) copyWithin(site_, src, in);
-        fft_->forward(site_, in.data, out.data);
-        if (half) {
-            store(out, dst, scale_);
-        } else {
-            takeHermitianPart(out, dst);
-        }
+    const Size size = layout.halfSize();
+    const Buffer memory = Buffer::scratch(site, size_t{2} * depthBytes(src.depth) * size.width * size.height);
+    const View half = memory.view(size.width, size.height, src.depth, 2);
+    if (inverse) {
+        takeHermitianPart(site, layout, src, half, scale);
+        spectral::inverse(site, shape, half, dst);
+    } else {
+        spectral::forward(site, shape, src, half);
+        takeHermitianPart(site, layout, half, dst, scale);
     }
-
-    void complexToReal(const View& src, const View& dst) {
-        const View in = scratch(layout_.halfSize(), 2);  // the real inverse overwrites its input
-        const View out = suitable(dst);
-        takeHermitianPart(src, in);
-        fft_->inverse(site_, in.data, out.data);
-        store(out, dst, 1);
-    }
-
-private:
-    static bool suitsFft(const View& view) { return view.isDense() && view.rows(0, 1).isAligned(sizeof(Complex<T>)); }
-
-    View suitable(const View& view) {
-        return suitsFft(view) ? view : scratch({view.width, view.height}, view.channels);
-    }
-
-    View scratch(Size size, int channels) {
-        buffers_.push_back(Buffer::scratch(site_, sizeof(T) * size.width * size.height * channels));
-        return buffers_.back().view(size.width, size.height, kDepthOf<T>, channels);
-    }
-
-    void store(const View& from, const View& to, T scale) const {
-        if (from.data == to.data && scale == 1) return;
-        forEach(site_, to.width * to.channels, to.height, spectral::ScaleValues<T>{from, to, scale});
-    }
-
-    void takeHermitianPart(const View& from, const View& to) const {
-        forEach(site_, to.width, to.height,
-                HermitianPart<T>{from, to, layout_.batch, layout_.image.width, layout_.image.height,
-                                 layout_.alongRows(), layout_.alongColumns(), scale_});
-    }
-
-    Site site_;
-    Layout layout_;
-    T scale_;
-    Lease<spectral::Fft> fft_;
-    std::vector<Buffer> buffers_;
-};
+}
 
 void transform(Operation& operation, const Array& in, Destination& out, const Layout& layout, const DftOptions& options,
                bool inverse) {
     const bool isReal = in.view.channels == 1 || out.target().view.channels == 1;
     operation.run(layout.cpuSeconds(), [&](Stage& stage) {
-        visitDepth<float, double>(in.view.depth, [&](auto zero) {
-            Transform<decltype(zero)> work(stage.site(), layout, isReal ? Domain::Real : Domain::Complex,
-                                           options.scale);
-            const View src = stage.read(in);
-            const View dst = stage.write(out, isReal ? InPlace::Unsafe : InPlace::Safe);
-            if (!isReal) {
-                work.complexToComplex(src, dst, inverse);
-            } else if (inverse) {
-                work.complexToReal(src, dst);
-            } else {
-                work.realToComplex(src, dst, isHalf(options.spectrum));
-            }
-        });
+        const View src = stage.read(in);
+        transformOn(stage.site(), layout, src, stage.write(out, isReal ? InPlace::Unsafe : InPlace::Safe), options,
+                    inverse);
     });
 }
 
@@ -241,15 +186,14 @@ void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, c
 
     operation.run(3 * layout.cpuSeconds(), [&](Stage& stage) {
         const Site& site = stage.site();
-        const auto fft = spectral::cachedFft(site, shape, k32F, spectral::Domain::Real);
-        const Buffer planes = Buffer::scratch(site, shape.values() * sizeof(float));
-        const Buffer halves = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
-        forEach(site, shape.width, shape.height,
-                fourier::SplitChannels{stage.read(in), planes.view(shape.width, shape.rows(), k32F), options.window});
-        fft->forward(site, planes.data(), halves.data());
-        forEach(site, shape.width, shape.height,
-                fourier::LogMagnitude{halves.view(shape.halfWidth(), shape.rows(), k32F, 2),
-                                      stage.write(out, InPlace::Safe)});
+        const auto pipeline = spectral::cachedPipeline(site, shape);
+        const Buffer memory = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
+        const View halves = memory.view(shape.halfWidth(), shape.rows(), k32F, 2);
+        spectral::Source source = spectral::Planes(stage.read(in), shape.batch);
+        source.window = options.window ? spectral::Window::Hann : spectral::Window::None;
+        pipeline->load(site, source);
+        pipeline->emit(site, halves);
+        forEach(site, shape.width, shape.height, fourier::LogMagnitude{halves, stage.write(out, InPlace::Safe)});
     });
 }
 

@@ -6,7 +6,6 @@ namespace cv::gpuproc {
 GPUPROC_STEP(fourier::HermitianPart<float>);
 GPUPROC_STEP(fourier::HermitianPart<double>);
 GPUPROC_STEP(fourier::Roll);
-GPUPROC_STEP(fourier::SplitChannels);
 GPUPROC_STEP(fourier::LogMagnitude);
 
 }  // namespace cv::gpuproc

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "core/complex.hpp"
-#include "core/view.hpp"
+#include "spectral/shape.hpp"
 
 namespace cv::gpuproc::fourier {
 
-/// The bin that holds the opposite frequency.
-GPUPROC_HD int mirrorBin(int bin, int length) { return bin == 0 ? 0 : length - bin; }
+using spectral::mirrorBin;
 
 /// Writes bins of the Hermitian part of a spectrum, from whichever of a bin and its mirror `from` holds.
 /// So it completes a half spectrum, and it cuts any spectrum down to the half that a real inverse needs.
@@ -62,26 +61,6 @@ struct Roll {
         case 4: to.at<uint32_t>(x, y) = from.at<uint32_t>(fromX, fromY); break;
         default: to.at<uint64_t>(x, y) = from.at<uint64_t>(fromX, fromY);
         }
-    }
-};
-
-/// Turns channels into float planes, one below the other.
-struct SplitChannels {
-    View image;
-    View planes;
-    bool window;
-
-    GPUPROC_HD void operator()(int x, int y) const {
-        const float weight = window ? hann(x, image.width) * hann(y, image.height) : 1;
-        for (int c = 0; c < image.channels; ++c) {
-            planes.at<float>(x, c * image.height + y) = weight * loadValue(image, x * image.channels + c, y);
-        }
-    }
-
-    /// Sampled at pixel centres, so that no pixel is lost.
-    GPUPROC_HD static float hann(int index, int length) {
-        const float sine = std::sin(float(kPi) * (float(index) + 0.5F) / float(length));
-        return sine * sine;
     }
 };
 

@@ -2,6 +2,7 @@
 // are multiples of 16. A word of shared memory counts the arrivals; it serves once.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 
 #include "gpu/launch.cuh"

@@ -45,7 +45,4 @@ std::vector<int> compiledArchitectures();
 /// Loads a trivial kernel, which fails if the library holds no code for the current device.
 cudaError_t probeKernel(cudaFuncAttributes* attributes);
 
-/// The most blocks in a cluster on the current device, which must have clusters, if each takes `sharedBytes`.
-int probeLargestCluster(int sharedBytes);
-
 }  // namespace cv::gpuproc::gpu

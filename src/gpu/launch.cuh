@@ -17,7 +17,6 @@ struct Grid {
     dim3 blocks;
     dim3 threads;
     size_t sharedBytes = 0;
-    unsigned cluster = 1;  ///< Blocks that run together and reach each other's shared memory: see gpu/cluster.cuh.
 };
 
 /// Every kernel calls this before it touches global memory. From Hopper on, launch() lets a kernel's blocks start
@@ -42,7 +41,7 @@ template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream, const Arguments&... arguments) {
     constexpr size_t kSharedBytesWithoutOptIn = 48 * 1024;
     const DeviceLimits& device = limits();
-    if (grid.sharedBytes > size_t(device.sharedBytesPerBlock) || grid.cluster > unsigned(device.largestCluster)) {
+    if (grid.sharedBytes > size_t(device.sharedBytesPerBlock)) {
         check(cudaErrorInvalidConfiguration, "launching a kernel");  // so that imposed limits bind as real ones do
     }
     if (grid.sharedBytes > kSharedBytesWithoutOptIn) {
@@ -53,19 +52,11 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
                                         cudaFuncAttributeMaxDynamicSharedMemorySize, device.sharedBytesPerBlock);
         });
     }
-    if (grid.cluster > kPortableCluster) {
-        checkLoading(stream, "allowing a kernel large clusters", [&] {
-            return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
-                                        cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-        });
-    }
-    cudaLaunchAttribute attributes[2] = {};
-    attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    attributes[0].val.programmaticStreamSerializationAllowed = 1;
-    attributes[1].id = cudaLaunchAttributeClusterDimension;
-    attributes[1].val.clusterDim = {grid.cluster, 1, 1};
-    const unsigned count = grid.cluster > 1 ? 2 : device.runsHopperCode ? 1 : 0;
-    const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, attributes, count};
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const unsigned attributes = device.runsHopperCode ? 1 : 0;
+    const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, &overlap, attributes};
     checkLoading(stream, "launching a kernel", [&] { return cudaLaunchKernelEx(&config, kernel, arguments...); });
 }
 

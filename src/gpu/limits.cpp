@@ -36,10 +36,6 @@ DeviceLimits readLimits(int device) {
                                           imposed("GPUPROC_MAX_SHARED_KB", kLeastSharedKilobytes) * 1024);
     // Code compiled for an older GPU does not wait for its predecessor, even when it runs on a newer one.
     limits.runsHopperCode = kernel.ptxVersion >= kHopper;
-    const bool hasClusters = limits.runsHopperCode && attributeOf(device, cudaDevAttrClusterLaunch) != 0;
-    const int cluster =
-        std::min(hasClusters ? probeLargestCluster(limits.sharedBytesPerBlock) : 1, imposed("GPUPROC_MAX_CLUSTER", 1));
-    while (2 * limits.largestCluster <= cluster) limits.largestCluster *= 2;
     limits.hasMemoryPools =
         attributeOf(device, cudaDevAttrMemoryPoolsSupported) != 0 && imposed("GPUPROC_MEMORY_POOLS", 0) != 0;
     limits.takesLargeParameters = driverVersion() >= kFirstWithLargeParameters;

@@ -18,15 +18,11 @@ using StreamHandle = CUstream_st*;
 /// Calls into .cu files stand under `if constexpr (gpu::kBuilt)`, so a build without CUDA needs no stubs for them.
 inline constexpr bool kBuilt = GPUPROC_WITH_CUDA != 0;
 
-/// Clusters of more blocks than this need an opt-in, which launch() takes care of.
-inline constexpr int kPortableCluster = 8;
-
 /// What launches are sized by.
 struct DeviceLimits {
     int multiprocessors = 0;
     int sharedBytesPerBlock = 0;        ///< With the opt-in, which launch() takes care of.
-    bool runsHopperCode = false;        ///< Or newer: launches overlap, and blocks can form clusters.
-    int largestCluster = 1;             ///< A power of two.
+    bool runsHopperCode = false;        ///< Or newer: launches overlap.
     bool hasMemoryPools = false;        ///< Some virtual GPUs have none.
     bool takesLargeParameters = false;  ///< Kernel parameters of over 4 KB, which need driver 530.
 };

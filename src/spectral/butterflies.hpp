@@ -1,10 +1,11 @@
-// Small forward DFTs on values held in registers.
+// Small forward DFTs on values held in registers. On a GPU a value is one complex number; on the CPU, a vector of them.
 #pragma once
 
 #include <numeric>
 #include <utility>
 
 #include "core/complex.hpp"
+#include "spectral/unroll.hpp"
 
 namespace cv::gpuproc::spectral {
 
@@ -22,86 +23,137 @@ constexpr Complex<double> rootOfUnity(int k, int n) {
     return sum;
 }
 
-/// Multiplies by exp(-2πi·K/N), with no arithmetic at quarter turns.
-template <int K, int N>
-GPUPROC_HD Complexf rotated(Complexf value) {
+template <class Real, int N>
+struct Roots {
+    Real cosines[N] = {};
+    Real sines[N] = {};
+
+    constexpr Roots() {
+        for (int k = 0; k < N; ++k) {
+            cosines[k] = Real(rootOfUnity(k, N).re);
+            sines[k] = Real(rootOfUnity(k, N).im);
+        }
+    }
+};
+
+/// The type of a value's parts, or of each lane of them.
+template <class Value>
+struct RealOf {
+    using Type = typename Value::Real;
+};
+template <class T>
+struct RealOf<Complex<T>> {
+    using Type = T;
+};
+
+template <class Value>
+GPUPROC_HD Value timesMinusI(const Value& value) {
+    return {value.im, -value.re};
+}
+
+/// Multiplies by exp(-2πi·K/N), with no arithmetic at quarter turns and less at eighths.
+template <int K, int N, class Value>
+GPUPROC_HD Value rotated(const Value& value) {
+    using Real = typename RealOf<Value>::Type;
+    [[maybe_unused]] constexpr auto kCosine = Real(rootOfUnity(K, N).re);
+    [[maybe_unused]] constexpr auto kSine = Real(rootOfUnity(K, N).im);
     if constexpr (K % N == 0) {
         return value;
     } else if constexpr (4 * K == N) {
-        return {value.im, -value.re};
+        return timesMinusI(value);
+    } else if constexpr (8 * K == N) {
+        return (value + timesMinusI(value)) * kCosine;
+    } else if constexpr (8 * K == 3 * N) {
+        return (value - timesMinusI(value)) * kCosine;
     } else {
-        constexpr float kCosine = float(rootOfUnity(K, N).re);
-        constexpr float kSine = float(rootOfUnity(K, N).im);
-        return value * Complexf{kCosine, kSine};
+        return value * Complex<Real>{kCosine, kSine};
     }
 }
 
-template <int N>
-GPUPROC_HD void butterfly(Complexf (&v)[N]);
+constexpr int smallestFactor(int n) {
+    int factor = 2;
+    while (n % factor != 0) ++factor;
+    return factor;
+}
 
-template <int A, int B, int... Index>
-GPUPROC_HD void rotateGrid(Complexf (&grid)[B][A], std::integer_sequence<int, Index...> /*cells*/) {
+template <int N, class Value, class Put>
+GPUPROC_HD void transform(Value (&v)[N], const Put& put);
+
+/// In place.
+template <int N, class Value>
+GPUPROC_HD void butterfly(Value (&v)[N]) {
+    Value results[N];
+    transform(v, [&](int k, const Value& value) { results[k] = value; });
+    GPUPROC_BUTTERFLY_UNROLL
+    for (int k = 0; k < N; ++k) v[k] = results[k];
+}
+
+template <int A, int B, class Value, int... Index>
+GPUPROC_HD void rotateGrid(Value (&grid)[B][A], std::integer_sequence<int, Index...> /*cells*/) {
     ((grid[Index / A][Index % A] = rotated<(Index / A) * (Index % A), A * B>(grid[Index / A][Index % A])), ...);
 }
 
 /// A DFT of A·B values from DFTs of A and of B: Good-Thomas, which needs no twiddles, where they are coprime.
-template <int A, int B>
-GPUPROC_HD void compositeButterfly(Complexf (&v)[A * B]) {
+template <int A, int B, class Value, class Put>
+GPUPROC_HD void compositeTransform(Value (&v)[A * B], const Put& put) {
     constexpr bool kCoprime = std::gcd(A, B) == 1;
-    Complexf grid[B][A];
-    GPUPROC_UNROLL
+    Value grid[B][A];
+    GPUPROC_BUTTERFLY_UNROLL
     for (int b = 0; b < B; ++b) {
-        GPUPROC_UNROLL
+        GPUPROC_BUTTERFLY_UNROLL
         for (int a = 0; a < A; ++a) grid[b][a] = v[kCoprime ? (B * a + A * b) % (A * B) : B * a + b];
         butterfly(grid[b]);
     }
     if constexpr (!kCoprime) rotateGrid(grid, std::make_integer_sequence<int, A * B>());
-    Complexf turned[A][B];
-    GPUPROC_UNROLL
+    GPUPROC_BUTTERFLY_UNROLL
     for (int a = 0; a < A; ++a) {
-        GPUPROC_UNROLL
-        for (int b = 0; b < B; ++b) turned[a][b] = grid[b][a];
-        butterfly(turned[a]);
+        Value across[B];
+        GPUPROC_BUTTERFLY_UNROLL
+        for (int b = 0; b < B; ++b) across[b] = grid[b][a];
+        butterfly(across);
+        GPUPROC_BUTTERFLY_UNROLL
+        for (int b = 0; b < B; ++b) put(a + A * b, across[kCoprime ? (a + A * b) % B : b]);
     }
-    GPUPROC_UNROLL
-    for (int k = 0; k < A * B; ++k) v[k] = turned[k % A][kCoprime ? k % B : k / A];
 }
 
-template <int N>
-GPUPROC_HD void butterfly(Complexf (&v)[N]) {
+/// For an odd prime, by the definition. Opposite inputs share their cosines and sines, and so do opposite outputs.
+template <int N, class Value, class Put>
+GPUPROC_HD void primeTransform(Value (&v)[N], const Put& put) {
+    constexpr Roots<typename RealOf<Value>::Type, N> kRoots;
+    Value total = v[0];
+    GPUPROC_BUTTERFLY_UNROLL
+    for (int n = 1; n <= N / 2; ++n) {
+        const Value difference = v[N - n] - v[n];
+        v[n] = v[n] + v[N - n];
+        v[N - n] = timesMinusI(difference);
+        total = total + v[n];
+    }
+    put(0, total);
+    GPUPROC_BUTTERFLY_UNROLL
+    for (int k = 1; k <= N / 2; ++k) {
+        Value even = v[0] + v[1] * kRoots.cosines[k];
+        Value odd = v[N - 1] * kRoots.sines[k];
+        GPUPROC_BUTTERFLY_UNROLL
+        for (int n = 2; n <= N / 2; ++n) {
+            even = even + v[n] * kRoots.cosines[n * k % N];
+            odd = odd + v[N - n] * kRoots.sines[n * k % N];
+        }
+        put(k, even + odd);
+        put(N - k, even - odd);
+    }
+}
+
+/// Calls `put(k, bin)` for each bin as soon as it is known, which frees its registers. `v` is used up.
+template <int N, class Value, class Put>
+GPUPROC_HD void transform(Value (&v)[N], const Put& put) {
+    constexpr int kFactor = N > 4 && N % 4 == 0 ? 4 : smallestFactor(N);
     if constexpr (N == 2) {
-        const Complexf difference = v[0] - v[1];
-        v[0] = v[0] + v[1];
-        v[1] = difference;
-    } else if constexpr (N == 3) {
-        constexpr float kSine = float(-rootOfUnity(1, 3).im);
-        const Complexf sum = v[1] + v[2];
-        const Complexf even = v[0] - sum * 0.5F;
-        const Complexf odd = rotated<1, 4>(v[1] - v[2]);
-        v[0] = v[0] + sum;
-        v[1] = even + odd * kSine;
-        v[2] = even - odd * kSine;
-    } else if constexpr (N == 5) {
-        constexpr float kCos1 = float(rootOfUnity(1, 5).re);
-        constexpr float kCos2 = float(rootOfUnity(2, 5).re);
-        constexpr float kSin1 = float(-rootOfUnity(1, 5).im);
-        constexpr float kSin2 = float(-rootOfUnity(2, 5).im);
-        const Complexf sum1 = v[1] + v[4];
-        const Complexf sum2 = v[2] + v[3];
-        const Complexf turned1 = rotated<1, 4>(v[1] - v[4]);
-        const Complexf turned2 = rotated<1, 4>(v[2] - v[3]);
-        const Complexf even1 = v[0] + sum1 * kCos1 + sum2 * kCos2;
-        const Complexf even2 = v[0] + sum1 * kCos2 + sum2 * kCos1;
-        const Complexf odd1 = turned1 + turned2 * (kSin2 / kSin1);
-        const Complexf odd2 = turned1 * (kSin2 / kSin1) - turned2;
-        v[0] = v[0] + sum1 + sum2;
-        v[1] = even1 + odd1 * kSin1;
-        v[4] = even1 - odd1 * kSin1;
-        v[2] = even2 + odd2 * kSin1;
-        v[3] = even2 - odd2 * kSin1;
+        put(0, v[0] + v[1]);
+        put(1, v[0] - v[1]);
+    } else if constexpr (kFactor == N) {
+        primeTransform(v, put);
     } else {
-        constexpr int kFactor = N > 4 && N % 4 == 0 ? 4 : N % 2 == 0 ? 2 : 3;
-        compositeButterfly<kFactor, N / kFactor>(v);
+        compositeTransform<kFactor, N / kFactor>(v, put);
     }
 }
 

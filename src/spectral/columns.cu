@@ -1,149 +1,229 @@
-// Column FFT, gain and inverse column FFT in one trip through memory.
-//
-// A tile of whole columns stays in shared memory: one block's, or on Hopper a cluster's, which lets tall tiles be wide
-// enough for L2. column_passes.cuh has the arithmetic.
-//
-// Code that leaves the instruction cache while the row passes run comes back from memory, with every warp waiting.
-// That costs up to 10 µs a launch, depending on how the passes in use lie within the kernel. So powers of two and large
-// radices have compact kernels of their own, and any change to the general one needs the benchmark.
-#include "core/steps.cuh"
+// The column kernel. A block owns a tile of a few neighbouring columns of the row spectra, of any height, and keeps
+// them in shared memory through the forward transform, the gain and the inverse: one trip through memory for all three.
 #include "gpu/bulk_copy.cuh"
-#include "spectral/column_passes.cuh"
+#include "spectral/tile.cuh"
 
-namespace cv::gpuproc {
-namespace spectral {
+namespace cv::gpuproc::spectral {
 namespace {
 
-/// Calls `visit` with the pass's radix as a type.
-template <unsigned Radices, int Radix = ColumnPlan::kMaxRadix, class Visit>
-__device__ __forceinline__ void visitRadix(const ColumnPass& pass, const Visit& visit) {
-    if constexpr ((Radices & radixSet(Radix)) != 0) {
-        if (pass.radixBit & radixSet(Radix)) return visit(std::integral_constant<int, Radix>());
+/// From one run of a column's values to the next.
+__device__ __forceinline__ size_t runStride(const ColumnJob& job) {
+    return job.alongSlices ? job.spectra.sliceValues() : job.spectra.groupValues();
+}
+
+__device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job, unsigned sheet) {
+    return job.spectra.values + job.spectra.sliceValues() * (job.alongSlices ? job.grid.slices : 1) * sheet;
+}
+
+/// A thread's share of the tile: every `step`-th value of one column. Neighbouring threads own neighbours in memory.
+class ColumnLane {
+public:
+    __device__ __forceinline__ explicit ColumnLane(const ColumnJob& job)
+        : job_(job), tile_(blockIdx.x % job.tiles), sheet_(blockIdx.x / job.tiles) {
+        const int runBits = job.runBits();
+        const int wideBits = runBits + job.columns.plan.lineBits;
+        const int across = threadIdx.x & ((1 << wideBits) - 1);
+        line = across >> runBits;
+        first = (threadIdx.x >> wideBits << runBits) + (across & ((1 << runBits) - 1));
+        step = blockDim.x >> job.columns.plan.lineBits;
+        cells_ = sheetOf(job, sheet_) + (tile_ << wideBits) + across;
     }
-    if constexpr (Radix > 0) visitRadix<Radices, Radix - 1>(pass, visit);
-}
 
-/// Blocks that start together stay in step, all waiting for memory and then all computing. Spreading the first ones'
-/// starts over part of a tile's time lets some compute while others wait, which more than pays for the delay.
-__device__ __forceinline__ void stagger([[maybe_unused]] const ColumnPlan& plan, [[maybe_unused]] int work) {
-#ifdef GPUPROC_HAS_CLUSTERS
-    if (work >= plan.staggeredTiles) return;
-    const long long start = clock64() + work * plan.staggerCycles / plan.staggeredTiles;
-    while (clock64() < start) __nanosleep(100);
-#endif
-}
-
-template <bool Clustered>
-__device__ __forceinline__ void awaitTile() {
-    if (!Clustered) return __syncthreads();
-    gpu::arriveAtCluster();
-    gpu::awaitCluster();
-}
-
-/// Neighbouring threads own a column and its mirror.
-__device__ __forceinline__ ColumnLane columnLane(const ColumnPlan& plan, Complexf* spectrum, int tile, int rank) {
-    const int inTile = threadIdx.x & (2 * plan.lanes() - 1);
-    const bool isMirror = inTile % 2 != 0;
-    const int wanted = (tile << plan.laneBits) + inTile / 2;
-    const int k = lesser(wanted, plan.lastPair());  // idle lanes stay within the tile
-    // Packed, bins 0 and width/2 both come from column 0. A column that is its own mirror is stored once.
-    const int mirror = plan.packed && k == 0 ? 0 : plan.width / 2 - k;
-    const bool idle = wanted != k || (isMirror && mirror == k);
-    return {spectrum + (isMirror ? mirror : k), gpu::dynamicShared<float2>() + inTile, isMirror ? -1.0F : 1.0F, idle,
-            rank};
-}
-
-__device__ __forceinline__ PairLane pairLane(const ColumnPlan& plan, int tile, int rank) {
-    const int inTile = threadIdx.x & (plan.lanes() - 1);
-    float sine;
-    float cosine;
-    sincospif(2.0F * ((tile << plan.laneBits) + inTile) / plan.width, &sine, &cosine);
-    return {gpu::dynamicShared<float4>() + inTile,
-            plan.packed ? Complexf{0.5F - 0.5F * sine, -0.5F * cosine} : Complexf{1, 0}, rank};
-}
-
-template <unsigned Outer, unsigned Inner, int Threads, bool Clustered>
-__global__ void __launch_bounds__(Threads, 1)
-    filterColumnsKernel(const __grid_constant__ ColumnPlan plan, Complexf* spectra,
-                        const __grid_constant__ ColumnGain gain) {
-    if (Clustered) gpu::signalCluster();
-    const unsigned work = Clustered ? blockIdx.x / plan.cluster : blockIdx.x;
-    const int rank = Clustered ? blockIdx.x % plan.cluster : 0;
-    const int tile = work % plan.tiles;
-    const ColumnLane column =
-        columnLane(plan, spectra + size_t(work / plan.tiles) * plan.height * plan.pitch, tile, rank);
-    const PairLane pair = pairLane(plan, tile, rank);
-    const int gainBytes = plan.tileGains * (gain.isComplex ? sizeof(float4) : sizeof(float2));
-    const char* gains = static_cast<const char*>(gain.values) + size_t(tile) * gainBytes;
-    const int last = plan.passCount - 1;
-
-    gpu::awaitPredecessor();
-    if (Clustered) stagger(plan, work);
-    // A block's shared memory may be reached only between its start and its end.
-    if (Clustered) gpu::awaitCluster();
-    visitRadix<Outer>(plan.passes[0], [&](auto radix) { loadTile<decltype(radix)::value, Clustered>(plan, column); });
-    if (threadIdx.x == 0) {
-        const int share = Clustered ? gainBytes / plan.cluster : gainBytes;
-        gpu::prefetchToL2(gains + rank * share, share);
+    __device__ __forceinline__ float2* cell(int at) const {
+        return reinterpret_cast<float2*>(cells_ + unsigned(at >> job_.runBits()) * runStride(job_));
     }
-    awaitTile<Clustered>();
-    for (int pass = 1; pass < last; ++pass) {
-        visitRadix<Inner>(plan.passes[pass], [&](auto radix) {
-            runMiddlePass<decltype(radix)::value, false>(plan, plan.passes[pass], pair);
-        });
-        __syncthreads();
+
+    __device__ __forceinline__ int column() const { return (tile_ << job_.columns.plan.lineBits) + line; }
+
+    /// The column in `job.half`: it has no data if the column is only padding.
+    __device__ __forceinline__ View inHalf() const {
+        int x = column();
+        int y = 0;
+        if (job_.alongSlices) {
+            const int bits = job_.spectra.groupBits;
+            y = ((x >> bits) / job_.spectra.pitch << bits) + (x & ((1 << bits) - 1));
+            x = (x >> bits) % job_.spectra.pitch;
+        }
+        if (x >= job_.half.width || y >= job_.grid.height) return {};
+        View view = job_.half.crop(x, sheet_ * job_.grid.rows() + y, 1, job_.columns.plan.length);
+        if (job_.alongSlices) view.step *= job_.grid.height;
+        return view;
     }
-    visitRadix<Inner>(plan.passes[last], [&](auto radix) {
-        constexpr int kRadix = decltype(radix)::value;
-        if (gain.isComplex) {
-            runGainPass<kRadix>(plan, plan.passes[last], pair, reinterpret_cast<const float4*>(gains),
-                                gain.conjugated ? -1.0F : 1.0F);
-        } else {
-            runGainPass<kRadix>(plan, plan.passes[last], pair, reinterpret_cast<const float2*>(gains), 1);
+
+    __device__ __forceinline__ TileGain gain() const {
+        const size_t index = size_t(job_.gainSheets == 1 ? 0 : sheet_) * job_.tiles + tile_;
+        return {job_.gain.values + index * gainValues(), job_.gain.imaginarySign};
+    }
+    __device__ __forceinline__ int gainValues() const {
+        return job_.tileValues() * (job_.gain.imaginarySign == 0 ? 1 : 2);
+    }
+
+    int line;
+    int first;
+    int step;
+
+private:
+    const ColumnJob& job_;
+    int tile_;
+    int sheet_;
+    Complexf* cells_;
+};
+
+/// A tile is too narrow for memory to stream it. So the tiles of a wider band share the fetching of a later band.
+__device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
+    constexpr int kBandBits = 7;  // 1 KB
+    const int wideBits = job.runBits() + job.columns.plan.lineBits;
+    const unsigned later = blockIdx.x + job.ahead;
+    if (job.ahead == 0 || later >= gridDim.x || wideBits > kBandBits) return;
+    const int tile = later % job.tiles;
+    const int firstTile = tile & -(1 << (kBandBits - wideBits));
+    const int tiles = lesser(1 << (kBandBits - wideBits), job.tiles - firstTile);
+    const Complexf* band = sheetOf(job, later / job.tiles) + (firstTile << wideBits);
+    const int runs = divideUp(job.columns.plan.length, 1 << job.runBits());
+    GPUPROC_ROLLED
+    for (int run = tile - firstTile + threadIdx.x * tiles; run < runs; run += blockDim.x * tiles) {
+        gpu::prefetchToL2(band + run * runStride(job), int(sizeof(Complexf)) * tiles << wideBits);
+    }
+}
+
+__device__ __forceinline__ void prefetchGain(const ColumnLane& lane) {
+    constexpr int kQuad = 4;  // the copy engine takes whole ones, aligned
+    const float* values = lane.gain().values;
+    const int skipped = int(-reinterpret_cast<uintptr_t>(values) / sizeof(float) % kQuad);
+    const int count = (lane.gainValues() - skipped) & -kQuad;
+    if (threadIdx.x == 0 && count > 0) gpu::prefetchToL2(values + skipped, count * int(sizeof(float)));
+}
+
+__device__ __forceinline__ void loadColumns(const ColumnJob& job, const Tile& anyTile) {
+    const ColumnLane lane(job);
+    const LinePlan& plan = job.columns.plan;
+    Complexf* line = anyTile.line(lane.line);
+    const auto fromCell = [&](int at) {
+        const float2 value = __ldcg(lane.cell(at));
+        return Complexf{value.x, value.y};
+    };
+    if (job.work == ColumnWork::Inverse || job.work == ColumnWork::ArrangeGain) {
+        const View half = lane.inHalf();
+        const auto fetch = [&](int k) {
+            if (!job.half.data) return fromCell(k);
+            if (!half.data) return Complexf{0, 0};
+            return Complexf{half.at<float>(0, k), half.channels == 2 ? half.at<float>(1, k) : 0};
+        };
+        inBatches<8>(lane.first, plan.length, lane.step, fetch,
+                     [&](int k, Complexf bin) { anyTile.putBin(line, k, bin); });
+        return;
+    }
+    if (job.work == ColumnWork::Filter) prefetchGain(lane);
+    prefetchBand(job);
+    anyTile.specialised([&](const Tile& tile) {
+        inBatches<16>(lane.first, plan.length, lane.step, fromCell,
+                      [&](int n, Complexf value) { tile.putSample(line, n, value); });
+    });
+}
+
+__device__ __forceinline__ void mixCosines(const ColumnJob& job, const Tile& tile) {
+    const LinePlan& plan = job.columns.plan;
+    const int step = blockDim.x >> plan.lineBits;
+    const int index = threadIdx.x / step;
+    const int x = (blockIdx.x % job.tiles << plan.lineBits) + index;
+    Complexf* line = tile.line(index);
+    const Complexf across = job.cosines.across(x);
+    for (int y = threadIdx.x - index * step; y <= plan.length / 2 && x <= job.grid.width / 2; y += step) {
+        Complexf own = tile.takeBin(line, y);
+        Complexf mirror = tile.takeBin(line, mirrorBin(y, plan.length));
+        job.cosines.mix(x, y, across, job.scale, own, mirror);
+        tile.putBin(line, mirrorBin(y, plan.length), mirror);
+        tile.putBin(line, y, own);
+    }
+    tile.clearPadding(plan.paddedLength);
+}
+
+/// A periodic convolution is a padded one whose kernel reaches a whole period either way.
+__device__ __forceinline__ void repeatKernel(const ColumnJob& job, const Tile& tile) {
+    const ColumnLane lane(job);
+    const LinePlan& plan = job.columns.plan;
+    Complexf* line = tile.line(lane.line);
+    GPUPROC_ROLLED
+    for (int n = lane.first; n < plan.length; n += lane.step) {
+        const Complexf weight = tile.takeSample(line, n) * (1 / float(plan.length));
+        line[plan.slotOfSample(n)] = weight;
+        if (n > 0) line[plan.slotOfSample(plan.paddedLength - plan.length + n)] = weight;
+    }
+    tile.clearPadding(plan.paddedLength - plan.length + 1);
+}
+
+__device__ __forceinline__ void storeGain(const ColumnJob& job, const Tile& tile) {
+    const LinePlan& plan = job.columns.plan;
+    const int radix = plan.lastPass().radix.value;
+    const int butterflies = plan.lastPass().butterflies;
+    auto* gain = const_cast<float*>(ColumnLane(job).gain().values);
+    const float sign = plan.isPadded() ? 1 : -1;  // putBin conjugates
+    GPUPROC_ROLLED
+    for (int index = threadIdx.x; index < butterflies; index += blockDim.x) {
+        const Complexf* bins = tile.line(0) + plan.place(plan.passCount - 1, index).slot;
+        GPUPROC_ROLLED
+        for (int q = 0; q < radix; ++q) {
+            gain[index + q * butterflies] = bins[q].re * job.scale;
+            if (job.gain.imaginarySign != 0) gain[index + (radix + q) * butterflies] = sign * bins[q].im * job.scale;
+        }
+    }
+}
+
+__device__ __forceinline__ void storeColumns(const ColumnJob& job, const Tile& anyTile) {
+    const ColumnLane lane(job);
+    const int length = job.columns.plan.length;
+    const Complexf* line = anyTile.line(lane.line);
+    const auto toCell = [&](int at, Complexf value) { *lane.cell(at) = {value.re, value.im}; };
+    anyTile.specialised([&](const Tile& tile) {
+        const auto bin = [&](int k) { return tile.takeBin(line, k) * job.scale; };
+        if (job.work != ColumnWork::Forward) {
+            inBatches<8>(
+                lane.first, length, lane.step, [&](int n) { return tile.takeSample(line, n); }, toCell);
+        } else if (!job.half.data) {
+            inBatches<4>(lane.first, length, lane.step, bin, toCell);
+        } else if (const View half = lane.inHalf(); half.data) {
+            inBatches<4>(lane.first, length, lane.step, bin,
+                         [&](int k, Complexf value) { half.at<Complexf>(0, k) = value; });
         }
     });
-    for (int pass = last - 1; pass > 0; --pass) {
-        __syncthreads();
-        visitRadix<Inner>(plan.passes[pass], [&](auto radix) {
-            runMiddlePass<decltype(radix)::value, true>(plan, plan.passes[pass], pair);
-        });
-    }
-    awaitTile<Clustered>();
-    if (!column.idle) {
-        visitRadix<Outer>(plan.passes[0],
-                          [&](auto radix) { storeTile<decltype(radix)::value, Clustered>(plan, column); });
-    }
-    if (Clustered) {
-        gpu::signalCluster();
-        gpu::awaitCluster();
-    }
 }
 
-template <unsigned Outer, unsigned Inner = Outer>
-auto kernelFor(const ColumnPlan& plan) {
-    if (plan.cluster == 1) return filterColumnsKernel<Outer, Inner, ColumnPlan::kMaxThreads, false>;
-    // Three blocks of few threads leave each of them more registers.
-    constexpr int kThreeBlocks = Outer == kLargeRadices ? ColumnPlan::kMaxThreads : 3 * ColumnPlan::kFewThreads;
-    return plan.threads <= ColumnPlan::kFewThreads ? filterColumnsKernel<Outer, Inner, kThreeBlocks, true>
-                                                   : filterColumnsKernel<Outer, Inner, ColumnPlan::kMaxThreads, true>;
+template <Repertoire kRepertoire>
+__global__ void __launch_bounds__(mostThreads(kRepertoire == Repertoire::LargeRadices), 1)
+    columnKernel(const __grid_constant__ ColumnJob job) {
+    const ColumnWork work = job.work;
+    const Tile tile(job.columns, work != ColumnWork::Filter);
+    tile.clearPadding(job.columns.plan.paddedLength);
+    gpu::awaitPredecessor();
+    loadColumns(job, tile);
+
+    // A loop, so that the kernel holds the passes once.
+    const bool arranges = work == ColumnWork::ArrangeGain;
+    const int rounds = arranges ? 2 * job.columns.plan.isPadded() : work == ColumnWork::FilterCosines ? 2 : 1;
+    GPUPROC_ROLLED
+    for (int round = 0; round < rounds; ++round) {
+        Passes passes = work == ColumnWork::Inverse || arranges ? tile.inverse() : tile.forward();
+        if (work == ColumnWork::Filter) passes = Passes::Convolve;
+        if (round == 1 && arranges) {
+            repeatKernel(job, tile);
+            passes = Passes::Forward;
+        } else if (round == 1) {
+            mixCosines(job, tile);
+            passes = tile.inverse();
+        }
+        tile.run<kRepertoire>(passes, work == ColumnWork::Filter ? ColumnLane(job).gain() : job.columns.chirpGain);
+    }
+    if (!arranges) return storeColumns(job, tile);
+    __syncthreads();
+    storeGain(job, tile);
 }
 
 }  // namespace
 
-void filterColumns(gpu::StreamHandle stream, const ColumnPlan& plan, Complexf* spectra, int planes,
-                   const ColumnGain& gain) {
-    const gpu::Grid grid{dim3(plan.tiles * planes * plan.cluster), dim3(plan.threads), size_t(plan.sharedBytes),
-                         unsigned(plan.cluster)};
-    unsigned radices = 0;
-    for (const ColumnPass& pass : plan.passes) radices |= pass.radixBit;
-    const auto kernel = (radices & kLargeRadices) != 0     ? kernelFor<kLargeRadices, kRadicesAfterLarge>(plan)
-                        : (radices & ~kBinaryRadices) == 0 ? kernelFor<kBinaryRadices>(plan)
-                                                           : kernelFor<kRadices>(plan);
-    gpu::launch(kernel, grid, stream, plan, spectra, gain);
+void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
+    const LinePlan& plan = job.columns.plan;
+    gpu::launch(plan.hasLargeRadix() ? columnKernel<Repertoire::LargeRadices> : columnKernel<Repertoire::Convolving>,
+                {dim3(unsigned(job.tiles) * job.sheets), dim3(plan.threads), plan.sharedBytes()}, stream, job);
 }
 
-}  // namespace spectral
-
-GPUPROC_STEP(spectral::ArrangeColumnGain);
-
-}  // namespace cv::gpuproc
+}  // namespace cv::gpuproc::spectral

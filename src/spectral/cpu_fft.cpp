@@ -1,82 +1,180 @@
-#include <array>
-#include <cmath>
-
+// Transforms every axis by gathering neighbouring lines into the lanes of a LaneFft, one vector of them a task.
 #include <opencv2/core.hpp>
 
-#include "core/complex.hpp"
-#include "core/without_ipp.hpp"
+#include "core/buffer.hpp"
+#include "core/simd.hpp"
 #include "spectral/fft_engine.hpp"
+#include "spectral/lane_fft.hpp"
 
 namespace cv::gpuproc::spectral {
 namespace {
 
-/// cv::dft spends time in proportion to each prime factor above 5. Past this sum, two padded transforms are faster.
-bool hasLargeFactors(int length) {
-    constexpr int kLargestFactorSum = 40;
-    int sum = 0;
-    for (int factor = 2; factor <= kLargestFactorSum; ++factor) {
-        for (; length % factor == 0; length /= factor) sum += factor > 5 ? factor : 0;
-    }
-    return length > 1 || sum > kLargestFactorSum;
-}
+/// Where line `line` starts in an array [outer][length][inner].
+size_t lineStart(size_t line, size_t length, size_t inner) { return line / inner * length * inner + line % inner; }
 
-/// The complex DFT of each row of a tile: cv::dft, or Bluestein's convolution with a chirp.
+/// Complex lines along one axis. An inverse is the forward transform between two conjugations.
 template <class T>
-class LineFft {
-public:
-    explicit LineFft(int length) : length_(length), tileWidth_(length) {
-        if (!hasLargeFactors(length)) return;
-        tileWidth_ = getOptimalDFTSize(2 * length - 1);
-        Mat_<Vec2d> chirp(1, length);
-        Mat_<Vec2d> kernel(1, tileWidth_, Vec2d());
-        for (int64_t n = 0; n < length; ++n) {
-            const double angle = kPi * double(n * n % (2 * int64_t{length})) / length;
-            const double cosine = std::cos(angle);
-            const double sine = std::sin(angle);
-            chirp(int(n)) = {cosine, -sine};
-            kernel(int(n)) = kernel(int((tileWidth_ - n) % tileWidth_)) = {cosine, sine};
-        }
-        const WithoutIpp scope;
-        dft(kernel, kernel);
-        chirp.convertTo(chirp_, kDepthOf<T>);
-        kernel.convertTo(kernel_, kDepthOf<T>, 1.0 / tileWidth_);
-    }
+struct ComplexLines {
+    const Complex<T>* in;
+    Complex<T>* out;
+    size_t inner;
+    T sign;
 
-    int length() const { return length_; }
-    /// A tile's rows have this much room, of which the first length() values count.
-    int tileWidth() const { return tileWidth_; }
-    size_t bytes() const { return (chirp_.total() + kernel_.total()) * sizeof(Complex<T>); }
-
-    void run(Mat& tile, bool inverse) const {
-        if (length_ == 1) return;
-        const WithoutIpp scope;  // or the bits would depend on which of the pool's threads takes a tile
-        if (chirp_.empty()) return dft(tile, tile, DFT_ROWS | (inverse ? DFT_INVERSE : 0));
-        // The kernel is even, so the inverse is the same convolution with both tables conjugated.
-        multiplyRows(tile, chirp_, inverse);
-        tile.colRange(length_, tileWidth_).setTo(0);
-        dft(tile, tile, DFT_ROWS);
-        multiplyRows(tile, kernel_, inverse);
-        dft(tile, tile, DFT_ROWS | DFT_INVERSE);
-        multiplyRows(tile, chirp_, inverse);
-    }
-
-private:
-    static void multiplyRows(Mat& tile, const Mat& factors, bool conjugated) {
-        const T sign = conjugated ? -1 : 1;
-        const auto* factor = factors.ptr<Complex<T>>();
-        for (int y = 0; y < tile.rows; ++y) {
-            auto* row = tile.ptr<Complex<T>>(y);
-            for (int x = 0; x < factors.cols; ++x) row[x] = row[x] * Complex<T>{factor[x].re, sign * factor[x].im};
+    /// `lanes` lines from `first` on; further lanes repeat the last. `visit(n, lane, index)` gets each of their values.
+    template <int N, class Visit>
+    void eachValue(const LaneFft<T>& fft, size_t first, int lanes, const Visit& visit) const {
+        size_t starts[N];
+        for (int lane = 0; lane < N; ++lane)
+            starts[lane] = lineStart(first + lesser(lane, lanes - 1), fft.length(), inner);
+        const auto sweep = [&](const auto& startOf) {
+            constexpr int kAhead = 12;  // values of a column lie too far apart for the processor to foresee them
+            for (int n = 0; n < fft.length(); ++n) {
+                const size_t later = lesser(n + kAhead, fft.length() - 1) * inner;
+                prefetch<Cache::Nearest>(in + starts[0] + later);
+                prefetch<Cache::Nearest>(in + starts[N - 1] + later);
+                visit(n, [&](int lane) { return startOf(lane) + n * inner; });
+            }
+        };
+        if (lanes == N && starts[N - 1] == starts[0] + N - 1) {
+            sweep([start = starts[0]](int lane) { return start + lane; });  // which the compiler can move as vectors
+        } else {
+            sweep([&](int lane) { return starts[lane]; });
         }
     }
 
-    int length_;
-    int tileWidth_;
-    Mat chirp_;
-    Mat kernel_;
+    template <class Value>
+    void load(const LaneFft<T>& fft, size_t first, int lanes, Value* line) const {
+        eachValue<Value::kCount>(fft, first, lanes, [&](int n, const auto& indexOf) {
+            Value value = gathered<Value>([&](int lane) { return in[indexOf(lane)]; });
+            line[n] = {value.re, value.im * sign};
+        });
+    }
+
+    template <class Value>
+    void store(const LaneFft<T>& fft, size_t first, int lanes, const Value* line) const {
+        eachValue<Value::kCount>(fft, first, lanes, [&](int k, const auto& indexOf) {
+            const Value value{line[fft.slotOf(k)].re, line[fft.slotOf(k)].im * sign};
+            GPUPROC_HOST_UNROLL
+            for (int lane = 0; lane < Value::kCount; ++lane) out[indexOf(lane)] = value.lane(lane);
+        });
+    }
 };
 
-/// Transforms every axis by gathering lines into tiles that fit a core's cache, one tile a task.
+/// Two real rows make one complex line. Only rows of one transform pair up, so that separate transforms share neither
+/// rounding errors nor NaNs. A row with no partner is its own.
+template <class T>
+struct RealRows {
+    const Shape& shape;
+    T* real;
+    Complex<T>* half;
+    bool inverse;
+
+    size_t pairsPerPlane() const { return divideUp(shape.planeRows(), 2); }
+    size_t count() const { return pairsPerPlane() * shape.batch * shape.lanes; }
+
+    template <int N>
+    struct Pairs {
+        T* real[2][N];
+        Complex<T>* half[2][N];
+    };
+
+    template <int N>
+    Pairs<N> pairsFrom(size_t first, int lanes) const {
+        Pairs<N> pairs;
+        for (int lane = 0; lane < N; ++lane) {
+            const size_t pair = first + lesser(lane, lanes - 1);
+            for (int i = 0; i < 2; ++i) {
+                const size_t rowInPlane = lesser<size_t>(pair % pairsPerPlane() * 2 + i, shape.planeRows() - 1);
+                const size_t row = pair / pairsPerPlane() * shape.planeRows() + rowInPlane;
+                pairs.real[i][lane] = real + lineStart(row, shape.width, shape.lanes);
+                pairs.half[i][lane] = half + lineStart(row, shape.halfWidth(), shape.lanes);
+            }
+        }
+        return pairs;
+    }
+
+    template <class Value>
+    void load(const LaneFft<T>& /*fft*/, size_t first, int lanes, Value* line) const {
+        const auto pairs = pairsFrom<Value::kCount>(first, lanes);
+        const size_t step = shape.lanes;
+        const int width = shape.width;
+        for (int x = 0; !inverse && x < width; ++x) {
+            line[x] = gathered<Value>([&](int lane) {
+                return Complex<T>{pairs.real[0][lane][x * step], pairs.real[1][lane][x * step]};
+            });
+        }
+        for (int k = 0; inverse && k <= width / 2; ++k) {
+            Value a = gathered<Value>([&](int lane) { return pairs.half[0][lane][k * step]; });
+            Value b = gathered<Value>([&](int lane) { return pairs.half[1][lane][k * step]; });
+            if (k == mirrorBin(k, width)) a.im = b.im = Value{}.im;
+            line[k] = conjugate(a - timesMinusI(b));
+            line[mirrorBin(k, width)] = a + timesMinusI(b);
+        }
+    }
+
+    template <class Value>
+    void store(const LaneFft<T>& fft, size_t first, int lanes, const Value* line) const {
+        const auto pairs = pairsFrom<Value::kCount>(first, lanes);
+        const size_t step = shape.lanes;
+        const int width = shape.width;
+        for (int x = 0; inverse && x < width; ++x) {
+            const Value value = conjugate(line[fft.slotOf(x)]);
+            GPUPROC_HOST_UNROLL
+            for (int lane = 0; lane < Value::kCount; ++lane) {
+                pairs.real[1][lane][x * step] = value.im[lane];
+                pairs.real[0][lane][x * step] = value.re[lane];
+            }
+        }
+        for (int k = 0; !inverse && k <= width / 2; ++k) {
+            const Value own = line[fft.slotOf(k)];
+            const Value mirror = conjugate(line[fft.slotOf(mirrorBin(k, width))]);
+            const Value a = (own + mirror) * T(0.5);
+            const Value b = timesMinusI(own - mirror) * T(0.5);
+            GPUPROC_HOST_UNROLL
+            for (int lane = 0; lane < Value::kCount; ++lane) {
+                pairs.half[1][lane][k * step] = b.lane(lane);
+                pairs.half[0][lane][k * step] = a.lane(lane);
+            }
+        }
+    }
+};
+
+template <class Value, class T>
+void transformLine(const LaneFft<T>& fft, Value* line) {
+    runVectorised([&] { fft.run(line); });
+}
+
+template <class Value, class T, class Lines>
+void transformInLanes(const LaneFft<T>& fft, size_t count, const Lines& lines) {
+    constexpr size_t kLanes = Value::kCount;
+    constexpr double kLeastValuesPerTask = 16384;
+    const auto work = [&](const Range& vectors) {
+        const Buffer memory = Buffer::scratch({}, fft.paddedLength() * sizeof(Value));
+        auto* line = memory.data<Value>();
+        for (size_t first = vectors.start * kLanes; first < vectors.end * kLanes; first += kLanes) {
+            const int lanes = int(lesser(kLanes, count - first));
+            runVectorised([&] { lines.load(fft, first, lanes, line); });
+            transformLine(fft, line);
+            runVectorised([&] { lines.store(fft, first, lanes, line); });
+        }
+    };
+    const Range vectors(0, int(divideUp(count, kLanes)));
+    const double tasks = lesser<double>(vectors.end, 1 + double(count) * fft.paddedLength() / kLeastValuesPerTask);
+    parallel_for_(vectors, work, lesser<double>(tasks, 4 * getNumThreads()));
+}
+
+/// A few long lines go one by one, since idle lanes would multiply their memory. The bits are the same either way.
+template <class T, class Lines>
+void transformLines(const LaneFft<T>& fft, size_t count, const Lines& lines) {
+    constexpr int kLanes = 32 / sizeof(T);
+    constexpr int kLongestInLanes = 1 << 18;
+    if (count >= 2 && fft.paddedLength() <= kLongestInLanes) {
+        transformInLanes<ComplexLanes<T, kLanes>>(fft, count, lines);
+    } else {
+        transformInLanes<ComplexLanes<T, 1>>(fft, count, lines);
+    }
+}
+
 template <class T>
 class CpuFft : public Fft::Engine {
 public:
@@ -84,70 +182,26 @@ public:
         : shape_(shape), domain_(domain), across_(shape.width), down_(shape.height), through_(shape.slices) {}
 
     void run(const Site& /*site*/, const void* in, void* out, bool inverse) override {
+        void* from = const_cast<void*>(in);
         if (domain_ == Domain::Complex) {
-            transformAxis(across_, static_cast<const C*>(in), static_cast<C*>(out), shape_.values(), shape_.lanes,
-                          inverse);
-            transformSlowAxes(static_cast<C*>(out), shape_.width, inverse);
-        } else if (!inverse) {
-            realRowsToHalves(static_cast<const T*>(in), static_cast<C*>(out));
-            transformSlowAxes(static_cast<C*>(out), shape_.halfWidth(), false);
-        } else {
-            transformSlowAxes(static_cast<C*>(const_cast<void*>(in)), shape_.halfWidth(), true);
-            halvesToRealRows(static_cast<const C*>(in), static_cast<T*>(out));
+            transformAxis(across_, static_cast<C*>(from), static_cast<C*>(out), shape_.values(), shape_.lanes, inverse);
+            return transformSlowAxes(static_cast<C*>(out), shape_.width, inverse);
         }
+        const RealRows<T> rows{shape_, static_cast<T*>(inverse ? out : from), static_cast<C*>(inverse ? from : out),
+                               inverse};
+        if (inverse) transformSlowAxes(rows.half, shape_.halfWidth(), true);
+        transformLines(across_, rows.count(), rows);
+        if (!inverse) transformSlowAxes(rows.half, shape_.halfWidth(), false);
     }
 
     size_t bytes() const override { return across_.bytes() + down_.bytes() + through_.bytes(); }
 
 private:
     using C = Complex<T>;
-    static constexpr int kTileLines = 16;
 
-    /// Calls `load(first, tile)`, transforms the tile's rows, and calls `store(first, tile)`, for `lines` lines in all.
-    template <class Load, class Store>
-    static void eachTile(const LineFft<T>& fft, size_t lines, bool inverse, const Load& load, const Store& store) {
-        constexpr int kLargestTileValues = 1 << 20;
-        const size_t perTile = clamped(kLargestTileValues / fft.tileWidth(), 1, kTileLines);
-        const Range tiles(0, int(divideUp(lines, perTile)));
-        const double stripes = std::min<double>(tiles.end, 1 + double(lines) * fft.tileWidth() / 16384);
-        const auto work = [&](const Range& range) {
-            Mat memory(int(std::min(perTile, lines)), fft.tileWidth(), CV_MAKETYPE(kDepthOf<T>, 2));
-            for (size_t first = range.start * perTile; first < range.end * perTile; first += perTile) {
-                Mat tile = memory.rowRange(0, int(std::min(perTile, lines - first)));
-                load(first, tile);
-                fft.run(tile, inverse);
-                store(first, tile);
-            }
-        };
-        parallel_for_(tiles, work, std::min<double>(stripes, 4 * getNumThreads()));
-    }
-
-    /// Where line `line` starts in an array [outer][length][inner].
-    static size_t lineStart(size_t line, size_t length, size_t inner) {
-        return line / inner * length * inner + line % inner;
-    }
-
-    static void transformAxis(const LineFft<T>& fft, const C* in, C* out, size_t values, size_t inner, bool inverse) {
-        const int length = fft.length();
-        if (length == 1 && in == out) return;
-        // Visits the array in its own order: along each line if lines are contiguous, else across the tile's lines.
-        const auto eachValue = [&](size_t first, Mat& tile, const auto& visit) {
-            std::array<size_t, kTileLines> starts{};
-            for (int y = 0; y < tile.rows; ++y) starts[y] = lineStart(first + y, length, inner);
-            C* const cells = tile.ptr<C>();
-            const size_t pitch = tile.cols;
-            const int lines = tile.rows;
-            const int run = inner == 1 ? length : 1;
-            for (int begin = 0; begin < length; begin += run) {
-                for (int y = 0; y < lines; ++y) {
-                    for (int x = begin; x < begin + run; ++x) visit(cells[y * pitch + x], starts[y] + x * inner);
-                }
-            }
-        };
-        eachTile(
-            fft, values / length, inverse,
-            [&](size_t first, Mat& tile) { eachValue(first, tile, [in](C& cell, size_t at) { cell = in[at]; }); },
-            [&](size_t first, Mat& tile) { eachValue(first, tile, [out](C& cell, size_t at) { out[at] = cell; }); });
+    static void transformAxis(const LaneFft<T>& fft, const C* in, C* out, size_t values, size_t inner, bool inverse) {
+        if (fft.length() == 1 && in == out) return;
+        transformLines(fft, values / fft.length(), ComplexLines<T>{in, out, inner, T(inverse ? -1 : 1)});
     }
 
     void transformSlowAxes(C* data, size_t width, bool inverse) const {
@@ -156,82 +210,11 @@ private:
         transformAxis(through_, data, data, values, width * shape_.height, inverse);
     }
 
-    /// Two real rows make one complex line. Only rows of one transform pair up, so that separate transforms share
-    /// neither rounding errors nor NaNs.
-    struct RowPair {
-        size_t real;
-        size_t half;
-        bool hasSecond;
-    };
-
-    size_t pairsPerPlane() const { return divideUp(shape_.planeRows(), 2); }
-    size_t pairCount() const { return pairsPerPlane() * shape_.batch * shape_.lanes; }
-
-    RowPair pairAt(size_t pair) const {
-        const size_t rowInPlane = pair % pairsPerPlane() * 2;
-        const size_t line = pair / pairsPerPlane() * shape_.planeRows() + rowInPlane;
-        return {lineStart(line, shape_.width, shape_.lanes), lineStart(line, shape_.halfWidth(), shape_.lanes),
-                rowInPlane + 1 < size_t(shape_.planeRows())};
-    }
-
-    /// Wraps `visit(pair, line)` as a tile's load or store.
-    template <class Visit>
-    auto eachPair(const Visit& visit) const {
-        return [this, visit](size_t first, Mat& tile) {
-            for (int y = 0; y < tile.rows; ++y) visit(pairAt(first + y), tile.ptr<C>(y));
-        };
-    }
-
-    void realRowsToHalves(const T* real, C* half) const {
-        const size_t width = shape_.width;
-        const size_t halfWidth = shape_.halfWidth();
-        const size_t lanes = shape_.lanes;
-        const auto join = [=](const RowPair& pair, C* line) {
-            const T* row = real + pair.real;
-            for (size_t x = 0; x < width; ++x) line[x] = {row[x * lanes], pair.hasSecond ? row[width + x] : T(0)};
-        };
-        const auto separate = [=](const RowPair& pair, C* line) {
-            C* row = half + pair.half;
-            for (size_t k = 0; k < halfWidth; ++k) {
-                const C mirror = conjugate(line[k == 0 ? 0 : width - k]);
-                const C odd = (line[k] - mirror) * T(0.5);
-                row[k * lanes] = (line[k] + mirror) * T(0.5);
-                if (pair.hasSecond) row[halfWidth + k] = {odd.im, -odd.re};
-            }
-        };
-        eachTile(across_, pairCount(), false, eachPair(join), eachPair(separate));
-    }
-
-    void halvesToRealRows(const C* half, T* real) const {
-        const size_t width = shape_.width;
-        const size_t halfWidth = shape_.halfWidth();
-        const size_t lanes = shape_.lanes;
-        const auto join = [=](const RowPair& pair, C* line) {
-            const C* row = half + pair.half;
-            for (size_t k = 0; k < halfWidth; ++k) {
-                const C a = row[k * lanes];
-                const C b = pair.hasSecond ? row[halfWidth + k] : C{0, 0};
-                if (k == 0 || 2 * k == width) {
-                    line[k] = {a.re, b.re};
-                } else {
-                    line[k] = {a.re - b.im, a.im + b.re};
-                    line[width - k] = {a.re + b.im, b.re - a.im};
-                }
-            }
-        };
-        const auto separate = [=](const RowPair& pair, C* line) {
-            T* row = real + pair.real;
-            for (size_t x = 0; x < width; ++x) row[x * lanes] = line[x].re;
-            for (size_t x = 0; pair.hasSecond && x < width; ++x) row[width + x] = line[x].im;
-        };
-        eachTile(across_, pairCount(), true, eachPair(join), eachPair(separate));
-    }
-
     Shape shape_;
     Domain domain_;
-    LineFft<T> across_;
-    LineFft<T> down_;
-    LineFft<T> through_;
+    LaneFft<T> across_;
+    LaneFft<T> down_;
+    LaneFft<T> through_;
 };
 
 }  // namespace

@@ -3,32 +3,14 @@
 #include <memory>
 
 #include "core/site.hpp"
-#include "core/view.hpp"
+#include "spectral/shape.hpp"
 
 namespace cv::gpuproc::spectral {
-
-/// A dense array [batch][slices][height][width][lanes], transformed along slices, height and width.
-struct Shape {
-    int width = 1;
-    int height = 1;
-    int slices = 1;
-    int batch = 1;
-    int lanes = 1;  ///< More than one only with a single axis: the columns of an image are `lanes` transforms.
-
-    int halfWidth() const { return width / 2 + 1; }
-    /// Rows of one transform, and of the whole array.
-    int planeRows() const { return height * slices; }
-    int rows() const { return planeRows() * batch; }
-    /// Values in one transform.
-    size_t length() const { return size_t(width) * planeRows(); }
-    size_t values() const { return size_t(width) * rows() * lanes; }
-    size_t halfValues() const { return size_t(halfWidth()) * rows() * lanes; }
-};
 
 /// A real array's spectrum is its non-redundant half: halfWidth() complex values where it had `width`.
 enum class Domain { Real, Complex };
 
-/// An unscaled DFT of any size in O(n log n), through cuFFT or cv::dft. It is a plan in the sense of core/plans.hpp.
+/// An unscaled DFT of any size in O(n log n), by cuFFT or on the CPU. It is a plan in the sense of core/plans.hpp.
 class Fft {
 public:
     /// `depth` is k32F or k64F.
@@ -48,7 +30,7 @@ private:
     std::unique_ptr<Engine> engine_;
 };
 
-/// The least even size from `size` up that a Convolver is fastest at, for callers that are free to pad.
+/// The least even size from `size` up that transforms are fastest at, for callers that are free to pad.
 int fastSize(int size);
 
 }  // namespace cv::gpuproc::spectral

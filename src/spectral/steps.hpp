@@ -1,8 +1,9 @@
-// The pointwise work around a Convolver's transforms.
+// The pointwise work around transforms that do not do it themselves: cuFFT's and the CPU's.
 #pragma once
 
-#include "core/complex.hpp"
-#include "core/view.hpp"
+#include "spectral/cosine.hpp"
+#include "spectral/sink.hpp"
+#include "spectral/source.hpp"
 
 namespace cv::gpuproc::spectral {
 
@@ -16,10 +17,103 @@ struct ScaleValues {
     GPUPROC_HD void operator()(int x, int y) const { to.at<T>(x, y) = from.at<T>(x, y) * scale; }
 };
 
-/// Runs over one half spectrum's bins, and multiplies that bin of every plane.
+/// Dense float planes on a grid. Its steps run over `shares` x all rows: a CPU thread takes a whole row, so that it
+/// chooses its loop once, while neighbouring GPU threads take neighbouring pixels.
+struct GridPlanes {
+    float* values;
+    Extent grid;
+    bool folds;
+    int shares;
+
+    struct Row {
+        int y;
+        int z;
+        int plane;
+        float* values;
+    };
+
+    GPUPROC_HD Row row(int index) const {
+        const int y = index % grid.height;
+        return {folds ? unfolded(y, grid.height) : y, index / grid.height % grid.slices, index / grid.rows(),
+                values + grid.index(0, index)};
+    }
+    GPUPROC_HD int placeOf(int x) const { return folds ? folded(x, grid.width) : x; }
+};
+
+struct LoadPlanes {
+    Source source;
+    GridPlanes to;
+
+    GPUPROC_HD void operator()(int share, int index) const {
+        const GridPlanes::Row row = to.row(index);
+        if (!source.isPlain(to.grid)) {
+            for (int x = share; x < to.grid.width; x += to.shares)
+                row.values[to.placeOf(x)] = source.at(x, row.y, row.z, row.plane, to.grid);
+            return;
+        }
+        visitImageDepth(source.image.depth, [&](auto pixel) {
+            const auto* pixels = source.row<decltype(pixel)>(row.y, row.z, row.plane);
+            for (int x = share; x < to.grid.width; x += to.shares)
+                row.values[to.placeOf(x)] = pixels[x * source.image.channels];
+        });
+    }
+};
+
+struct StorePlanes {
+    GridPlanes from;
+    Sink sink;
+
+    GPUPROC_HD void operator()(int share, int index) const {
+        const GridPlanes::Row row = from.row(index);
+        if (row.plane == 0 && sink.hasOtherChannels()) {
+            for (int x = share; x < from.grid.width; x += from.shares) sink.copyOtherChannels(x, row.y, row.z);
+        }
+        if (!sink.isPlain(from.grid)) {
+            for (int x = share; x < from.grid.width; x += from.shares)
+                sink.put(x, row.y, row.z, row.plane, row.values[from.placeOf(x)]);
+            return;
+        }
+        visitImageDepth(sink.image.depth, [&](auto pixel) {
+            using T = decltype(pixel);
+            T* pixels = sink.row<T>(row.y, row.z, row.plane);
+            for (int x = share; x < from.grid.width; x += from.shares)
+                pixels[x * sink.image.channels] = sink.pixelOf<T>(row.values[from.placeOf(x)]);
+        });
+    }
+};
+
+struct GridPoint {
+    int x;
+    int row;       ///< Within its plane.
+    size_t index;  ///< In dense planes.
+
+    GPUPROC_HD static GridPoint at(const Extent& grid, int x, int row, int plane) {
+        return {x, row, plane * grid.points() + grid.index(x, row)};
+    }
+    GPUPROC_HD GridPoint right(int distance) const { return {x + distance, row, index + distance}; }
+};
+
+/// An update replaces each value of a Pipeline's image. It reads what it needs with `Inputs fetch(GridPoint) const`, of
+/// which a GPU thread has `kBatch` pairs in flight, and `float operator()(GridPoint, float value, Inputs) const` then
+/// returns the new value. It may write to other arrays at that point.
+template <class Update>
+struct UpdatePlanes {
+    Update update;
+    Extent grid;
+    int plane;
+    float* values;
+
+    GPUPROC_HD void operator()(int x, int row) const {
+        const GridPoint point = GridPoint::at(grid, x, row, plane);
+        values[point.index] = update(point, values[point.index], update.fetch(point));
+    }
+};
+
+/// Runs over the gain's bins, and multiplies that bin of every plane that shares it.
 struct MultiplyByGain {
     View spectra;
     View gain;
+    float scale;
     float imaginarySign;
 
     GPUPROC_HD void operator()(int x, int y) const {
@@ -27,87 +121,50 @@ struct MultiplyByGain {
             gain.channels == 2 ? gain.at<Complex<float>>(x, y) : Complex<float>{gain.at<float>(x, y), 0};
         for (int row = y; row < spectra.height; row += gain.height) {
             auto& bin = spectra.at<Complex<float>>(x, row);
-            bin = bin * Complex<float>{factor.re, imaginarySign * factor.im};
+            bin = bin * Complex<float>{scale * factor.re, scale * imaginarySign * factor.im};
         }
     }
 };
 
-/// Conversions take this many pixels at a time, so that both sides move whole words.
-inline constexpr int kPixelRun = 4;
+/// Runs over the bins of the upper half of each plane's half spectrum.
+struct MixCosines {
+    View spectra;
+    CosineGain gain;
+    float scale;
 
-/// An interleaved image, and float planes for its first `planes.height / image.height` channels.
-template <class T, int Channels>
-struct PlanarImage {
-    View image;
-    View planes;
-
-    GPUPROC_HD bool hasPlane(int channel) const { return channel * image.height < planes.height; }
-    GPUPROC_HD float* planeRun(int channel, int run, int y) const {
-        return planes.row<float>(channel * image.height + y) + run * kPixelRun;
-    }
-    GPUPROC_HD bool movesWords() const {
-        return image.width % kPixelRun == 0 && image.isAligned(sizeof(Pack<T, kPixelRun>));
-    }
-    GPUPROC_HD int pixelsIn(int run) const { return lesser(kPixelRun, image.width - run * kPixelRun); }
-};
-
-template <class T, int Channels>
-struct SplitIntoPlanes : PlanarImage<T, Channels> {
-    GPUPROC_HD void operator()(int run, int y) const {
-        const T* pixels = this->image.template row<T>(y) + run * kPixelRun * Channels;
-        if (!this->movesWords()) {
-            for (int c = 0; c < Channels && this->hasPlane(c); ++c) {
-                for (int x = 0; x < this->pixelsIn(run); ++x) this->planeRun(c, run, y)[x] = pixels[x * Channels + c];
-            }
-            return;
-        }
-        Pack<T, kPixelRun> words[Channels];
-        GPUPROC_UNROLL
-        for (int c = 0; c < Channels; ++c) words[c] = reinterpret_cast<const Pack<T, kPixelRun>*>(pixels)[c];
-        GPUPROC_UNROLL
-        for (int c = 0; c < Channels; ++c) {
-            Pack<float, kPixelRun> values;
-            GPUPROC_UNROLL
-            for (int x = 0; x < kPixelRun; ++x) {
-                values[x] = words[(x * Channels + c) / kPixelRun][(x * Channels + c) % kPixelRun];
-            }
-            if (this->hasPlane(c)) *reinterpret_cast<Pack<float, kPixelRun>*>(this->planeRun(c, run, y)) = values;
-        }
+    GPUPROC_HD void operator()(int x, int index) const {
+        const int y = index % (gain.height / 2 + 1);
+        const int top = index / (gain.height / 2 + 1) * gain.height;
+        auto& ownBin = spectra.at<Complex<float>>(x, top + y);
+        auto& mirroredBin = spectra.at<Complex<float>>(x, top + mirrorBin(y, gain.height));
+        Complex<float> own = ownBin;
+        Complex<float> mirror = mirroredBin;
+        gain.mix(x, y, gain.across(x), scale, own, mirror);
+        mirroredBin = mirror;
+        ownBin = own;
     }
 };
 
-template <class T, int Channels>
-struct MergePlanes : PlanarImage<T, Channels> {
-    View original;  ///< Has the channels that have no plane.
-    float maximum;
+/// Copies half spectra. Bins whose mirror is in the half too get their Hermitian part, as a real inverse demands.
+struct CopyHermitian {
+    View from;
+    View to;
+    Extent grid;
+    float scale;
 
-    GPUPROC_HD T convert(float value) const { return saturate<T>(value > maximum ? maximum : value); }
+    GPUPROC_HD void operator()(int x, int row) const {
+        Complex<float> bin = load(x, row);
+        if (x == mirrorBin(x, grid.width)) {
+            const int slice = mirrorBin(row / grid.height % grid.slices, grid.slices);
+            const int mirror =
+                row / grid.rows() * grid.rows() + slice * grid.height + mirrorBin(row % grid.height, grid.height);
+            bin = (bin + conjugate(load(x, mirror))) * 0.5F;
+        }
+        to.at<Complex<float>>(x, row) = bin * scale;
+    }
 
-    GPUPROC_HD void operator()(int run, int y) const {
-        T* pixels = this->image.template row<T>(y) + run * kPixelRun * Channels;
-        const T* kept = original.row<T>(y) + run * kPixelRun * Channels;
-        if (!this->movesWords()) {
-            for (int x = 0; x < this->pixelsIn(run); ++x) {
-                for (int c = 0; c < Channels; ++c) {
-                    const int at = x * Channels + c;
-                    pixels[at] = this->hasPlane(c) ? convert(this->planeRun(c, run, y)[x]) : kept[at];
-                }
-            }
-            return;
-        }
-        Pack<float, kPixelRun> values[Channels] = {};
-        GPUPROC_UNROLL
-        for (int c = 0; c < Channels; ++c) {
-            if (this->hasPlane(c)) values[c] = *reinterpret_cast<Pack<float, kPixelRun>*>(this->planeRun(c, run, y));
-        }
-        Pack<T, kPixelRun> words[Channels];
-        GPUPROC_UNROLL
-        for (int at = 0; at < kPixelRun * Channels; ++at) {
-            const int c = at % Channels;
-            words[at / kPixelRun][at % kPixelRun] = this->hasPlane(c) ? convert(values[c][at / Channels]) : kept[at];
-        }
-        GPUPROC_UNROLL
-        for (int c = 0; c < Channels; ++c) reinterpret_cast<Pack<T, kPixelRun>*>(pixels)[c] = words[c];
+    GPUPROC_HD Complex<float> load(int x, int row) const {
+        return {from.at<float>(2 * x, row), from.at<float>(2 * x + 1, row)};
     }
 };
 

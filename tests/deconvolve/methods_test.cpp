@@ -173,6 +173,16 @@ TEST_P(Methods, TheAutomaticStrengthIsNearTheBest) {
     }
 }
 
+TEST_P(Methods, AMissingSampleIsFilledFromItsOwnSlice) {
+    cv::Mat volume(16, 8, CV_32F, 100.0);
+    volume.rowRange(8, 16) = 1;
+    const cv::Mat whole = volume.clone();
+    volume.at<float>(8, 3) = NAN;
+    gp::DeconvolveOptions options = optionsFor(Method::Inverse, Border::Wrap);
+    options.slices = 2;
+    EXPECT_TRUE(within(restore(volume, cv::Mat::ones(1, 1, CV_32F), options), whole, 1e-3));
+}
+
 TEST_P(Methods, ColoursHelpEachOther) {
     const cv::Mat psf = gp::diskPsf(5);
     const Photo photo({48, 40}, psf, 0.02, 3);

@@ -1,5 +1,4 @@
-// Runs a grid one cluster at a time; most are a single block. Its threads take turns on fibers, and switch only at
-// barriers.
+// Runs a grid one block at a time. Its threads take turns on fibers, and switch only at barriers.
 #include <array>
 #include <memory>
 #include <vector>
@@ -57,118 +56,103 @@ struct Fiber {
 };
 
 struct Block {
-    Barrier barrier;
-    std::vector<unsigned char> shared;
-};
-
-struct Cluster {
     const std::function<void()>* body = nullptr;
-    unsigned firstBlock = 0;
-    unsigned blockThreads = 0;
+    unsigned threads = 0;
     unsigned started = 0;
     Barrier barrier;
-    std::vector<Block> blocks;
+    std::vector<unsigned char> shared;
     std::vector<Warp> warps;
     std::vector<std::unique_ptr<Fiber>> fibers;
     Fiber* running = nullptr;
     void* scheduler = nullptr;
 
-    unsigned threads() const { return blockThreads * unsigned(blocks.size()); }
-    Block& block() { return blocks[running->thread / blockThreads]; }
     Warp& warp() { return warps[running->thread / kWarp]; }
 };
 
-thread_local Cluster cluster;
+thread_local Block block;
 
 void become(unsigned thread) {
-    cluster.running->thread = thread;
-    blockIdx.x = cluster.firstBlock + thread / cluster.blockThreads;
-    dynamicSharedBytes = cluster.block().shared.data();
-    thread %= cluster.blockThreads;
+    block.running->thread = thread;
     threadIdx = {thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y};
 }
 
 /// Runs one thread after another until one has to wait, so a kernel without barriers needs a single fiber.
 void fiberMain() {
-    while (cluster.started < cluster.threads()) {
-        become(cluster.started++);
-        (*cluster.body)();
-        for (Barrier* barrier : {&cluster.barrier, &cluster.block().barrier, &cluster.warp().barrier}) {
+    while (block.started < block.threads) {
+        become(block.started++);
+        (*block.body)();
+        for (Barrier* barrier : {&block.barrier, &block.warp().barrier}) {
             --barrier->expected;
             barrier->openIfComplete();
         }
     }
-    cluster.running->finished = true;
-    switchStack(&cluster.running->resumeAt, cluster.scheduler);
+    block.running->finished = true;
+    switchStack(&block.running->resumeAt, block.scheduler);
 }
 
 void resume(Fiber& fiber) {
-    cluster.running = &fiber;
+    block.running = &fiber;
     become(fiber.thread);
-    switchStack(&cluster.scheduler, fiber.resumeAt);
+    switchStack(&block.scheduler, fiber.resumeAt);
 }
 
 void wait(Barrier& barrier) {
-    Fiber& fiber = *cluster.running;
+    Fiber& fiber = *block.running;
     fiber.barrier = &barrier;
     fiber.round = barrier.round;
     ++barrier.waiting;
     barrier.openIfComplete();
-    if (fiber.round == barrier.round) switchStack(&fiber.resumeAt, cluster.scheduler);
+    if (fiber.round == barrier.round) switchStack(&fiber.resumeAt, block.scheduler);
 }
 
 /// Returns false if the threads wait at barriers that cannot open.
-bool runCluster() {
-    cluster.started = 0;
-    cluster.barrier = {cluster.threads()};
-    for (Block& block : cluster.blocks) {
-        block.barrier = {cluster.blockThreads};
-        std::fill(block.shared.begin(), block.shared.end(), kPoison);
-    }
-    cluster.warps.assign((cluster.threads() + kWarp - 1) / kWarp, {});
-    for (unsigned thread = 0; thread < cluster.threads(); ++thread) ++cluster.warps[thread / kWarp].barrier.expected;
+bool runBlock() {
+    block.started = 0;
+    block.barrier = {block.threads};
+    std::fill(block.shared.begin(), block.shared.end(), kPoison);
+    block.warps.assign((block.threads + kWarp - 1) / kWarp, {});
+    for (unsigned thread = 0; thread < block.threads; ++thread) ++block.warps[thread / kWarp].barrier.expected;
 
     size_t used = 0;
-    while (cluster.started < cluster.threads()) {
-        if (used == cluster.fibers.size()) cluster.fibers.push_back(std::make_unique<Fiber>());
-        Fiber& fiber = *cluster.fibers[used++];
+    while (block.started < block.threads) {
+        if (used == block.fibers.size()) block.fibers.push_back(std::make_unique<Fiber>());
+        Fiber& fiber = *block.fibers[used++];
         constexpr int kSavedRegisters = 6;
         void** entry = fiber.stack.get() + Fiber::kStackWords - 2;
         *entry = reinterpret_cast<void*>(fiberMain);
         fiber.resumeAt = entry - kSavedRegisters;
-        fiber.thread = cluster.started;
+        fiber.thread = block.started;
         fiber.finished = false;
         resume(fiber);
     }
     for (bool progress = true; progress;) {
         progress = false;
         for (size_t index = 0; index < used; ++index) {
-            Fiber& fiber = *cluster.fibers[index];
+            Fiber& fiber = *block.fibers[index];
             if (fiber.finished || fiber.round == fiber.barrier->round) continue;
             resume(fiber);
             progress = true;
         }
     }
-    return cluster.barrier.expected == 0;
+    return block.barrier.expected == 0;
 }
 
 cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
     if (!isInCurrentContext(config.stream)) return cudaErrorInvalidResourceHandle;
     gridDim = config.gridDim;
     blockDim = config.blockDim;
-    cluster.body = &thread;
-    cluster.blockThreads = blockDim.x * blockDim.y * blockDim.z;
-    const unsigned size = config.numAttrs == 2 ? config.attrs[1].val.clusterDim.x : 1;
-    if (cluster.blockThreads == 0 || cluster.blockThreads > 1024 || gridDim.x % size != 0 || gridDim.x == 0 ||
-        gridDim.y == 0 || gridDim.z == 0 || gridDim.y > 65535 || gridDim.z > 65535 ||
-        config.dynamicSmemBytes > size_t(kSharedBytesPerBlock)) {
+    block.body = &thread;
+    block.threads = blockDim.x * blockDim.y * blockDim.z;
+    if (block.threads == 0 || block.threads > 1024 || gridDim.x == 0 || gridDim.y == 0 || gridDim.z == 0 ||
+        gridDim.y > 65535 || gridDim.z > 65535 || config.dynamicSmemBytes > size_t(kSharedBytesPerBlock)) {
         return cudaErrorInvalidConfiguration;
     }
-    cluster.blocks = std::vector<Block>(size, {{}, std::vector<unsigned char>(config.dynamicSmemBytes)});
+    block.shared = std::vector<unsigned char>(config.dynamicSmemBytes);  // anew, so that ASan knows its end
+    dynamicSharedBytes = block.shared.data();
     for (blockIdx.z = 0; blockIdx.z < gridDim.z; ++blockIdx.z) {
         for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
-            for (cluster.firstBlock = 0; cluster.firstBlock < gridDim.x; cluster.firstBlock += size) {
-                if (!runCluster()) return cudaErrorLaunchFailure;
+            for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {
+                if (!runBlock()) return cudaErrorLaunchFailure;
             }
         }
     }
@@ -177,20 +161,14 @@ cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()
 
 }  // namespace
 
-void blockBarrier() { wait(cluster.block().barrier); }
+void blockBarrier() { wait(block.barrier); }
 
-void clusterBarrier() { wait(cluster.barrier); }
+void warpBarrier() { wait(block.warp().barrier); }
 
-void* inBlock(void* local, unsigned rank) {
-    return cluster.blocks.at(rank).shared.data() + (static_cast<unsigned char*>(local) - dynamicSharedBytes);
-}
-
-void warpBarrier() { wait(cluster.warp().barrier); }
-
-unsigned lane() { return cluster.running->thread % kWarp; }
+unsigned lane() { return block.running->thread % kWarp; }
 
 const uint64_t* exchange(uint64_t value) {
-    Warp& warp = cluster.warp();
+    Warp& warp = block.warp();
     auto& offers = warp.offers[warp.barrier.round % 2];
     offers[lane()] = value;
     wait(warp.barrier);

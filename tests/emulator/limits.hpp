@@ -9,8 +9,7 @@ inline constexpr unsigned char kPoison = 0xff;
 
 inline constexpr size_t kDeviceBytes = size_t{4} << 30;
 
-/// Hopper's. GPUPROC_MAX_SHARED_KB and GPUPROC_MAX_CLUSTER lower them here as on a real GPU.
+/// Hopper's. GPUPROC_MAX_SHARED_KB lowers it here as on a real GPU.
 inline constexpr int kSharedBytesPerBlock = 227 * 1024;
-inline constexpr int kLargestCluster = 16;
 
 }  // namespace emulator

@@ -61,7 +61,6 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
     case cudaDevAttrComputeMode: return answer(value, cudaComputeModeDefault);
     case cudaDevAttrComputeCapabilityMajor: return answer(value, generationOf(device));
     case cudaDevAttrComputeCapabilityMinor: return answer(value, 0);
-    case cudaDevAttrClusterLaunch:
     case cudaDevAttrMemoryPoolsSupported: return answer(value, 1);
     default: return cudaErrorInvalidValue;
     }
@@ -72,9 +71,6 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
     return answer(&attributes->ptxVersion, 90);
 }
 cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int) { return cudaSuccess; }
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void*, const cudaLaunchConfig_t*) {
-    return answer(blocks, emulator::kLargestCluster);
-}
 
 cudaError_t cudaDeviceSynchronize() { return touch(nullptr); }
 

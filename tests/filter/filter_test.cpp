@@ -153,6 +153,22 @@ TEST_P(Filter, ReflectEqualsASpatialFilterWithThatBorder) {
     EXPECT_TRUE(matches(filtered(image, gaussian, options), expected));
 }
 
+TEST_P(Filter, ReflectEqualsFilteringTheMirroredImageWithAnyResponse) {
+    gp::FilterOptions options;
+    options.border = gp::FilterBorder::Reflect;
+    for (const Response& response :
+         {testBand(), Response::stripes(90, 0.05), Response::stripes(25, 0.05) * Response::notch(0.3, -0.2, 0.1)}) {
+        for (const cv::Size size :
+             {cv::Size(1, 7), cv::Size(2, 2), cv::Size(24, 18), cv::Size(15, 53), cv::Size(67, 34)}) {
+            const cv::Mat image = randomImage(size, CV_32FC2);
+            cv::Mat mirrored;
+            cv::copyMakeBorder(image, mirrored, 0, size.height, 0, size.width, cv::BORDER_REFLECT);
+            const cv::Mat exact = filterInDouble(mirrored, [&](double fx, double fy) { return response.gain(fx, fy); });
+            EXPECT_TRUE(matches(filtered(image, response, options), exact({{}, size}))) << response.toString() << size;
+        }
+    }
+}
+
 TEST_P(Filter, IsLinearAndComposes) {
     const cv::Mat a = randomImage({36, 25}, CV_32FC1, 1);
     const cv::Mat b = randomImage({36, 25}, CV_32FC1, 2);
@@ -304,6 +320,27 @@ TEST_F(FilterOnGpu, PreparedFilterIsCapturedWithNoAllocation) {
             gp::applyFilter(image, expected, testBand(), options, gp::Backend::Cpu);
             EXPECT_TRUE(within(onHost(dst, stream), expected, 1)) << size;
         }
+    }
+}
+
+TEST_F(FilterOnGpu, GraphWithAReflectedBorderTakesAnObliqueResponseLater) {
+    if (isEmulated()) GTEST_SKIP() << "graphs need a real GPU";
+    gp::FilterOptions options;
+    options.border = gp::FilterBorder::Reflect;
+    const cv::Mat image = randomImage({90, 70}, CV_32FC1);
+    const gp::Stream stream;
+    const gp::DeviceMat src(image, stream);
+    gp::DeviceMat dst(image.size(), image.type());
+    gp::FrequencyFilter filter(image.size(), image.type(), testBand(), options, stream);
+    const Graph graph(stream, [&] { filter.apply(src, dst, stream); });
+    for (const Response& response : {Response::stripes(30, 0.05), testBand()}) {
+        filter.setResponse(response, stream);
+        graph.replay();
+        cv::Mat result;
+        cv::Mat expected;
+        dst.download(result, stream);
+        gp::applyFilter(image, expected, response, options, gp::Backend::Cpu);
+        EXPECT_LT(relativeError(result, expected), 1e-5);
     }
 }
 

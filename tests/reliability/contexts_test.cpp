@@ -230,10 +230,8 @@ TEST_F(Contexts, WithNoMemoryPoolsEverythingWorks) {
 
 TEST_F(Contexts, ImposedLimitsHoldAndNonsenseIsRefused) {
     const ScopedVariable shared("GPUPROC_MAX_SHARED_KB", "48");
-    const ScopedVariable cluster("GPUPROC_MAX_CLUSTER", "1");
     const gp::gpu::DeviceLimits limits = OwnContext().run(gp::gpu::limits);
     EXPECT_EQ(limits.sharedBytesPerBlock, 48 * 1024);
-    EXPECT_EQ(limits.largestCluster, 1);
     const ScopedVariable nonsense("GPUPROC_MAX_SHARED_KB", "64k");
     EXPECT_TRUE(refused([] { OwnContext().run(gp::gpu::limits); }, {"GPUPROC_MAX_SHARED_KB", "64k", "from 48"}));
 }

@@ -75,7 +75,7 @@ public:
     }
 
 private:
-    cv::Size size_{120, 100};
+    cv::Size size_{200, 160};
 };
 
 class OutOfMemory : public GpuTest {};

@@ -204,16 +204,23 @@ void addSpectralTrials(std::vector<Trial>& trials) {
     gp::BandOptions capped;
     capped.maximum = 0.6;
     trials.push_back({{"capped", CV_32FC1, kRounding, callOf(gp::lowPass, 0.2, capped)}, {20, 12}});
-    // Each radix of the column kernel, odd and even widths, and columns that several blocks share.
-    for (const cv::Size size :
-         {cv::Size(45, 135), cv::Size(38, 80), cv::Size(64, 72), cv::Size(9, 120), cv::Size(24, 128), cv::Size(12, 320),
-          cv::Size(13, 360), cv::Size(18, 2160), cv::Size(8, 3000), cv::Size(16, 4096)}) {
+    // Each radix of the row and column kernels, two to four passes, padded lines, and a side that only an Fft takes.
+    const std::vector<cv::Size> sizes{{45, 135}, {38, 80}, {64, 72}, {77, 91},  {34, 46},  {58, 62},   {74, 82},
+                                      {86, 94},  {53, 67}, {512, 6}, {6, 4032}, {2401, 4}, {12, 2000}, {1, 30}};
+    gp::FilterOptions reflected;
+    reflected.border = gp::FilterBorder::Reflect;
+    for (const cv::Size size : sizes) {
         trials.push_back({functionNamed("bandStop"), size});
+        trials.push_back(
+            {{"reflected", CV_32FC1, kRounding, callOf(gp::applyFilter, gp::Response::stripes(30, 0.1), reflected)},
+             size});
     }
-    // Enough tiles for three blocks on each of an H100's or H200's multiprocessors, which have kernels of their own.
-    for (const cv::Size size : {cv::Size(2560, 1440), cv::Size(480, 8192)}) {
-        if (!isEmulated()) trials.push_back({{"bandStop", CV_32FC1, kRounding, bandStop()}, size});
+    // No row kernel takes the solvers' steps at a prime width.
+    for (const Method method : {Method::TotalVariation, Method::Lucy}) {
+        trials.push_back({{"deconvolve", CV_32FC1, kIterated, deconvolve(briefly(method, Border::Wrap))}, {53, 12}});
     }
+    trials.push_back(
+        {{"idft", CV_32FC2, kRounding, callOf(gp::idft, gp::DftOptions{{}, gp::DftSpectrum::Half})}, {16'001, 2}});
     for (const int depth : {CV_32F, CV_64F}) {
         for (const gp::DftAxes axes : {gp::DftAxes::Both, gp::DftAxes::Columns}) {
             const gp::DftOptions options{axes, gp::DftSpectrum::Full, true, 3, true};

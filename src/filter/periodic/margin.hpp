@@ -2,9 +2,18 @@
 // so the first half of the margin continues its right or bottom edge and the second half its left or top edge.
 #pragma once
 
-#include "filter/planes.hpp"
+#include "core/view.hpp"
 
 namespace cv::gpuproc::periodic {
+
+/// One below the other.
+struct FloatPlanes {
+    View values;
+    int count;
+    int height;
+
+    GPUPROC_HD float& at(int x, int y, int plane) const { return values.at<float>(x, plane * height + y); }
+};
 
 enum Side : int { kLeft, kRight, kTop, kBottom, kSides };
 
@@ -40,8 +49,8 @@ struct ContinuePattern {
 
     View image;
     View rim;
-    filter::Planes extended;
-    filter::Planes notched;  ///< No data at the start.
+    FloatPlanes extended;
+    FloatPlanes notched;  ///< No data at the start.
 
     GPUPROC_HD void operator()(int x, int y) const {
         const bool inside = x < image.width && y < image.height;

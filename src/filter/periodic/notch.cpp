@@ -2,8 +2,9 @@
 
 #include "core/steps.hpp"
 #include "filter/periodic/margin.hpp"
-#include "filter/pipeline.hpp"
+#include "filter/plan.hpp"
 #include "filter/response.hpp"
+#include "spectral/fft.hpp"
 
 namespace cv::gpuproc::periodic {
 
@@ -21,25 +22,26 @@ void notchOut(const Site& site, const View& image, const std::vector<PeriodicPea
     const int box = cvRound(lesser(kPeriodsPerBox * peaks.front().period, double(shorter)));
     const Size size(spectral::fastSize(image.width + margin), spectral::fastSize(image.height + margin));
 
-    const auto pipeline = filter::cachedPipeline(site, {size, format.planes, false});
-    spectral::Gain gain = pipeline->convolver().scratchGain(site);
-    pipeline->computeGain(site, notches, gain);
+    const auto pipeline = spectral::cachedPipeline(site, {size.width, size.height, 1, format.planes});
+    spectral::Gain gain = pipeline->scratchGain(site, false);
+    filter::setResponse(site, *pipeline, notches, gain);
     std::vector<Buffer> memory;
     const auto floats = [&](int width, int rowsPerPlane) {
         const int rows = rowsPerPlane * format.planes;
         return memory.emplace_back(Buffer::scratch(site, sizeof(float) * width * rows)).view(width, rows, k32F);
     };
     const View rim = floats(greater(image.width, image.height), kSides);
-    const filter::Planes extended{floats(size.width, size.height), format.planes, size.height};
-    const filter::Planes notched{floats(size.width, size.height), format.planes, size.height};
+    const FloatPlanes extended{floats(size.width, size.height), format.planes, size.height};
+    const FloatPlanes notched{floats(size.width, size.height), format.planes, size.height};
 
     forEach(site, rim.width, rim.height, AverageRim{image, box, rim});
     for (int round = 0; round <= kExtrapolations; ++round) {
         forEach(site, size.width, size.height,
-                ContinuePattern{image, rim, extended, round == 0 ? filter::Planes{} : notched});
-        pipeline->convolver().apply(site, extended.values, notched.values, gain);
+                ContinuePattern{image, rim, extended, round == 0 ? FloatPlanes{} : notched});
+        const spectral::Sink sink =
+            round < kExtrapolations ? spectral::Planes(notched.values, format.planes) : format.sink(dst, image);
+        pipeline->convolve(site, spectral::Planes(extended.values, format.planes), sink, gain);
     }
-    forEach(site, dst.width, dst.height, filter::StorePlanes{notched, image, {}, dst, format.maximum});
 }
 
 }  // namespace cv::gpuproc::periodic

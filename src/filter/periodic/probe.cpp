@@ -6,6 +6,7 @@
 
 #include "core/steps.hpp"
 #include "filter/scratch_copy.hpp"
+#include "spectral/source.hpp"
 
 namespace cv::gpuproc::periodic {
 namespace {
@@ -38,7 +39,7 @@ Probe::Axis::Axis(int extent, double cycle) {
 }
 
 void Probe::Axis::tune(double frequency, bool rejectsOffset) {
-    const auto window = [&](int i) { return 2 * hann<double>(i, windows.length) / windows.length; };
+    const auto window = [&](int i) { return 2 * spectral::hann(i + 0.5, windows.length) / windows.length; };
     Phasor offset;
     for (int i = 0; rejectsOffset && i < windows.length; ++i) offset += window(i) * turn(-frequency * i);
     for (int i = 0; i < windows.length; ++i) {

@@ -5,7 +5,6 @@
 namespace cv::gpuproc {
 
 GPUPROC_STEP(periodic::SubtractTones);
-GPUPROC_STEP(periodic::WindowPlanes);
 GPUPROC_STEP(periodic::MeasureLevels);
 GPUPROC_STEP(periodic::FindSummits);
 GPUPROC_STEP(periodic::MeasureRings);

@@ -9,12 +9,6 @@ namespace cv::gpuproc::periodic {
 inline constexpr int kMaxPlanes = 4;
 inline constexpr float kSilence = -200;  // dB
 
-/// Sampled at pixel centres.
-template <class Real>
-GPUPROC_HD Real hann(int index, int length) {
-    return (1 - std::cos(Real(2 * kPi) * (Real(index) + Real(0.5)) / Real(length))) / 2;
-}
-
 /// Writes `src` less a sum of sinusoids, each the real part of a factor for the column times one for the row.
 struct SubtractTones {
     View src;
@@ -37,23 +31,6 @@ struct SubtractTones {
         float total = 0;
         for (int tone = 0; tone < tones; ++tone) total += (across[size_t(tone) * src.width + x] * row[tone]).re;
         return total;
-    }
-};
-
-/// Turns a float image's first channels into windowed planes with no offset.
-struct WindowPlanes {
-    View image;
-    View planes;
-    int count;
-    Pack<float, kMaxPlanes> means;
-    float scale;
-
-    GPUPROC_HD void operator()(int x, int y) const {
-        const float weight = hann<float>(x, image.width) * hann<float>(y, image.height);
-        for (int c = 0; c < count; ++c) {
-            const float value = (image.at<float>(x * image.channels + c, y) - means[c]) * scale;
-            planes.at<float>(x, c * image.height + y) = value * weight;
-        }
     }
 };
 

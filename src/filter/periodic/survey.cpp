@@ -6,7 +6,8 @@
 #include "core/errors.hpp"
 #include "core/moments.hpp"
 #include "core/steps.hpp"
-#include "spectral/cached_fft.hpp"
+#include "filter/scratch_copy.hpp"
+#include "spectral/pipeline.hpp"
 
 namespace cv::gpuproc::periodic {
 namespace {
@@ -39,7 +40,7 @@ Survey::Survey(const Site& site, Size size, int planes)
 
 void Survey::measure(const View& image) {
     const auto pixels = double(shape_.length());
-    Pack<float, kMaxPlanes> means{};
+    spectral::Units units{};
     double variance = 0;
     const SumMoments sum{image, shape_.batch};
     const SumMoments::Result sums = reduceToHost(site_, sum.runs(), image.height, sum);
@@ -47,23 +48,25 @@ void Survey::measure(const View& image) {
         const Moments moments = sums[plane];
         if (moments.count != pixels) refuse("src holds NaN or infinity; every value must be finite");
         const double mean = moments.sum / pixels;
-        means[plane] = float(mean);
+        units.offset[plane] = float(mean);
         variance += (moments.squares / pixels - mean * mean) / shape_.batch;
     }
     contrast_ = greater(std::sqrt(greater(variance, 0.0)), double(std::numeric_limits<float>::min()));
 
-    const auto fft = spectral::cachedFft(site_, shape_, k32F, spectral::Domain::Real);
-    const Buffer planes = Buffer::scratch(site_, shape_.values() * sizeof(float));
-    const Buffer halves = Buffer::scratch(site_, shape_.halfValues() * sizeof(Complex<float>));
-    forEach(
-        site_, image.width, image.height,
-        WindowPlanes{image, planes.view(shape_.width, shape_.rows(), k32F), shape_.batch, means, float(1 / contrast_)});
-    fft->forward(site_, planes.data(), halves.data());
+    units.scale = float(contrast_);
+    const Buffer unitsOnSite = scratchCopy(site_, std::vector{units});
+    spectral::Source source = spectral::Planes(image, shape_.batch);
+    source.units = unitsOnSite.data<spectral::Units>();
+    source.window = spectral::Window::Hann;
+
+    const auto pipeline = spectral::cachedPipeline(site_, shape_);
+    const Buffer memory = Buffer::scratch(site_, shape_.halfValues() * sizeof(Complex<float>));
+    const View halves = memory.view(shape_.halfWidth(), shape_.rows(), k32F, 2);
+    pipeline->load(site_, source);
+    pipeline->emit(site_, halves);
     // A sinusoid of amplitude 1 has half of it on each side, and the window keeps a quarter of that.
     const auto toAmplitude = float(8 / pixels / std::sqrt(shape_.batch));
-    forEach(site_, shape_.halfWidth(), shape_.height,
-            MeasureLevels{halves.view(shape_.halfWidth(), shape_.rows(), k32F, 2), levels().half, shape_.batch,
-                          toAmplitude});
+    forEach(site_, shape_.halfWidth(), shape_.height, MeasureLevels{halves, levels().half, shape_.batch, toAmplitude});
 }
 
 std::vector<Candidate> Survey::candidates(double minFrequency, double minAmplitude) const {

@@ -6,7 +6,7 @@
 
 #include "core/buffer.hpp"
 #include "filter/periodic/steps.hpp"
-#include "spectral/fft.hpp"
+#include "spectral/shape.hpp"
 
 namespace cv::gpuproc::periodic {
 

@@ -32,8 +32,6 @@ namespace emulator {
 
 void blockBarrier();
 void warpBarrier();
-void clusterBarrier();
-void* inBlock(void* local, unsigned rank);
 unsigned lane();
 /// Every lane of the warp that is still running offers a value; returns all 32.
 const uint64_t* exchange(uint64_t value);

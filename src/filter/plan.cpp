@@ -1,0 +1,96 @@
+#include "filter/plan.hpp"
+
+#include "core/steps.hpp"
+#include "filter/holes.hpp"
+#include "filter/response.hpp"
+
+namespace cv::gpuproc::filter {
+
+void setResponse(const Site& site, const spectral::Pipeline& pipeline, const Response& response, spectral::Gain& gain) {
+    const spectral::Shape& shape = pipeline.shape();
+    const Buffer memory = Buffer::scratch(site, sizeof(float) * shape.halfWidth() * shape.height);
+    const View half = memory.view(shape.halfWidth(), shape.height, k32F);
+    ResponseAccess::sample(site, response, {shape.width, shape.height}, {0, 0}, half);
+    pipeline.setGain(site, half, gain);
+}
+
+Plan::Plan(const Site& site, const Layout& layout)
+    : layout_(layout),
+      pipeline_(site, layout.shape(), layout.reflects ? spectral::Purpose::Cosines : spectral::Purpose::Filter) {}
+
+void Plan::reserve(const Site& site, Gain& gain) {
+    pipeline_.reserve(site);
+    if (!layout_.reflects) return;
+    oddPart(site);
+    gain.mirrored.odd = Buffer::lasting(site, layout_.shape().length() * sizeof(float));
+}
+
+void Plan::computeGain(const Site& site, const Response& response, Gain& gain) const {
+    if (!layout_.reflects) {
+        if (gain.periodic.bytes() == 0) gain.periodic = pipeline_.makeGain(site, false);
+        return setResponse(site, pipeline_, response, gain.periodic);
+    }
+    spectral::MirroredGain& parts = gain.mirrored;
+    const size_t bytes = layout_.shape().length() * sizeof(float);
+    parts.hasOdd = !ResponseAccess::isEven(response);
+    if (parts.even.bytes() == 0) parts.even = Buffer::lasting(site, bytes);
+    if (parts.odd.bytes() == 0 && parts.hasOdd) parts.odd = Buffer::lasting(site, bytes);
+    const auto transposed = [&](const Buffer& part) {
+        return part.view(layout_.image.height, layout_.image.width, k32F);
+    };
+    ResponseAccess::sampleMirrored(site, response, transposed(parts.even), transposed(parts.odd));
+}
+
+void Plan::run(const Site& site, const Frame& frame, const Gain& gain, const Format& format) {
+    spectral::Source source = spectral::Planes(frame.src, layout_.planes);
+    spectral::Sink sink = format.sink(frame.dst, frame.src);
+    if (frame.invalid.data != nullptr) {
+        if (levels_.empty()) allocatePyramid(site);
+        fillPyramid(site, frame);
+        source.gaps = spectral::Gaps::Masked;
+        source.mask = sink.mask = frame.invalid;
+        source.filling = levels_.front();
+    }
+    if (!layout_.reflects) return pipeline_.convolve(site, source, sink, gain.periodic);
+    // A graph must serve whatever response is set after its capture.
+    const bool needsOdd = gain.mirrored.hasOdd || (site.onGpu() && gpu::isCapturing(site.stream));
+    spectral::filterMirrored(site, pipeline_, source, sink, gain.mirrored, needsOdd ? oddPart(site) : nullptr);
+}
+
+float* Plan::oddPart(const Site& site) {
+    if (oddPart_.bytes() == 0) oddPart_ = Buffer::lasting(site, layout_.shape().values() * sizeof(float));
+    return oddPart_.data<float>();
+}
+
+void Plan::allocatePyramid(const Site& site) {
+    std::vector<View> levels;
+    size_t total = 0;
+    Size size = layout_.image;
+    do {
+        size = {divideUp(size.width, 2), divideUp(size.height, 2)};
+        levels.push_back(View::dense(nullptr, size.width, size.height, k32F, layout_.planes + 1));
+        total += levels.back().bytes();
+    } while (size != Size(1, 1));
+
+    pyramid_ = Buffer::lasting(site, total);
+    auto* next = pyramid_.data<unsigned char>();
+    for (View& level : levels) {
+        level.data = next;
+        next += level.bytes();
+    }
+    levels_ = std::move(levels);
+}
+
+void Plan::fillPyramid(const Site& site, const Frame& frame) const {
+    for (size_t i = 0; i < levels_.size(); ++i) {
+        const View& level = levels_[i];
+        forEach(site, level.width, level.height,
+                i == 0 ? AverageValid{frame.src, frame.invalid, level} : AverageValid{levels_[i - 1], {}, level});
+    }
+    for (size_t i = levels_.size() - 1; i > 0; --i) {
+        const View& level = levels_[i - 1];
+        forEach(site, level.width, level.height, FillEmpty{level, levels_[i]});
+    }
+}
+
+}  // namespace cv::gpuproc::filter

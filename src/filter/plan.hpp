@@ -1,0 +1,67 @@
+#pragma once
+
+#include <vector>
+
+#include <opencv2/gpuproc/filter.hpp>
+
+#include "filter/arguments.hpp"
+#include "spectral/mirrored.hpp"
+
+namespace cv::gpuproc::filter {
+
+/// What a Plan is made for.
+struct Layout {
+    Size image;
+    int planes;
+    bool reflects;
+
+    std::string key() const { return planKey(image.width, image.height, planes, reflects); }
+    spectral::Shape shape() const { return {image.width, image.height, 1, planes}; }
+};
+
+/// The arrays of one call, on the plan's site.
+struct Frame {
+    View src;
+    View invalid;  ///< No data: no holes.
+    View dst;
+};
+
+/// A response as one Layout needs it: with a reflected border `mirrored`, and otherwise `periodic`.
+struct Gain {
+    spectral::Gain periodic;
+    spectral::MirroredGain mirrored;
+
+    size_t bytes() const { return periodic.bytes() + mirrored.bytes(); }
+};
+
+/// Writes a response into a gain of the pipeline's.
+void setResponse(const Site& site, const spectral::Pipeline& pipeline, const Response& response, spectral::Gain& gain);
+
+/// Filters images of one layout with any gain. It is a plan in the sense of core/plans.hpp.
+class Plan {
+public:
+    Plan(const Site& site, const Layout& layout);
+
+    /// Allocates all that later responses and frames without holes would, here and in `gain`.
+    void reserve(const Site& site, Gain& gain);
+
+    /// Fills `gain`, and allocates what it lacks.
+    void computeGain(const Site& site, const Response& response, Gain& gain) const;
+
+    void run(const Site& site, const Frame& frame, const Gain& gain, const Format& format);
+
+    size_t bytes() const { return pipeline_.bytes() + oddPart_.bytes() + pyramid_.bytes(); }
+
+private:
+    float* oddPart(const Site& site);
+    void allocatePyramid(const Site& site);
+    void fillPyramid(const Site& site, const Frame& frame) const;
+
+    Layout layout_;
+    spectral::Pipeline pipeline_;
+    Buffer oddPart_;
+    Buffer pyramid_;
+    std::vector<View> levels_;
+};
+
+}  // namespace cv::gpuproc::filter

@@ -1,0 +1,65 @@
+// Filtering with a reflected border, by a transform of the image's own size.
+//
+// An image that is reflected without end is a sum of cosines. If each axis is folded, with its even samples first and
+// its odd ones after them in reverse, a DFT holds the cosines' coefficients (Makhoul 1980): along one axis of length n,
+// exp(-iπk/2n) V[k] = C[k] - i C[n-k]. So a gain on the cosines mixes each bin with its mirror.
+//
+// That serves the part of a gain that is even in each axis. The rest, which oblique stripes and notches have, turns
+// cosines into sines. A sine of frequency k is a cosine of frequency n-k with every other sample negated, so this
+// part takes a second run, whose result the first one's Sink adds as a chequerboard.
+#pragma once
+
+#include "core/complex.hpp"
+#include "spectral/shape.hpp"
+
+namespace cv::gpuproc::spectral {
+
+/// Where a sample goes: 0 1 2 3 4 lie as 0 2 4 3 1.
+GPUPROC_HD int folded(int at, int length) { return at % 2 == 0 ? at / 2 : length - 1 - at / 2; }
+GPUPROC_HD int unfolded(int place, int length) { return 2 * place < length ? 2 * place : 2 * (length - place) - 1; }
+
+/// exp(iπ·halfTurns)
+GPUPROC_HD Complex<float> turned(float halfTurns) {
+    Complex<float> root;
+#ifdef __CUDA_ARCH__
+    sincospif(halfTurns, &root.im, &root.re);
+#else
+    root = {std::cos(float(kPi) * halfTurns), std::sin(float(kPi) * halfTurns)};
+#endif
+    return root;
+}
+
+struct CosineGain {
+    /// At the frequencies (x / 2 width, y / 2 height), column after column.
+    const float* values = nullptr;
+    int width = 0;
+    int height = 0;
+    bool makesSines = false;
+
+    /// The twiddle factor of column `x`.
+    GPUPROC_HD Complex<float> across(int x) const { return turned(float(x) / float(width)); }
+
+    /// Filters the bins (x, y) and (x, -y), and multiplies them by `scale`.
+    GPUPROC_HD void mix(int x, int y, Complex<float> p, float scale, Complex<float>& own,
+                        Complex<float>& mirror) const {
+        const float* column = values + size_t(x) * height;
+        const float* opposite = values + size_t(mirrorBin(x, width)) * height;
+        const int mirrorY = mirrorBin(y, height);
+        const float nearSum = column[y] + column[mirrorY];
+        const float nearGap = column[y] - column[mirrorY];
+        const float farSum = opposite[y] + opposite[mirrorY];
+        const float farGap = opposite[y] - opposite[mirrorY];
+        const Complex<float> q = turned(float(y) / float(height));
+        const auto mixed = [&](Complex<float> a, Complex<float> b, Complex<float> down) {
+            return (a * (nearSum + farSum) + down * b * (nearGap + farGap) +
+                    p * (conjugate(b) * (nearSum - farSum) + down * conjugate(a) * (nearGap - farGap))) *
+                   (scale / 4);
+        };
+        const Complex<float> first = mixed(own, mirror, q);
+        const Complex<float> second = mixed(mirror, own, conjugate(q));
+        own = makesSines ? p * q * conjugate(first) : first;
+        mirror = makesSines ? p * conjugate(q * second) * -1.F : second;
+    }
+};
+
+}  // namespace cv::gpuproc::spectral

@@ -1,0 +1,38 @@
+// What a Pipeline asks of the code that does its transforms. Pipeline's methods of the same names say what they do.
+#pragma once
+
+#include "spectral/pipeline.hpp"
+
+namespace cv::gpuproc::spectral {
+
+class Pipeline::Engine {
+public:
+    virtual ~Engine() = default;
+
+    virtual void reserve(const Site& site) = 0;
+    virtual size_t bytes() const = 0;
+
+    /// Of one plane.
+    virtual size_t gainValues() const = 0;
+    virtual void setGain(const Site& site, const View& response, Gain& gain) const = 0;
+
+    virtual void load(const Site& site, const Source& source) = 0;
+    virtual void filter(const Site& site, const Gain& gain, GainUse use) = 0;
+    virtual void filter(const Site& site, const CosineGain& gain) = 0;
+    virtual void store(const Site& site, const Sink& sink) = 0;
+    virtual void emit(const Site& site, const View& half, float scale) = 0;
+    virtual void absorb(const Site& site, const View& half, float scale) = 0;
+
+    /// Whether updateRows() serves. If so, beginUpdate() gives its job.
+    virtual bool updatesRows() const { return false; }
+    virtual RowJob beginUpdate() { return {}; }
+};
+
+/// Whole transforms by an Fft, with steps around them: any shape, on either side.
+std::unique_ptr<Pipeline::Engine> makePlainEngine(const Site& site, const Shape& shape, Purpose purpose);
+
+/// The row and column kernels.
+std::unique_ptr<Pipeline::Engine> makeTiledEngine(const Site& site, const Shape& shape, Purpose purpose,
+                                                  const TilePlans& plans);
+
+}  // namespace cv::gpuproc::spectral

@@ -1,0 +1,78 @@
+#include "spectral/engine.hpp"
+
+namespace cv::gpuproc::spectral {
+namespace {
+
+GridPlanes gridPlanes(const Site& site, const float* values, const Extent& grid, bool folds) {
+    constexpr int kPixelsPerThread = 4;
+    return {const_cast<float*>(values), grid, folds, site.onGpu() ? divideUp(grid.width, kPixelsPerThread) : 1};
+}
+
+/// forEach would take each row for a single point, and so give too many to one core.
+template <class Step>
+void forEachShare(const Site& site, const GridPlanes& planes, int count, const Step& step) {
+    const int rows = planes.grid.rows() * count;
+    if (site.onGpu()) return forEach(site, planes.shares, rows, step);
+    HostPieces(planes.grid.width, rows).forEachRun([&](int /*piece*/, int row, int begin, int /*end*/) {
+        const Step local = step;  // a copy that its stores cannot alias
+        if (begin == 0) local(0, row);
+    });
+}
+
+}  // namespace
+
+void loadPlanes(const Site& site, const Source& source, const Extent& grid, float* values, bool folds) {
+    const GridPlanes planes = gridPlanes(site, values, grid, folds);
+    forEachShare(site, planes, source.count, LoadPlanes{source, planes});
+}
+
+void storePlanes(const Site& site, const float* values, const Extent& grid, const Sink& sink, bool folds) {
+    const GridPlanes planes = gridPlanes(site, values, grid, folds);
+    forEachShare(site, planes, sink.count, StorePlanes{planes, sink});
+}
+
+Pipeline::Pipeline(const Site& site, const Shape& shape, Purpose purpose)
+    : Pipeline(site, shape, purpose, site.onGpu() ? planTiles(shape, purpose, gpu::limits()) : std::nullopt) {}
+
+Pipeline::Pipeline(const Site& site, const Shape& shape, Purpose purpose, const std::optional<TilePlans>& plans)
+    : shape_(shape) {
+    if (!plans) {
+        engine_ = makePlainEngine(site, shape, purpose);
+    } else if constexpr (gpu::kBuilt) {
+        engine_ = makeTiledEngine(site, shape, purpose, *plans);
+    }
+    if (purpose == Purpose::Iterate && !engine_->updatesRows())
+        updated_ = Buffer::lasting(site, shape.values() * sizeof(float));
+}
+
+Pipeline::~Pipeline() = default;
+
+size_t Pipeline::bytes() const { return engine_->bytes() + updated_.bytes(); }
+
+void Pipeline::reserve(const Site& site) { engine_->reserve(site); }
+
+Gain Pipeline::makeGain(const Site& site, bool isComplex, int planes) const {
+    return {Buffer::lasting(site, engine_->gainValues() * planes * (isComplex ? 2 : 1) * sizeof(float)), isComplex,
+            planes};
+}
+
+Gain Pipeline::scratchGain(const Site& site, bool isComplex, int planes) const {
+    return {Buffer::scratch(site, engine_->gainValues() * planes * (isComplex ? 2 : 1) * sizeof(float)), isComplex,
+            planes};
+}
+
+void Pipeline::setGain(const Site& site, const View& response, Gain& gain) const {
+    CV_Assert(response.width == shape_.halfWidth() && response.height == shape_.planeRows() * gain.planes);
+    CV_Assert(response.depth == k32F && response.channels == (gain.isComplex ? 2 : 1));
+    engine_->setGain(site, response, gain);
+}
+
+void Pipeline::load(const Site& site, const Source& source) { engine_->load(site, source); }
+void Pipeline::filter(const Site& site, const Gain& gain, GainUse use) { engine_->filter(site, gain, use); }
+void Pipeline::filter(const Site& site, const CosineGain& gain) { engine_->filter(site, gain); }
+void Pipeline::store(const Site& site, const Sink& sink) { engine_->store(site, sink); }
+void Pipeline::emit(const Site& site, const View& half, float scale) { engine_->emit(site, half, scale); }
+void Pipeline::absorb(const Site& site, const View& half, float scale) { engine_->absorb(site, half, scale); }
+RowJob Pipeline::beginUpdate() { return engine_->beginUpdate(); }
+
+}  // namespace cv::gpuproc::spectral

@@ -1,0 +1,31 @@
+// Chooses how many rows and columns each block of the tuned kernels takes, from the shape and the GPU's limits.
+#pragma once
+
+#include "spectral/tile_jobs.hpp"
+
+namespace cv::gpuproc::spectral {
+
+enum class Purpose {
+    Filter,
+    Iterate,  ///< Pipeline::update will be called.
+    Cosines,  ///< Images are folded, for a CosineGain. There are no slices.
+};
+
+struct TilePlans {
+    LinePlan rows;
+    LinePlan columns;
+    std::optional<LinePlan> slices;
+    RowSpectra spectra;  ///< With no memory yet.
+};
+
+/// Returns nothing for a shape with a side of 1, or whose lines do not fit in shared memory.
+std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device);
+
+/// The same with 2^rowBits pairs of rows and 2^columnBits columns to a block, which add up to at most kWidestTileBits.
+std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device, int rowBits,
+                                   int columnBits);
+
+/// A warp spans a tile's width: its columns, each with a group's rows.
+inline constexpr int kWidestTileBits = 4;
+
+}  // namespace cv::gpuproc::spectral
