@@ -43,9 +43,41 @@ std::shared_ptr<CufftPipeline> makePeer(cv::Size size, const gp::DeconvolveOptio
     return peer;
 }
 
+/// The same periodic iterations, from the same start. It throws unless the results agree.
+Call lucyPeer(cv::Size size, const gp::DeconvolveOptions& options, const gp::Stream& stream) {
+    const cv::Mat psf = randomImage({kPsfSide, kPsfSide}, CV_32F);
+    cv::Mat1f centred = cv::Mat1f::zeros(size);
+    for (int y = 0; y < kPsfSide; ++y) {
+        for (int x = 0; x < kPsfSide; ++x)
+            centred((y + size.height - kPsfSide / 2) % size.height, (x + size.width - kPsfSide / 2) % size.width) =
+                psf.at<float>(y, x);
+    }
+    cv::Mat gain;
+    cv::dft(centred / cv::sum(psf)[0], gain, cv::DFT_COMPLEX_OUTPUT);
+    const cv::Mat half = gain.colRange(0, size.width / 2 + 1).clone();
+    const size_t bytes = 2 * bytesOf(size, CV_32F);
+    const Ring src(size, CV_32F, bytes);
+    const Ring dst(size, CV_32F, bytes);
+    cv::Mat image;
+    gp::copy(src[0], image, stream);
+    const Call call = [src, dst, options, start = float(cv::mean(image)[0]),
+                       peer = std::make_shared<CufftPipeline>(size.width, size.height, 1, CufftPipeline::Pixel::F32,
+                                                              half.ptr<float>(), true, stream.handle())](int turn) {
+        peer->lucy(src[turn].data, dst[turn].data, start, options.iterations.value_or(0));
+    };
+    call(0);
+    cv::Mat ours;
+    cv::Mat theirs;
+    gp::copy(dst[0], theirs, stream);
+    gp::deconvolve(src[0], ours, psf, options, stream);
+    if (!(cv::norm(ours, theirs, cv::NORM_INF) < 1e-3)) throw std::runtime_error("the Lucy peer disagrees");
+    return call;
+}
+
 Comparison addCase(const std::string& method, cv::Size size, int type, const gp::DeconvolveOptions& options,
                    bool withCpu) {
-    const std::string work = options.iterations ? cv::format("-psf%d-%d", kPsfSide, *options.iterations) : "";
+    const char* border = options.border == gp::DeconvolveBorder::Wrap ? "-wrap" : "";
+    const std::string work = options.iterations ? cv::format("-psf%d%s-%d", kPsfSide, border, *options.iterations) : "";
     const size_t bytes = 2 * bytesOf(size, type);
     const std::string name = method + "/" + typeName(type) + "/" + nameOf(size) + work;
     Comparison comparison(name, bytes);
@@ -78,13 +110,18 @@ void addCases() {
     wrapped.strength = 0.01;
     const cv::Size size(4096, 4096);
     const size_t bytes = 2 * bytesOf(size, CV_32F);
-    addCase("wiener", size, CV_32FC1, wrapped, true).onDevice("cuFFT", [=](const gp::Stream& stream) -> Call {
+    addCase("wiener", size, CV_32FC1, wrapped, true).onDevice(kCufft, [=](const gp::Stream& stream) -> Call {
         return [peer = makePeer(size, wrapped, stream), src = Ring(size, CV_32F, bytes),
                 dst = Ring(size, CV_32F, bytes)](int turn) { peer->run(src[turn].data, dst[turn].data); };
     });
 
     addCase("wiener", {1920, 1080}, CV_32FC1, iterated(Method::Wiener, 12), false);
     addCase("lucy", {2048, 2048}, CV_32FC1, iterated(Method::Lucy, 30), true);
+    gp::DeconvolveOptions periodic = iterated(Method::Lucy, 30);
+    periodic.border = gp::DeconvolveBorder::Wrap;
+    addCase("lucy", {2048, 2048}, CV_32FC1, periodic, false).onDevice(kCufft, [=](const gp::Stream& stream) {
+        return lucyPeer({2048, 2048}, periodic, stream);
+    });
     addCase("tv", {1920, 1080}, CV_32FC1, iterated(Method::TotalVariation, 50), true);
     addCase("tv", {1920, 1080}, CV_8UC3, iterated(Method::TotalVariation, 50), false);
 }

@@ -1,6 +1,7 @@
 // A prepared band-stop filter beside the hand-written cuFFT pipeline.
 #include <cmath>
 #include <memory>
+#include <random>
 #include <stdexcept>
 
 #include <opencv2/gpuproc/filter.hpp>
@@ -14,8 +15,11 @@ namespace {
 
 gp::Response response() { return gp::Response::bandStop(0.10, 0.14); }
 
-std::shared_ptr<gp::FrequencyFilter> makeFilter(cv::Size size, int type, const gp::Executor& executor) {
-    return std::make_shared<gp::FrequencyFilter>(size, type, response(), gp::FilterOptions{}, executor);
+std::shared_ptr<gp::FrequencyFilter> makeFilter(cv::Size size, int type, const gp::Executor& executor,
+                                                gp::FilterBorder border = gp::FilterBorder::Wrap) {
+    gp::FilterOptions options;
+    options.border = border;
+    return std::make_shared<gp::FrequencyFilter>(size, type, response(), options, executor);
 }
 
 /// Throws unless the peer gives our result, since only then do their times compare.
@@ -47,18 +51,53 @@ HostSetup oursOnHostArrays(cv::Size size, int type, gp::Backend backend) {
     };
 }
 
-void addDeviceCase(cv::Size size, int type, bool withCpu = false) {
+/// With `pitched`, rows begin at multiples of 512 bytes, as a GpuMat's do.
+DeviceSetup oursOnDevice(cv::Size size, int type, gp::FilterBorder border = gp::FilterBorder::Wrap,
+                         bool pitched = false) {
+    return [=](const gp::Stream& stream) -> Call {
+        const size_t bytes = 2 * bytesOf(size, type);
+        const cv::Size whole(pitched ? int(cv::alignSize(size.width, 512 / CV_ELEM_SIZE(type))) : size.width,
+                             size.height);
+        return [&stream, size, filter = makeFilter(size, type, stream, border), src = Ring(whole, type, bytes),
+                dst = Ring(whole, type, bytes)](int turn) {
+            gp::DeviceMat result = dst[turn].colRange(0, size.width);
+            filter->apply(src[turn].colRange(0, size.width), result, stream);
+        };
+    };
+}
+
+Comparison addDeviceCase(cv::Size size, int type, const char* separator = "/") {
     const size_t bytes = 2 * bytesOf(size, type);
-    Comparison comparison("filter/" + typeName(type) + "/" + nameOf(size), bytes);
-    comparison.onDevice(kOurs, [=](const gp::Stream& stream) -> Call {
-        return [&stream, filter = makeFilter(size, type, stream), src = Ring(size, type, bytes),
-                dst = Ring(size, type, bytes)](int turn) { filter->apply(src[turn], dst[turn], stream); };
-    });
-    comparison.onDevice("cuFFT", [=](const gp::Stream& stream) -> Call {
-        return [peer = makePeer(size, type, stream), src = Ring(size, type, bytes),
-                dst = Ring(size, type, bytes)](int turn) { peer->run(src[turn].data, dst[turn].data); };
-    });
-    if (withCpu) comparison.onHost("CPU", oursOnHostArrays(size, type, gp::Backend::Cpu));
+    return Comparison("filter/" + typeName(type) + separator + nameOf(size), bytes)
+        .onDevice(kOurs, oursOnDevice(size, type))
+        .onDevice(kCufft, [=](const gp::Stream& stream) -> Call {
+            return [peer = makePeer(size, type, stream), src = Ring(size, type, bytes),
+                    dst = Ring(size, type, bytes)](int turn) { peer->run(src[turn].data, dst[turn].data); };
+        });
+}
+
+void addCaseWithCpu(cv::Size size, int type) {
+    addDeviceCase(size, type).onHost("CPU", oursOnHostArrays(size, type, gp::Backend::Cpu));
+}
+
+/// What a pitch, a border or a depth costs, beside the same size of dense, periodic floats.
+void addVariants() {
+    const cv::Size camera(2448, 2048);
+    Comparison("filter/32FC1/2448x2048-pitched", 2 * bytesOf(camera, CV_32F))
+        .onDevice(kOurs, oursOnDevice(camera, CV_32F, gp::FilterBorder::Wrap, true))
+        .onDevice("dense", oursOnDevice(camera, CV_32F));
+    const cv::Size square(4096, 4096);
+    Comparison("filter/32FC1/4096x4096-reflect", 2 * bytesOf(square, CV_32F))
+        .onDevice(kOurs, oursOnDevice(square, CV_32F, gp::FilterBorder::Reflect))
+        .onDevice("wrap", oursOnDevice(square, CV_32F));
+    addDeviceCase(square, CV_16UC1).onDevice("32FC1", oursOnDevice(square, CV_32F));
+}
+
+void addRandomSizes() {
+    constexpr int kSizes = 60;
+    std::random_device entropy;
+    std::uniform_int_distribution side(1000, 6000);
+    for (int index = 0; index < kSizes; ++index) addDeviceCase({side(entropy), side(entropy)}, CV_32FC1, kRandom);
 }
 
 void addHostCase(cv::Size size, int type) {
@@ -91,22 +130,16 @@ void addPeriodicCase(cv::Size size) {
 
 void addCases() {
     using Sizes = std::initializer_list<cv::Size>;
-    for (const cv::Size size : Sizes{{1920, 1080}, {4096, 4096}, {4000, 3000}, {4001, 3001}}) {
-        addDeviceCase(size, CV_32FC1, true);
-    }
-    for (const cv::Size size : Sizes{{2048, 2048},
-                                     {3840, 2160},
-                                     {8192, 8192},
-                                     {6000, 4000},
-                                     {1280, 720},
-                                     {640, 480},
-                                     {256, 256},
-                                     {1215, 1125},
-                                     {1792, 1344},
-                                     {1021, 1021}}) {
-        addDeviceCase(size, CV_32FC1);
-    }
-    addDeviceCase({3840, 2160}, CV_8UC3, true);
+    const Sizes withCpu{{1920, 1080}, {4096, 4096}, {4032, 3024}, {4001, 3001}};
+    const Sizes common{{256, 256}, {640, 480}, {1280, 720}, {2048, 2048}, {3840, 2160}, {6000, 4000}, {8192, 8192}};
+    const Sizes sensors{{1936, 1216}, {2448, 2048}, {2480, 3508}, {4056, 3040},
+                        {4112, 3008}, {5472, 3648}, {6720, 4480}, {8256, 5504}};
+    for (const cv::Size size : withCpu) addCaseWithCpu(size, CV_32FC1);
+    for (const cv::Size size : common) addDeviceCase(size, CV_32FC1);
+    for (const cv::Size size : sensors) addDeviceCase(size, CV_32FC1);
+    addCaseWithCpu({3840, 2160}, CV_8UC3);
+    addVariants();
+    addRandomSizes();
     addHostCase({4096, 4096}, CV_16UC1);
     addPeriodicCase({3840, 2160});
 }

@@ -22,17 +22,19 @@ void check(cufftResult status) {
 
 unsigned blocksFor(int count) { return (count + kThreads - 1) / kThreads; }
 
-__device__ float2 times(float2 bin, float gain) { return {bin.x * gain, bin.y * gain}; }
-__device__ float2 times(float2 bin, float2 gain) { return cuCmulf(bin, gain); }
+__device__ float2 times(float2 bin, float gain, bool /*conjugates*/) { return {bin.x * gain, bin.y * gain}; }
+__device__ float2 times(float2 bin, float2 gain, bool conjugates) {
+    return cuCmulf(bin, conjugates ? cuConjf(gain) : gain);
+}
 
 template <class Gain>
-__global__ void multiply(float2* spectrum, const Gain* __restrict__ gain, int bins, int planes) {
+__global__ void multiply(float2* spectrum, const Gain* __restrict__ gain, int bins, int planes, bool conjugates) {
     const int bin = blockIdx.x * blockDim.x + threadIdx.x;
     if (bin >= bins) return;
     const Gain factor = gain[bin];
     for (int plane = 0; plane < planes; ++plane) {
         float2& value = spectrum[size_t(plane) * bins + bin];
-        value = times(value, factor);
+        value = times(value, factor, conjugates);
     }
 }
 
@@ -53,6 +55,27 @@ __global__ void merge(const float* __restrict__ planes, T* __restrict__ image, i
         image[size_t(pixel) * channels + c] = T(value);
     }
 }
+
+/// Sets each of `values` to `change(value, other)`, four to a thread.
+template <class Change>
+__global__ void update(float4* values, const float4* __restrict__ others, int quads, Change change) {
+    const int quad = blockIdx.x * blockDim.x + threadIdx.x;
+    if (quad >= quads) return;
+    const float4 own = values[quad];
+    const float4 other = others[quad];
+    values[quad] = {change(own.x, other.x), change(own.y, other.y), change(own.z, other.z), change(own.w, other.w)};
+}
+
+struct Start {
+    float level;
+    __device__ float operator()(float /*scene*/, float /*seen*/) const { return level; }
+};
+struct Compare {
+    __device__ float operator()(float light, float seen) const { return seen / fmaxf(light, 1e-6F); }
+};
+struct Correct {
+    __device__ float operator()(float scene, float factor) const { return scene * factor; }
+};
 
 }  // namespace
 
@@ -91,11 +114,11 @@ CufftPipeline::Memory CufftPipeline::allocate(size_t bytes) {
     return {memory, cudaFree};
 }
 
-void CufftPipeline::filterPlanes(const void* src, void* dst) const {
+void CufftPipeline::filterPlanes(const void* src, void* dst, bool conjugates) const {
     auto* spectrum = static_cast<float2*>(spectrum_.get());
-    check(cufftExecR2C(forward_, static_cast<float*>(const_cast<void*>(src)), spectrum));
+    transform(src, spectrum);
     const auto multiplyBy = [&](const auto* gain) {
-        multiply<<<blocksFor(bins_), kThreads, 0, stream_>>>(spectrum, gain, bins_, channels_);
+        multiply<<<blocksFor(bins_), kThreads, 0, stream_>>>(spectrum, gain, bins_, channels_, conjugates);
     };
     if (complexGain_) {
         multiplyBy(static_cast<const float2*>(gain_.get()));
@@ -103,6 +126,25 @@ void CufftPipeline::filterPlanes(const void* src, void* dst) const {
         multiplyBy(static_cast<const float*>(gain_.get()));
     }
     check(cufftExecC2R(inverse_, spectrum, static_cast<float*>(dst)));
+}
+
+void CufftPipeline::transform(const void* src, void* half) const {
+    check(cufftExecR2C(forward_, static_cast<float*>(const_cast<void*>(src)), static_cast<float2*>(half)));
+}
+
+void CufftPipeline::lucy(const void* src, void* dst, float start, int iterations) const {
+    if (pixels_ % 4 != 0) throw std::invalid_argument("the Lucy peer takes whole quads of pixels");
+    const auto apply = [&](void* values, const void* others, auto change) {
+        update<<<blocksFor(pixels_ / 4), kThreads, 0, stream_>>>(
+            static_cast<float4*>(values), static_cast<const float4*>(others), pixels_ / 4, change);
+    };
+    apply(dst, src, Start{start});
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+        filterPlanes(dst, planes_.get());
+        apply(planes_.get(), src, Compare());
+        filterPlanes(planes_.get(), planes_.get(), true);
+        apply(dst, planes_.get(), Correct());
+    }
 }
 
 template <class T>

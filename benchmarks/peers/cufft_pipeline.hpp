@@ -25,6 +25,12 @@ public:
     /// Both images are dense and on the device.
     void run(const void* src, void* dst) const;
 
+    /// The half spectrum of one dense channel of floats.
+    void transform(const void* src, void* half) const;
+
+    /// Periodic Richardson-Lucy on one dense channel of floats, from the constant `start`. The gain is the PSF's.
+    void lucy(const void* src, void* dst, float start, int iterations) const;
+
     /// Both images are dense and in pageable host memory. It waits for the result.
     void runPageable(const void* src, void* dst);
 
@@ -32,7 +38,7 @@ private:
     using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
 
     static Memory allocate(size_t bytes);
-    void filterPlanes(const void* src, void* dst) const;
+    void filterPlanes(const void* src, void* dst, bool conjugates = false) const;
     template <class T>
     void runConverted(const void* src, void* dst) const;
 

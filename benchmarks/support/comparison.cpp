@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <fstream>
 #include <iostream>
 #include <map>
@@ -20,7 +21,8 @@ constexpr double kSampleSeconds = 4e-3;
 constexpr const char* kCopy = "copy";
 
 /// Median microseconds by case and contender.
-std::map<std::string, std::map<std::string, double>> results;
+using Times = std::map<std::string, double>;
+std::map<std::string, Times> results;
 
 std::vector<void (*)()>& suites() {
     static std::vector<void (*)()> all;
@@ -92,7 +94,28 @@ void add(const std::string& name, const std::string& contender, int samples,
         ->Unit(benchmark::kMicrosecond);
 }
 
+void summariseRandomCases() {
+    std::map<std::string, std::vector<Times>> families;
+    for (auto entry = results.begin(); entry != results.end();) {
+        const size_t at = entry->first.find(kRandom);
+        if (at != std::string::npos && entry->second.count(kOurs) && entry->second.count(kCufft))
+            families[entry->first.substr(0, at)].push_back(entry->second);
+        entry = at == std::string::npos ? std::next(entry) : results.erase(entry);
+    }
+    for (const auto& [family, cases] : families) {
+        Times& mean = results[family + "/random-mean"];
+        for (const Times& times : cases) {
+            for (const auto& [contender, time] : times)
+                mean.try_emplace(contender, 1).first->second *= std::pow(time, 1.0 / double(cases.size()));
+        }
+        results[family + "/random-worst"] = *std::min_element(
+            cases.begin(), cases.end(),
+            [](const Times& a, const Times& b) { return a.at(kCufft) / a.at(kOurs) < b.at(kCufft) / b.at(kOurs); });
+    }
+}
+
 void writeCsv(std::ostream& out) {
+    summariseRandomCases();
     out << "case,ours_us,peer,peer_us,copy_us\n";
     for (auto& [name, times] : results) {
         if (times.count(kOurs) == 0) continue;

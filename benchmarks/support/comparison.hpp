@@ -19,6 +19,11 @@ using HostSetup = std::function<Call()>;
 
 inline constexpr const char* kOurs = "ours";
 
+/// Cases named `<family>/random/<size>` enter the CSV as `<family>/random-mean`, the geometric mean of each contender's
+/// times, and `<family>/random-worst`, the case where we gain least on `kCufft`.
+inline constexpr const char* kRandom = "/random/";
+inline constexpr const char* kCufft = "cuFFT";
+
 /// Registers Google Benchmarks named `<name>/<contender>`. Each contender but kOurs is a peer in the CSV.
 class Comparison {
 public:
