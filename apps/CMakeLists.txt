@@ -1,20 +1,28 @@
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
-find_package(TIFF REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+# Debian's libwebp comes without a CMake package.
+find_library(WEBP_LIBRARY webp REQUIRED)
+find_library(WEBP_MUX_LIBRARY webpmux REQUIRED)
+find_path(WEBP_INCLUDE_DIR webp/mux.h REQUIRED)
 find_package(X11)
 
 # The time goes into the library and the codecs, so a quicker build costs nothing.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 # Everything but the main() functions, so that the viewer runs the very commands that it prints.
-file(GLOB sources CONFIGURE_DEPENDS batch/*.cpp commands/*.cpp files/*.cpp pictures/*.cpp program/*.cpp text/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS batch/*.cpp commands/*.cpp files/*.cpp pictures/*.cpp program/*.cpp text/*.cpp)
 list(APPEND sources viewer/document.cpp viewer/screen.cpp viewer/state.cpp)
 add_library(gpuproc_app STATIC ${sources})
 target_include_directories(gpuproc_app PUBLIC .)
+target_include_directories(gpuproc_app SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
 target_link_libraries(gpuproc_app PUBLIC gpuproc::gpuproc Threads::Threads
-    PRIVATE opencv_imgcodecs CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG TIFF::TIFF)
+    PRIVATE opencv_imgcodecs CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml
+            JPEG::JPEG PNG::PNG TIFF::TIFF ${WEBP_MUX_LIBRARY} ${WEBP_LIBRARY})
 target_precompile_headers(gpuproc_app PRIVATE
     <filesystem> <functional> <optional> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
 

@@ -24,14 +24,14 @@ cv::Mat beforeAndAfter(const std::vector<Show>& shows, size_t count, cv::Size bo
 }
 
 cv::Mat readPicture(const fs::path& path) {
-    const cv::Mat image = namingFile(path, [&] { return ImageReader(path).read(); });
+    const cv::Mat image = shownPixels(namingFile(path, [&] { return ImageReader(path).read(); }));
     return toPicture(image, levelsOf(image));
 }
 
 int demo(const Arguments& arguments) {
     const fs::path output = arguments.required("-o");
     const WriteOptions writing{arguments.has("--force"), {}};
-    ImageWriter writer(output, 1, writing);
+    ImageWriter writer(output, Layout::plain(1), writing);
     gp::Backend backend = arguments.backend();
     requireUsable(backend);
     if (backend == gp::Backend::Auto) backend = gp::cudaUsable() ? gp::Backend::Cuda : gp::Backend::Cpu;
@@ -45,17 +45,17 @@ int demo(const Arguments& arguments) {
                                show.panels.front().label.c_str(), show.panels.back().label.c_str()));
     }
     const cv::Size box(400, std::max(fitInto(original.size(), {400, 300}).height, 64));
-    writer.write(beforeAndAfter(shows, shows.size(), box));
+    writer.write(0, imageOfPicture(beforeAndAfter(shows, shows.size(), box)));
     writer.commit();
     printResult("Before and after: " + fs::absolute(output).string());
 
     if (arguments.has("--parts")) {
         const fs::path folder = arguments.required("--parts");
-        writeImage(folder / "scene.png", original, writing);
-        writeImage(folder / "demo.png", beforeAndAfter(shows, kColumns, box), writing);
+        writePicture(folder / "scene.png", original, writing);
+        writePicture(folder / "demo.png", beforeAndAfter(shows, kColumns, box), writing);
         for (const Show& show : shows) {
-            writeImage(folder / text(show.name, ".png"),
-                       makeSheet(show.panels, static_cast<int>(show.panels.size()), box), writing);
+            writePicture(folder / text(show.name, ".png"),
+                         makeSheet(show.panels, static_cast<int>(show.panels.size()), box), writing);
         }
     }
     return kDone;

@@ -4,6 +4,7 @@
 #include <opencv2/highgui.hpp>
 
 #include "batch/batch.hpp"
+#include "files/pixels.hpp"
 #include "program/console.hpp"
 #include "viewer/desktop.hpp"
 #include "viewer/screen.hpp"
@@ -75,7 +76,7 @@ private:
     }
 
     void estimateBlur() {
-        const gp::BlurEstimate blur = gp::estimateBlur(Task{document_.image()}.filterable(), document_.backend());
+        const gp::BlurEstimate blur = gp::estimateBlur(converted(document_.shown(), CV_32F), document_.backend());
         if (!blur.isReliable()) throw std::runtime_error("no clear motion or defocus was found");
         state_.useEstimate(blur);
     }

@@ -25,6 +25,8 @@ constexpr Flag kBatchFlags[] = {
     {"--drop-alpha", nullptr, "Leave out the alpha channel"},
     {"--format", "EXTENSION", "The format of files written to a folder [each input's]"},
     {"--quality", "1-100", "Of JPEG [95] and WebP [lossless]"},
+    kCompression,
+    kStrip,
     {"--preview", "FILE", "Also write a labelled sheet of input, spectrum, mask and result"},
     kForce,
     {"--skip-existing", nullptr, "Resume: leave out inputs whose output exists"},
@@ -59,7 +61,7 @@ private:
         ++counts_[report.status];
         if (report.status == Status::Done) backends_.insert(backendName(report.backend));
         const std::string name = printable(job.input.string()) + ": ";
-        for (const std::string& message : report.messages) printMessage(name + message);
+        for (const std::string& message : report.messages.list()) printMessage(name + message);
         if (!json_) {
             for (const std::string& line : report.results) printResult(jobs_.toFolder ? name + line : line);
             return;
@@ -68,8 +70,8 @@ private:
         Json json;
         json.add("input", job.input.string()).add("output", job.output.string());
         json.add("status", kStatusNames[static_cast<int>(report.status)]).merge(report.facts);
-        if (report.status == Status::Failed) json.add("error", report.messages.front());
-        if (report.status == Status::Done) json.add("notes", report.messages);
+        if (report.status == Status::Failed) json.add("error", report.messages.list().front());
+        if (report.status == Status::Done) json.add("notes", report.messages.list());
         printResult(json.line());
     }
 

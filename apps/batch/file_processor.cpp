@@ -1,121 +1,158 @@
 #include "batch/file_processor.hpp"
 
-#include <algorithm>
+#include <opencv2/gpuproc/runtime.hpp>
 
-#include "files/pixels.hpp"
+#include "batch/apply.hpp"
 #include "files/reader.hpp"
 #include "pictures/display.hpp"
-#include "program/console.hpp"
 
 namespace app {
 namespace {
 
-cv::Mat previewSheet(const Task& task, Outcome outcome) {
-    const cv::Mat input = middleSlice(task.image, task.slices);
-    outcome.image = middleSlice(outcome.image, task.slices);
+cv::Mat previewSheet(const Image& volume, const Applied& applied, const Request& request) {
+    const cv::Mat input = shownPixels(volume.slice(request.slices / 2, request.slices));
+    const Image result = applied.image.slice(request.slices / 2, request.slices);
     const cv::Size shown = fitInto(input.size(), {560, 560});
     std::vector<Panel> panels = {
-        {text("input, ", sizeText(input.size()), ", ", depthText(input.depth())), toPicture(input, levelsOf(input))},
-        {"spectrum", spectrumPicture(brightnessSpectrum(input, task.backend), shown)}};
-    if (!outcome.detail.picture.empty()) panels.push_back(outcome.detail);
-    panels.push_back({"result, " + sizeText(outcome.image.size()), resultPicture(input, outcome)});
+        {text("input, ", sizeText(input.size()), ", ", volume.samples.type->name), toPicture(input, levelsOf(input))},
+        {"spectrum", spectrumPicture(brightnessSpectrum(input, request.backend), shown)}};
+    if (!applied.outcome.detail.picture.empty()) panels.push_back(applied.outcome.detail);
+    panels.push_back({"result, " + sizeText(result.pixels.size()), resultPicture(input, result)});
     return makeSheet(panels, panels.size() == 4 ? 2 : 3, {std::max(shown.width, 280), std::max(shown.height, 80)});
 }
 
-void record(const Outcome& outcome, const std::string& pageName, FileReport& report) {
-    report.backend = outcome.backend;
-    for (const std::string& line : outcome.results) report.results.push_back(pageName + line);
-    for (const std::string& note : outcome.notes) {
-        if (std::count(report.messages.begin(), report.messages.end(), note) == 0) report.messages.push_back(note);
+Json factsOf(const Layout& layout, const Applied& applied, int slices) {
+    const cv::Mat& pixels = applied.image.pixels;
+    Json facts;
+    facts.add("backend", backendName(applied.outcome.backend))
+        .add("width", pixels.cols)
+        .add("height", pixels.rows / slices);
+    facts.add("channels", pixels.channels()).add("depth", applied.image.samples.type->name);
+    facts.add("pages", layout.pageCount()).add("axes", layout.series[0].axesText());
+    if (const auto voxel = layout.series[0].voxel; voxel && applied.outcome.kind == Outcome::Kind::Picture) {
+        const cv::Point2d zoom = applied.outcome.zoom;
+        facts.add("voxel", std::vector{voxel->x / zoom.x, voxel->y / zoom.y, voxel->z});
     }
+    return facts.merge(applied.outcome.facts);
+}
+
+std::vector<Run> runsOf(const Layout& layout, bool takesVolumes, Notes& notes) {
+    if (takesVolumes) return layout.runsAlong(Axis::kSlice, notes);
+    std::vector<Run> runs(layout.pageCount());
+    for (size_t page = 0; page < runs.size(); ++page) runs[page].first = int(page);
+    return runs;
 }
 
 }  // namespace
 
-FileProcessor::FileProcessor(const Arguments& arguments, Operation operation)
-    : operation_(std::move(operation)),
-      backend_(arguments.backend()),
-      depth_(arguments.choice<int>("--depth", {{"8u", CV_8U}, {"16u", CV_16U}, {"32f", CV_32F}})),
-      rescale_(arguments.has("--rescale")),
+WriteOptions readWriteOptions(const Arguments& arguments) {
+    const Choices<Compression> compressions = {{"none", Compression::None},         {"deflate", Compression::Deflate},
+                                               {"lzw", Compression::Lzw},           {"zstd", Compression::Zstd},
+                                               {"packbits", Compression::PackBits}, {"lzma", Compression::Lzma},
+                                               {"group4", Compression::Group4}};
+    return {arguments.has("--force"), arguments.integer("--quality", 1, 100),
+            arguments.choice("--compression", compressions), arguments.has("--strip")};
+}
+
+FileProcessor::FileProcessor(const Arguments& arguments, const Operation& operation)
+    : operation_(operation),
       dropAlpha_(arguments.has("--drop-alpha")),
       skipExisting_(arguments.has("--skip-existing")),
-      writing_{arguments.has("--force"), arguments.integer("--quality", 1, 100)},
+      writing_(readWriteOptions(arguments)),
       preview_(arguments.get("--preview", [](const std::string& name) {
-          requireFits(formatOf(name), cv::Mat::zeros(1, 1, CV_8UC3), 1);
+          Notes notes;
+          fittedTo(formatOf(name), imageOfPicture(cv::Mat::zeros(1, 1, CV_8UC3)), notes);
           return fs::path(name);
       })) {
+    operation_.apply = [this, apply = operation.apply](const Task& task) {
+        const std::lock_guard lock(turn_);
+        dropStalePlans(task.image);
+        return apply(task);
+    };
+    request_.backend = arguments.backend();
+    request_.rescale = arguments.has("--rescale");
+    const auto depth = arguments.choice<int>("--depth", {{"8u", CV_8U}, {"16u", CV_16U}, {"32f", CV_32F}});
+    if (depth) request_.outputType = &sampleTypeOf(*depth);
     arguments.allowOneOf({"--force", "--skip-existing"});
-    if (rescale_ && !depth_) throw UsageError("--rescale needs --depth");
+    if (request_.rescale && !depth) throw UsageError("--rescale needs --depth");
 }
 
 FileReport FileProcessor::process(const Job& job, bool makeFolders, const std::function<void(double)>& progress) {
     FileReport report;
     try {
-        if (skipExisting_ && fs::exists(job.output)) {
-            report.status = FileReport::Status::Skipped;
-            return report;
-        }
+        if (job.unreadable) throw std::system_error(job.unreadable, "cannot read");
         requireWritable(job.output, writing_.replace);
         if (preview_) requireWritable(*preview_, writing_.replace);
         if (makeFolders && fs::exists(job.input)) fs::create_directories(job.output.parent_path());
-        convert(job, progress, report);
+        return convert(job, progress);
     } catch (const std::exception& error) {
-        report = {FileReport::Status::Failed, gp::Backend::Auto, {}, {}, {describe(error)}};
+        // The output may also have appeared meanwhile, from another run on the same folder.
+        std::error_code ignored;
+        const bool isThere = dynamic_cast<const OutputExists*>(&error) != nullptr && fs::exists(job.output, ignored);
+        report.status = skipExisting_ && isThere ? FileReport::Status::Skipped : FileReport::Status::Failed;
+        if (report.status == FileReport::Status::Failed) report.messages.add(describe(error));
     }
     return report;
 }
 
-void FileProcessor::convert(const Job& job, const std::function<void(double)>& progress, FileReport& report) {
+FileReport FileProcessor::convert(const Job& job, const std::function<void(double)>& progress) {
+    FileReport report;
     ImageReader reader(job.input);
-    const int pages = reader.pageCount();
-    ImageWriter writer(job.output, pages, writing_);
+    const std::vector<Run> runs = runsOf(reader.layout(), operation_.takesVolumes, report.messages);
+    ImageWriter writer(job.output, reader.layout(), writing_);
     std::optional<ImageWriter> preview;
-    std::vector<Json> pageFacts;
-    Task task{{}, operation_.takesVolumes ? pages : 1, backend_, depth_, &formatOf(job.output), false, {}};
-    for (int page = 0; page < pages; page += task.slices) {
-        task.image = operation_.takesVolumes ? reader.readStack() : reader.read();
-        if (dropAlpha_) task.image = withoutAlpha(task.image);
-        task.wantsDetail = preview_ && page == 0;
+    std::vector<Json> runFacts;
+    Clipping clipping;
+    for (size_t index = 0; index < runs.size(); ++index) {
+        const Run& run = runs[index];
+        Request request = request_;
+        request.format = &formatOf(job.output);
+        request.slices = run.count;
+        request.wantsDetail = preview_ && index == 0;
         if (progress) {
-            task.progress = [&](double share) {
-                progress((page + share * task.slices) / pages);
+            request.progress = [&](double share) {
+                progress((double(index) + share) / double(runs.size()));
                 return true;
             };
         }
-        Outcome outcome = applyInTurn(task);
-        const cv::Mat result = toOutputType(outcome);
-        const int rows = result.rows / task.slices;
-        for (int y = 0; y < result.rows; y += rows) writer.write(result.rowRange(y, y + rows), reader.premultiplied());
-
-        if (task.wantsDetail) preview.emplace(*preview_, 1, writing_).write(previewSheet(task, outcome));
-        record(outcome, pages > task.slices ? text("page ", page + 1, ": ") : "", report);
-        if (page == 0) {
-            report.facts.add("backend", backendName(outcome.backend)).add("width", result.cols).add("height", rows);
-            report.facts.add("channels", result.channels()).add("depth", depthText(result.depth())).add("pages", pages);
-            report.facts.merge(outcome.facts);
+        Image input = reader.read(run);
+        if (dropAlpha_) input.dropAlpha();
+        const Applied applied = applyOperation(operation_, input, request, clipping);
+        const Outcome& outcome = applied.outcome;
+        if (outcome.kind == Outcome::Kind::Chart && writer.leaveOutMetadata(input.metadata)) {
+            report.messages.add("not kept: the input's metadata, which does not describe a picture of frequencies");
         }
-        if (pages > task.slices && !outcome.facts.empty()) pageFacts.push_back(outcome.facts);
-        if (progress) task.progress(1);
+        for (int slice = 0; slice < run.count; ++slice)
+            writer.write(run.page(slice), applied.image.slice(slice, run.count));
+        if (request.wantsDetail) {
+            preview.emplace(*preview_, Layout::plain(1), WriteOptions{writing_.replace, writing_.quality})
+                .write(0, imageOfPicture(previewSheet(input, applied, request)));
+        }
+
+        report.backend = outcome.backend;
+        report.messages.add(outcome.notes);
+        const std::string name = runs.size() > 1 ? text("page ", run.first + 1, ": ") : "";
+        for (const std::string& line : outcome.results) report.results.push_back(name + line);
+        if (index == 0) report.facts = factsOf(reader.layout(), applied, run.count);
+        if (runs.size() > 1 && !outcome.facts.empty()) runFacts.push_back(outcome.facts);
+        if (progress) request.progress(1);
     }
-    if (!pageFacts.empty()) report.facts.add("per_page", pageFacts);
+    if (!runFacts.empty()) report.facts.add("per_page", runFacts);
+    if (const std::string warning = clipping.warning(); !warning.empty()) {
+        const bool couldRescale = request_.outputType != nullptr && !request_.rescale;
+        report.messages.add(warning + "; --depth 32f keeps them" +
+                            (couldRescale ? ", and --rescale maps white to white" : ""));
+    }
+    report.messages.add(reader.notes());
     if (preview) preview->commit();
-    writer.commit();
+    report.messages.add(writer.commit());
+    return report;
 }
 
-Outcome FileProcessor::applyInTurn(const Task& task) {
-    const std::lock_guard lock(turn_);
-    return operation_.apply(task);
-}
-
-cv::Mat FileProcessor::toOutputType(Outcome& outcome) const {
-    const int depth = depth_.value_or(outcome.depth);
-    const double scale = rescale_ ? fullScale(depth) / fullScale(outcome.depth) : 1;
-    const size_t clipped = depth != outcome.depth ? countClipped(outcome.image, depth, scale) : 0;
-    if (clipped > 0) {
-        outcome.notes.push_back(text("warning: --depth ", depthText(depth), " clipped ", counted(clipped, "value"),
-                                     rescale_ ? "" : "; --rescale maps white to white instead"));
-    }
-    return converted(outcome.image, depth, scale);
+/// The library would keep the plans of every size, up to gigabytes. A batch keeps the present size's and a few more.
+void FileProcessor::dropStalePlans(const cv::Mat& image) {
+    constexpr size_t kSpareBytes = size_t{64} << 20;
+    if (std::exchange(latestSize_, image.size()) != image.size() && gp::cacheBytes() > kSpareBytes) gp::clearCache();
 }
 
 }  // namespace app

@@ -14,34 +14,35 @@ struct FileReport {
     gp::Backend backend = gp::Backend::Auto;
     Json facts;
     std::vector<std::string> results;
-    std::vector<std::string> messages;  ///< Notes, or the error.
+    Notes messages;  ///< Notes, or the error.
 };
 
-/// Takes files from input to output, a page at a time.
+/// Reads --force, --quality, --compression and --strip.
+WriteOptions readWriteOptions(const Arguments& arguments);
+
+/// Takes files from input to output, a page or a volume at a time.
 ///
 /// Many threads call process() at once. They decode and encode side by side but take turns at the operation, so that
 /// one set of plans and work areas serves them all.
 class FileProcessor {
 public:
-    FileProcessor(const Arguments& arguments, Operation operation);
+    FileProcessor(const Arguments& arguments, const Operation& operation);
 
     /// Reports a failure rather than throwing. `progress`, which may be empty, gets the share of the file that is done.
     FileReport process(const Job& job, bool makeFolders, const std::function<void(double)>& progress);
 
 private:
-    void convert(const Job& job, const std::function<void(double)>& progress, FileReport& report);
-    Outcome applyInTurn(const Task& task);
-    cv::Mat toOutputType(Outcome& outcome) const;
+    FileReport convert(const Job& job, const std::function<void(double)>& progress);
+    void dropStalePlans(const cv::Mat& image);
 
     Operation operation_;
-    gp::Backend backend_;
-    std::optional<int> depth_;
-    bool rescale_;
+    Request request_;
     bool dropAlpha_;
     bool skipExisting_;
     WriteOptions writing_;
     std::optional<fs::path> preview_;
     std::mutex turn_;
+    cv::Size latestSize_;
 };
 
 }  // namespace app

@@ -24,7 +24,7 @@ void requireDistinctOutputs(const std::vector<Job>& jobs) {
     std::map<std::string_view, const Job*> owners;
     for (const Job& job : jobs) {
         const auto [owner, isNew] = owners.emplace(job.output.native(), &job);
-        if (isNew) continue;
+        if (isNew || job.unreadable) continue;
         throw UsageError(text(owner->second->input.string(), " and ", job.input.string(), " would both be written to ",
                               job.output.string(), "; rename one, or run them apart"));
     }
@@ -41,9 +41,8 @@ std::vector<Job> jobsForFolder(const Arguments& arguments, const fs::path& folde
         if (recursive && isWithin(folder, input)) {
             throw UsageError("with --recursive, -o must lie outside the input folder, or results would be read again");
         }
-        for (const fs::path& file : listImages(input, recursive)) {
-            jobs.push_back({file, folder / file.lexically_relative(input)});
-        }
+        for (const Job& job : listImages(input, recursive))
+            jobs.push_back({job.input, folder / job.output, job.unreadable});
     }
     for (Job& job : jobs) {
         if (extension != nullptr) job.output.replace_extension(extension);
@@ -52,35 +51,64 @@ std::vector<Job> jobsForFolder(const Arguments& arguments, const fs::path& folde
     return jobs;
 }
 
-}  // namespace
-
-std::vector<fs::path> listImages(const fs::path& folder, bool recursive) {
-    std::vector<fs::path> images;
+/// Links to folders are followed, except back into a folder that is being listed.
+struct FolderWalk {
+    fs::path root;
+    bool recursive;
+    std::vector<Job> images = {};
     size_t others = 0;
-    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-        const bool hidden = entry->path().filename().native().front() == '.';
-        if (hidden || !recursive) entry.disable_recursion_pending();
-        const bool subfolder = isFolder(entry->path());
-        if (!hidden && !subfolder && findFormat(entry->path()) != nullptr) {
-            images.push_back(entry->path());
-        } else if (!hidden && !(subfolder && recursive)) {
+    std::vector<fs::path> entered = {};
+
+    void enter(const fs::path& folder) {
+        std::error_code error;
+        const fs::path real = fs::canonical(folder, error);
+        if (std::count(entered.begin(), entered.end(), real) != 0) {
+            return printMessage(folder.string() + ": passing over a link to a folder above it");
+        }
+        entered.push_back(real);
+        for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+            take(entry->path());
+        }
+        entered.pop_back();
+        if (error) images.push_back({folder, folder.lexically_relative(root), error});
+    }
+
+    void take(const fs::path& path) {
+        if (path.filename().native().front() == '.') return;
+        const bool subfolder = isFolder(path);
+        if (subfolder && recursive) return enter(path);
+        if (subfolder || findFormat(path) == nullptr) {
             ++others;
+        } else {
+            images.push_back({path, path.lexically_relative(root)});
         }
     }
-    if (images.empty()) throw std::runtime_error(folder.string() + ": no PNG, JPEG, TIFF, WebP, BMP or PNM files");
-    if (others > 0) {
-        printMessage(text(folder.string(), ": passing over ", counted(others, "item"), "; only image files are read"));
+};
+
+}  // namespace
+
+std::vector<Job> listImages(const fs::path& folder, bool recursive) {
+    FolderWalk walk{folder, recursive};
+    walk.enter(folder);
+    if (walk.images.empty()) throw std::runtime_error(folder.string() + ": no PNG, JPEG, TIFF, WebP, BMP or PNM files");
+    if (walk.others > 0) {
+        printMessage(
+            text(folder.string(), ": passing over ", counted(walk.others, "item"), "; only image files are read"));
     }
-    std::sort(images.begin(), images.end(),
-              [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-    return images;
+    std::sort(walk.images.begin(), walk.images.end(),
+              [](const Job& a, const Job& b) { return strverscmp(a.input.c_str(), b.input.c_str()) < 0; });
+    return std::move(walk.images);
 }
 
 Jobs planJobs(const Arguments& arguments, const char* extension) {
     const fs::path first = arguments.required("IN");
     const fs::path output = arguments.required("-o");
+    if (output == "-")
+        throw UsageError("-o - is not supported: images go to files, so that they appear whole or not at all");
     const Shard shard = arguments.get("--shard", parseShard).value_or(Shard());
-    const auto format = arguments.get("--format", [](const std::string& name) { return &formatOf("name." + name); });
+    const auto format = arguments.get("--format", [](const std::string& name) {
+        return &formatOf((startsWith(name, ".") ? "name" : "name.") + name);
+    });
     const bool many = arguments.all("IN").size() > 1 || isFolder(first);
     const bool namesFile = !isFolder(output) && (many ? findFormat(output) != nullptr : output.has_extension());
 

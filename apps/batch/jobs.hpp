@@ -10,13 +10,15 @@ namespace app {
 
 namespace fs = std::filesystem;
 
-/// Lists a folder's images, without hidden ones, in natural order: frame2 comes before frame10.
-std::vector<fs::path> listImages(const fs::path& folder, bool recursive);
-
 struct Job {
     fs::path input;
     fs::path output;
+    std::error_code unreadable = {};  ///< Why the input, a folder, could not be listed.
 };
+
+/// Lists a folder's images, without hidden ones, in natural order: frame2 comes before frame10. A folder that cannot
+/// be listed is among them, so that it fails in its turn. The outputs are relative paths.
+std::vector<Job> listImages(const fs::path& folder, bool recursive);
 
 struct Jobs {
     std::vector<Job> list;

@@ -1,4 +1,5 @@
-// What an image command is to the batch runner and to the viewer: a function from one page to one result.
+// What an image command is to the batch runner and to the viewer: a function from some bands of a page to a result.
+// The runner (apply.hpp) sees to all else that a file means: further bands, alpha, palettes, holes and sample types.
 #pragma once
 
 #include "files/formats.hpp"
@@ -8,38 +9,57 @@
 
 namespace app {
 
-struct Task {
-    cv::Mat image;
+/// How a page is to be treated, besides the command's own flags.
+struct Request {
     int slices = 1;  ///< Of a volume, one below the other.
     gp::Backend backend = gp::Backend::Auto;
-    std::optional<int> depth = {};   ///< What --depth asks for. The runner converts the result to it.
+    const SampleType* outputType = nullptr;  ///< What --depth asks for, if anything. The runner converts to it.
+    bool rescale = false;
     const Format* format = nullptr;  ///< Of the output.
     bool wantsDetail = false;
     /// May be empty. It gets the share that is done, and returns false to cancel.
     std::function<bool(double)> progress = {};
+};
 
-    /// Returns the image as it is if the frequency operations can keep its depth. Else, and where --depth is given,
-    /// it returns floats, so that the result is rounded only once.
+struct Task : Request {
+    /// The three colours or one other band; with Operation::takesAlpha, up to four of any kind. Holes are filled.
+    cv::Mat image;
+    cv::Mat holes;  ///< Where they were, as in holes.hpp.
+    const SampleType* type = nullptr;
+
+    /// Returns the image as it is if the frequency operations take its depth, and else as floats.
     cv::Mat filterable() const;
 };
 
 struct Outcome {
-    /// `depth` is what the file gets unless --depth says otherwise. Call this straight after the library.
-    Outcome(cv::Mat image, int depth);
+    enum class Kind {
+        Picture,    ///< It shows what the input shows, and has its holes.
+        Transform,  ///< Coefficients, or the image from them. Metadata goes there and back, but holes do not.
+        Chart,      ///< It is for looking at, and has neither.
+    };
+
+    /// Call this straight after the library. Give floats where values may leave the range, so that the runner can
+    /// report what it clips.
+    explicit Outcome(cv::Mat image);
 
     cv::Mat image;
-    int depth;
     gp::Backend backend;
-    bool inInputUnits = true;  ///< Whether the input's black and white suit it too.
+    Kind kind = Kind::Picture;
+    const SampleType* type = nullptr;  ///< What the file gets unless --depth says otherwise. Null is the input's.
+    bool inInputUnits = true;          ///< Whether the input's black and white suit it too.
+    cv::Point2d zoom = {1, 1};         ///< The factors of a resize, which must then give the holes too.
+    cv::Mat holes;
     Json facts;
     std::vector<std::string> results;  ///< The same for people, on standard output.
-    std::vector<std::string> notes;    ///< For standard error.
+    Notes notes;                       ///< For standard error.
     Panel detail;                      ///< What was applied, such as the mask or the PSF, if the task wants it.
 };
 
 struct Operation {
     std::function<Outcome(const Task&)> apply;
-    bool takesVolumes = false;        ///< It gets all pages at once.
+    bool takesVolumes = false;        ///< It gets all slices of a channel and time point at once.
+    bool takesAlpha = false;          ///< As a band like any other. Else alpha is copied.
+    bool picksValues = false;         ///< It makes no new values, so it can work on a palette's numbers.
     const char* extension = nullptr;  ///< Of files written to a folder. Null keeps each input's.
 };
 
@@ -50,8 +70,5 @@ struct ImageCommand {
     std::vector<Flag> flags;  ///< Besides those of every batch.
     Operation (*prepare)(const Arguments&);
 };
-
-/// Returns the result as it would be written, as a picture on the same scale as the input's.
-cv::Mat resultPicture(const cv::Mat& input, const Outcome& outcome);
 
 }  // namespace app

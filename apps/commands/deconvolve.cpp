@@ -1,8 +1,11 @@
 #include <opencv2/gpuproc/deconvolve.hpp>
 
 #include "commands/commands.hpp"
+#include "files/holes.hpp"
+#include "files/pixels.hpp"
 #include "files/reader.hpp"
 #include "pictures/display.hpp"
+#include "program/console.hpp"
 
 namespace app {
 namespace {
@@ -21,6 +24,7 @@ Stack readPsf(const Arguments& arguments) {
     case Kind::File: break;
     }
     const Stack psf = readStack(arguments.required("--psf"));
+    printNotes(psf.notes);
     return {meanOfChannels(psf.image), psf.pages};
 }
 
@@ -51,10 +55,9 @@ std::string asFlagValue(const gp::BlurEstimate& blur) {
 }
 
 Outcome deconvolve(const Task& task, cv::Mat psf, gp::DeconvolveOptions options) {
-    const cv::Mat image = task.filterable();
     std::optional<gp::BlurEstimate> blur;
     if (psf.empty()) {
-        blur = gp::estimateBlur(image, task.backend);
+        blur = gp::estimateBlur(task.filterable(), task.backend);
         if (!blur->isReliable()) {
             throw std::runtime_error(
                 cv::format("no clear motion or defocus was found (confidence %.2f); give --psf, "
@@ -66,8 +69,9 @@ Outcome deconvolve(const Task& task, cv::Mat psf, gp::DeconvolveOptions options)
     options.slices = task.slices;
     if (task.progress) options.progress = [&](int done, int total) { return task.progress(1.0 * done / total); };
     cv::Mat result;
-    gp::deconvolve(image, result, psf, options, task.backend);
-    Outcome outcome(result, task.image.depth());
+    // The library takes NaN for a missing sample.
+    gp::deconvolve(withHolesSet(converted(task.image, CV_32F), task.holes, NAN), result, psf, options, task.backend);
+    Outcome outcome(result);
     if (blur) {
         outcome.facts.add("psf", asFlagValue(*blur)).add("confidence", blur->confidence);
         outcome.results.push_back(cv::format("PSF %s, confidence %.2f", asFlagValue(*blur).c_str(), blur->confidence));
@@ -101,7 +105,7 @@ ImageCommand deconvolveCommand() {
              {"--strength", "X", "More is smoother [chosen from the image's noise]"},
              {"--iterations", "N", "[50 for tv, 30 for lucy]"},
              {"--border", "unknown|wrap", "What lies outside the frame [unknown]"},
-             {"--volume", nullptr, "Take the pages of the input and of the PSF as slices in 3-D"},
+             {"--volume", nullptr, "Work in 3-D, on the slices of each channel and time point"},
              {"--maximum", "VALUE", "Cap the result, as at 4095 for a 12-bit sensor"}},
             prepare};
 }

@@ -1,9 +1,11 @@
 #include <opencv2/gpuproc/filter.hpp>
 
 #include "commands/commands.hpp"
+#include "files/holes.hpp"
 #include "files/pixels.hpp"
 #include "files/reader.hpp"
 #include "pictures/display.hpp"
+#include "program/console.hpp"
 
 namespace app {
 namespace {
@@ -39,16 +41,10 @@ Response readResponse(const Arguments& arguments) {
     for (const Notch& notch : arguments.getAll("--notch", parseNotch)) {
         response *= Response::notch(notch.frequency.x, notch.frequency.y, notch.radius, shape, order);
     }
-    for (const double angle : arguments.getAll("--stripes", parseNumber)) {
+    for (const double angle : arguments.getAll("--stripes", parseAngle)) {
         response *= Response::stripes(angle, Response::kStripeWidth, Response::kStripeKeepBelow, shape, order);
     }
     return response;
-}
-
-cv::Mat nonFinitePixels(const cv::Mat& image) {
-    cv::Mat finite;
-    cv::inRange(converted(image, CV_32F), cv::Scalar::all(-FLT_MAX), cv::Scalar::all(FLT_MAX), finite);
-    return ~finite;
 }
 
 void reportPeaks(const std::vector<gp::PeriodicPeak>& peaks, Outcome& outcome) {
@@ -75,6 +71,21 @@ Panel maskPanel(Response response, const std::vector<gp::PeriodicPeak>& peaks, c
     return {"mask: white is kept", toPicture(response.toImage(fitInto(image, {640, 640})), {0, 1})};
 }
 
+/// Holes that are filled smoothly lack the noise, which then seems weaker than it is. So each round fills them anew,
+/// with the clean surroundings and the noise found so far.
+std::vector<gp::PeriodicPeak> removeNoise(const Task& task, cv::Mat& result, const gp::FilterOptions& options) {
+    constexpr int kRounds = 6;
+    cv::Mat image = task.filterable();
+    std::vector<gp::PeriodicPeak> peaks = gp::removePeriodicNoise(image, result, {options}, task.backend);
+    for (int round = 1; round < kRounds && !task.holes.empty() && !peaks.empty(); ++round) {
+        cv::Mat refilled = withHolesFilled(result, task.holes) + (converted(image, CV_32F) - result);
+        converted(task.image, CV_32F).reshape(1).copyTo(refilled.reshape(1), task.holes.reshape(1) == 0);
+        image = converted(refilled, image.depth());
+        peaks = gp::removePeriodicNoise(image, result, {options}, task.backend);
+    }
+    return peaks;
+}
+
 Outcome Filter::operator()(const Task& task) const {
     cv::Mat image = task.filterable();
     const bool isFloat = image.depth() == CV_32F;
@@ -86,23 +97,22 @@ Outcome Filter::operator()(const Task& task) const {
             text("--mask is ", sizeText(mask.size()), ", but the image is ", sizeText(image.size())));
     }
     gp::FilterOptions options = common;
-    options.alpha = hasAlpha(image) ? gp::FilterAlpha::Last : gp::FilterAlpha::None;
+    options.depth = CV_32F;
     cv::Mat result;
     std::vector<gp::PeriodicPeak> peaks;
     if (automatic) {
-        peaks = gp::removePeriodicNoise(image, result, {options}, task.backend);
+        peaks = removeNoise(task, result, options);
         image = result;
     }
     if (masksNan || !mask.empty()) {
         gp::applyFilterMasked(image, masksNan ? nonFinitePixels(image) : mask, result, response, options, task.backend);
     } else if (!response.terms().empty()) {
         gp::applyFilter(image, result, response, options, task.backend);
+    } else if (peaks.empty() && !std::isfinite(options.maximum)) {
+        result = task.image;  // which floats may not hold exactly
     }
-    Outcome outcome(result, task.image.depth());
+    Outcome outcome(result);
     outcome.inInputUnits = !removesMean;
-    if (removesMean && (image.depth() == CV_8U || image.depth() == CV_16U)) {
-        outcome.notes.emplace_back("this filter's negative values are clipped to 0; --depth 32f keeps them");
-    }
     if (automatic) reportPeaks(peaks, outcome);
     if (task.wantsDetail) outcome.detail = maskPanel(response, peaks, image.size());
     return outcome;
@@ -124,7 +134,11 @@ Operation prepare(const Arguments& arguments) {
     if (arguments.has("--mask")) {
         const std::string mask = arguments.required("--mask");
         filter.masksNan = mask == "nan";
-        if (!filter.masksNan) filter.mask = meanOfChannels(readStack(mask).image) != 0;
+        if (!filter.masksNan) {
+            const Stack stack = readStack(mask);
+            printNotes(stack.notes);
+            filter.mask = meanOfChannels(stack.image) != 0;
+        }
     }
     return {filter};
 }

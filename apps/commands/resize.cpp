@@ -1,6 +1,7 @@
 #include <opencv2/gpuproc/resize.hpp>
 
 #include "commands/commands.hpp"
+#include "files/holes.hpp"
 #include "files/pixels.hpp"
 #include "pictures/difference.hpp"
 #include "pictures/display.hpp"
@@ -18,36 +19,59 @@ cv::Size withAspectOf(cv::Size image, cv::Size wanted) {
 
 Panel differencePanel(const cv::Mat& reference, const cv::Mat& result) {
     Difference difference;
-    difference.add(reference, result);
+    difference.add(reference, result, 1);
     cv::Mat distance;
     cv::absdiff(reference, result, distance);
     return {text("difference from cv::resize: ", difference.differing(), " of ", counted(difference.values(), "value")),
             toHeatMap(distance, {0, difference.largest()})};
 }
 
+using Resize = std::function<cv::Mat(const cv::Mat&)>;
+
+/// Beside a hole the weights of the valid samples are scaled to sum to 1. Where they are under half, the hole stays.
+void resizeAroundHoles(const Task& task, const Resize& resize, Outcome& outcome) {
+    const int depth = outcome.image.depth() == CV_64F ? CV_64F : CV_32F;
+    const cv::Mat lost = resize(converted(task.holes, depth, 1 / 255.)).reshape(1);
+    const cv::Mat sums = resize(withHolesSet(converted(task.image, depth), task.holes, 0)).reshape(1);
+    const cv::Mat holes = lost > 0.5;
+    converted(sums / (1 - lost), outcome.image.depth()).copyTo(outcome.image.reshape(1), (lost != 0) & ~holes);
+    outcome.holes = holes.reshape(task.holes.channels());
+}
+
 Operation prepare(const Arguments& arguments) {
     arguments.requireAnyOf({"--size", "--scale"});
     arguments.allowOneOf({"--size", "--scale"});
     const auto size = arguments.get("--size", parseOpenSize);
-    const double scale = arguments.get("--scale", parsePositive).value_or(0);
+    const double scale = arguments.get("--scale", parseFactor).value_or(0);
     const Choices<int> modes = {{"linear", cv::INTER_LINEAR},     {"nearest", cv::INTER_NEAREST},
                                 {"area", cv::INTER_AREA},         {"cubic", cv::INTER_CUBIC},
-                                {"lanczos4", cv::INTER_LANCZOS4}, {"linear-exact", cv::INTER_LINEAR_EXACT}};
+                                {"lanczos4", cv::INTER_LANCZOS4}, {"linear-exact", cv::INTER_LINEAR_EXACT},
+                                {"bilinear", cv::INTER_LINEAR},   {"bicubic", cv::INTER_CUBIC}};
     const int mode = arguments.choice("--interpolation", modes).value_or(cv::INTER_LINEAR);
-    return {[=](const Task& task) {
+    Operation operation{[=](const Task& task) {
         const cv::Mat image = task.image.depth() == CV_32S ? converted(task.image, CV_64F) : task.image;
         const cv::Size target = size ? withAspectOf(image.size(), *size) : cv::Size();
-        cv::Mat result;
-        gp::resize(image, result, target, scale, scale, mode, task.backend);
-        Outcome outcome(result, task.image.depth());
+        const Resize resize = [&](const cv::Mat& source) {
+            cv::Mat result;
+            gp::resize(source, result, target, scale, scale, mode, task.backend);
+            return result;
+        };
+        Outcome outcome(resize(image));
+        if (size) outcome.zoom = {1.0 * target.width / image.cols, 1.0 * target.height / image.rows};
+        // The samples lie exactly a factor apart, even where the size had to be rounded.
+        if (!size && outcome.image.size() != image.size()) outcome.zoom = {scale, scale};
         if (task.wantsDetail) {
             cv::ipp::setUseIPP(false);
             cv::Mat reference;
             cv::resize(image, reference, target, scale, scale, mode);
-            outcome.detail = differencePanel(reference, result);
+            outcome.detail = differencePanel(reference, outcome.image);
         }
+        if (!task.holes.empty()) resizeAroundHoles(task, resize, outcome);
         return outcome;
     }};
+    operation.takesAlpha = true;
+    operation.picksValues = mode == cv::INTER_NEAREST;
+    return operation;
 }
 
 }  // namespace

@@ -3,28 +3,46 @@
 #include <cstdio>
 #include <system_error>
 
-#include <opencv2/gpuproc/running_dft.hpp>
-
 #include "batch/batch.hpp"
-#include "batch/jobs.hpp"
+#include "batch/file_processor.hpp"
 #include "commands/commands.hpp"
+#include "commands/frame_sums.hpp"
 #include "files/pixels.hpp"
 #include "files/reader.hpp"
-#include "files/writer.hpp"
 #include "program/console.hpp"
 
 namespace app {
 namespace {
 
 /// Takes `count` frames, one below the other.
-using FrameSink = std::function<void(const cv::Mat& frames, int count)>;
+using FrameSink = std::function<void(Image frames, int count)>;
 
-void streamImage(const fs::path& path, const FrameSink& sink) {
-    ImageReader reader(path);
-    for (int page = 0; page < reader.pageCount(); ++page) {
-        const cv::Mat frame = withoutAlpha(reader.read());
-        sink(frame.depth() == CV_64F || frame.depth() == CV_32S ? converted(frame, CV_32F) : frame, 1);
+/// A file's pages as a record in time.
+struct Record {
+    Series series;
+    size_t time;
+
+    Record(const Layout& layout, bool isOneOfMany, Notes& notes) : series(layout.series[0]) {
+        if (layout.series.size() > 1) {
+            throw std::runtime_error(
+                text("it holds ", layout.series.size(), " separate images, where one record is needed"));
+        }
+        // Files with channels and no time axis are each one time point.
+        const bool isTimePoint = isOneOfMany && series.length(Axis::kChannel) > 1 && series.length(Axis::kTime) == 1;
+        if (isTimePoint && !series.find(Axis::kTime)) series.axes.insert(series.axes.begin(), {Axis::kTime, 1});
+        time = isTimePoint ? *series.find(Axis::kTime) : series.axisFor(Axis::kTime, notes);
     }
+
+    /// Each channel and slice is a record of its own.
+    std::vector<Run> runs() const { return runsAlong(series, time); }
+};
+
+/// Streams one of a file's `runCount` runs.
+void streamImage(ImageReader& reader, size_t run, size_t runCount, bool isOneOfMany, const FrameSink& sink,
+                 Notes& notes) {
+    const std::vector<Run> runs = Record(reader.layout(), isOneOfMany, notes).runs();
+    if (runs.size() != runCount) throw std::runtime_error("its channels or slices differ from the first file's");
+    for (int frame = 0; frame < runs[run].count; ++frame) sink(reader.read(runs[run].page(frame)), 1);
 }
 
 void streamRaw(const fs::path& path, cv::Size size, const FrameSink& sink) {
@@ -43,7 +61,7 @@ void streamRaw(const fs::path& path, cv::Size size, const FrameSink& sink) {
                                           frameBytes, " of a ", sizeText(size), " float32 frame"));
         }
         const auto count = static_cast<int>(bytes / frameBytes);
-        sink(chunk.rowRange(0, count * size.height), count);
+        sink(Image::plain(chunk.rowRange(0, count * size.height)), count);
     }
     if (std::ferror(file) != 0) throw std::system_error(errno, std::generic_category(), "cannot read");
 }
@@ -54,18 +72,18 @@ std::vector<fs::path> listInputs(const Arguments& arguments) {
     for (const fs::path input : arguments.all("IN")) {
         if (input == "-" && !arguments.has("--raw")) throw UsageError("standard input needs --raw WxH");
         const bool listed = !arguments.has("--raw") && fs::is_directory(input);
-        for (const fs::path& file : listed ? listImages(input, false) : std::vector{input}) files.push_back(file);
+        for (const Job& job : listed ? listImages(input, false) : std::vector{Job{input, {}}})
+            files.push_back(job.input);
     }
     return files;
 }
 
 /// Returns the number of frames for the progress bar, or 0 where it is not known.
-size_t countFrames(const std::vector<fs::path>& files, std::optional<cv::Size> raw) {
+size_t countFrames(const std::vector<fs::path>& files, std::optional<cv::Size> raw, const Layout& first) {
     if (files.size() > 1)
         return raw || findFormat(files[0]) == nullptr || findFormat(files[0])->isTiff() ? 0 : files.size();
-    if (!fs::is_regular_file(files[0])) return 0;
-    if (raw) return fs::file_size(files[0]) / (sizeof(float) * raw->width * raw->height);
-    return namingFile(files[0], [&] { return ImageReader(files[0]).pageCount(); });
+    if (!raw) return first.pageCount();
+    return fs::is_regular_file(files[0]) ? fs::file_size(files[0]) / (sizeof(float) * raw->width * raw->height) : 0;
 }
 
 gp::RunningDftOptions readOptions(const Arguments& arguments) {
@@ -77,12 +95,20 @@ gp::RunningDftOptions readOptions(const Arguments& arguments) {
     return options;
 }
 
-void warnOfAliasing(const std::vector<double>& frequencies, double dt) {
+void warnOfAliasing(const std::vector<double>& frequencies, double dt, Notes& notes) {
     for (const double frequency : frequencies) {
         if (std::abs(frequency) <= 0.5 / dt) continue;
-        printMessage(text("warning: frequency ", frequency, " is above the Nyquist limit 1/(2*dt) = ", 0.5 / dt,
-                          ", so it aliases to ", std::remainder(frequency, 1 / dt)));
+        notes.add(text("warning: frequency ", frequency, " is above the Nyquist limit 1/(2*dt) = ", 0.5 / dt,
+                       ", so it aliases to ", std::remainder(frequency, 1 / dt)));
     }
+}
+
+Json factsOf(const gp::RunningDft& sums, const fs::path& output, const Layout& layout) {
+    Json json;
+    json.add("output", output.string()).add("status", "done").add("backend", backendName(sums.backend()));
+    json.add("width", sums.size().width).add("height", sums.size().height).add("pages", layout.pageCount());
+    json.add("axes", layout.series[0].axesText()).add("frames", static_cast<size_t>(sums.frameCount()));
+    return json.add("frequencies", sums.frequencies());
 }
 
 int run(const Arguments& arguments) {
@@ -97,40 +123,52 @@ int run(const Arguments& arguments) {
     const std::vector<fs::path> files = listInputs(arguments);
     requireUsable(arguments.backend());
     requireWritable(output, arguments.has("--force"));
-    const int fields = static_cast<int>(frequencies.size());
-    ImageWriter writer(output, 2 * fields, {arguments.has("--force"), {}});  // a bad path fails before the long part
-    warnOfAliasing(frequencies, dt);
+    Notes warnings;
+    warnOfAliasing(frequencies, dt, warnings);
 
-    std::optional<gp::RunningDft> sums;
-    Progress progress(countFrames(files, raw), "frames");
-    const FrameSink add = [&](const cv::Mat& frames, int count) {
-        if (!sums) {
-            options.channels = frames.channels();
-            sums.emplace(cv::Size(frames.cols, frames.rows / count), frequencies, dt, options, arguments.backend());
+    // The output is laid out as the first file is, with the fields in the place of time.
+    Notes notes;
+    std::optional<ImageReader> first;
+    if (!raw) first.emplace(namingFile(files[0], [&] { return ImageReader(files[0]); }));
+    Layout layout = raw ? Layout::plain(1) : first->layout();
+    Record fields = namingFile(files[0], [&] { return Record(layout, files.size() > 1, notes); });
+    Progress progress(countFrames(files, raw, layout), "frames");
+    fields.series.axes[fields.time].length = 2 * static_cast<int>(frequencies.size());
+    layout.series = {fields.series};
+    layout.hasSamePages = false;
+    ImageWriter writer(output, layout, readWriteOptions(arguments));  // a bad path fails before the long part
+    printNotes(warnings);
+
+    Json json;
+    const std::vector<Run> runs = fields.runs();
+    for (size_t run = 0; run < runs.size(); ++run) {
+        FrameSums sums([&](cv::Size size, int channels) {
+            options.channels = channels;
+            return gp::RunningDft(size, frequencies, dt, options, arguments.backend());
+        });
+        const FrameSink add = [&](Image frames, int count) {
+            sums.add(std::move(frames), count);
+            progress.advance(count);
+        };
+        for (const fs::path& file : files) {
+            namingFile(file == "-" ? "standard input" : file, [&] {
+                if (raw) return streamRaw(file, *raw, add);
+                std::optional<ImageReader> later;
+                ImageReader& reader = &file == files.data() ? *first : later.emplace(file);
+                streamImage(reader, run, runs.size(), files.size() > 1, add, notes);
+                notes.add(reader.notes(), file.string() + ": ");
+            });
         }
-        count == 1 ? sums->add(frames) : sums->addStack(frames, count);
-        progress.advance(count);
-    };
-    for (const fs::path& file : files) {
-        namingFile(file == "-" ? "standard input" : file,
-                   [&] { raw ? streamRaw(file, *raw, add) : streamImage(file, add); });
+        if (run == 0) json = factsOf(sums.first(), output, layout);
+        for (int index = 0; index < runs[run].count / 2; ++index) {
+            const std::array<Image, 2> parts = sums.read(index, arguments.has("--polar"));
+            for (const int part : {0, 1}) writer.write(runs[run].page(2 * index + part), parts[part]);
+        }
     }
-    if (!sums) throw std::runtime_error("the input holds no frames");
-
-    for (int index = 0; index < fields; ++index) {
-        cv::Mat first;
-        cv::Mat second;
-        arguments.has("--polar") ? sums->readPolar(index, first, second) : sums->read(index, first, second);
-        writer.write(first);
-        writer.write(second);
-    }
-    writer.commit();
-    if (arguments.has("--json")) {
-        Json json;
-        json.add("output", output.string()).add("status", "done").add("backend", backendName(sums->backend()));
-        json.add("width", sums->size().width).add("height", sums->size().height).add("pages", 2 * fields);
-        printResult(json.add("frames", static_cast<size_t>(sums->frameCount())).add("frequencies", frequencies).line());
-    }
+    notes.add(writer.commit());
+    printNotes(notes);
+    warnings.add(notes);
+    if (arguments.has("--json")) printResult(json.add("notes", warnings.list()).line());
     return kDone;
 }
 
@@ -151,6 +189,8 @@ Command runningDftCommand() {
              {"--t0", "T", "The time of the first frame [0]"},
              {"--raw", "WxH", "The inputs are bare float32 frames of this size"},
              {"--polar", nullptr, "Write amplitude and phase instead"},
+             kCompression,
+             kStrip,
              kForce},
             run};
 }

@@ -1,7 +1,6 @@
 #include <opencv2/gpuproc/fourier.hpp>
 
 #include "commands/commands.hpp"
-#include "files/pixels.hpp"
 
 namespace app {
 namespace {
@@ -10,15 +9,14 @@ Operation prepare(const Arguments& arguments) {
     const gp::SpectrumOptions options{arguments.has("--window")};
     return {[=](const Task& task) {
         cv::Mat spectrum;
-        gp::spectrum(withoutAlpha(task.filterable()), spectrum, options, task.backend);
-        const int depth = task.depth.value_or(task.format->holds(task.image.depth()) ? task.image.depth() : CV_8U);
-        const double white = fullScale(depth);
+        gp::spectrum(task.filterable(), spectrum, options, task.backend);
+        Outcome outcome(spectrum);
+        outcome.kind = Outcome::Kind::Chart;
+        outcome.type = task.format->holds(*task.type) ? task.type : &sampleTypeOf(CV_8U);
+        if (task.outputType != nullptr) outcome.type = task.outputType;
+        // A little under white, which the rounding of floats could else exceed in a deep type.
+        const double white = outcome.type->white() * (1 - 1e-6);
         if (white > 1) cv::normalize(spectrum.reshape(1), spectrum.reshape(1), 0, white, cv::NORM_MINMAX);
-        if (hasAlpha(task.image) && task.format->alpha) {
-            const cv::Mat opaque(spectrum.size(), CV_32FC2, cv::Scalar::all(white));
-            spectrum = withAlphaOf(opaque, spectrum);
-        }
-        Outcome outcome(spectrum, depth);
         outcome.inInputUnits = false;
         return outcome;
     }};

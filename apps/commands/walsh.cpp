@@ -12,21 +12,31 @@ Panel coefficientPanel(const char* label, const cv::Mat& coefficients) {
     return {label, toHeatMap(logMagnitude(coefficients), {0, 0.6})};
 }
 
+/// One such value would reach every coefficient.
+void requireFinite(const cv::Mat& image) {
+    if (!cv::checkRange(image))
+        throw std::runtime_error("the image holds NaN or infinity, which has no Walsh transform");
+}
+
 Outcome forward(const Task& task, const gp::WalshOptions& options) {
+    requireFinite(task.image);
     cv::Mat coefficients;
     gp::walsh(task.image, coefficients, options, task.backend);
-    Outcome outcome(coefficients, CV_32F);
+    Outcome outcome(coefficients);
+    outcome.kind = Outcome::Kind::Transform;
+    outcome.type = &sampleTypeOf(CV_32F);
     outcome.inInputUnits = false;
-    const bool invertible = task.format->isTiff() && task.depth.value_or(CV_32F) == CV_32F;
+    const bool invertible = task.format->isTiff() && (task.outputType == nullptr || task.outputType == outcome.type);
     const std::string original = sizeText(task.image.size());
     if (coefficients.size() != task.image.size()) {
-        outcome.notes.push_back(text("padded from ", original, " to ", sizeText(coefficients.size()),
-                                     invertible ? "; --inverse --size " + original + " crops it back" : ""));
+        outcome.notes.add(text("padded from ", original, " to ", sizeText(coefficients.size()),
+                               invertible ? "; --inverse --size " + original + " crops it back" : ""));
     }
     if (!invertible) {
-        outcome.depth = task.depth.value_or(CV_8U);
-        outcome.image = logMagnitude(withoutAlpha(coefficients)) * fullScale(outcome.depth);
-        outcome.notes.emplace_back("this is a log-magnitude picture and cannot be inverted; a float .tif can");
+        outcome.kind = Outcome::Kind::Chart;
+        outcome.type = task.outputType != nullptr ? task.outputType : &sampleTypeOf(CV_8U);
+        outcome.image = logMagnitude(coefficients) * outcome.type->white();
+        outcome.notes.add("this is a log-magnitude picture and cannot be inverted; a float .tif can");
     }
     outcome.facts.add("original_size", original).add("invertible", invertible);
     if (task.wantsDetail) outcome.detail = coefficientPanel("Walsh coefficients", coefficients);
@@ -46,39 +56,43 @@ Outcome inverse(const Task& task, const gp::WalshOptions& options) {
     if (task.image.depth() == CV_8U || task.image.depth() == CV_16U) {
         throw std::runtime_error("a picture cannot be inverted; --inverse needs the float TIFF that walsh writes");
     }
+    requireFinite(task.image);
     cv::Mat image;
     gp::inverseWalsh(task.image, image, options, task.backend);
-    Outcome outcome(image, CV_32F);
+    Outcome outcome(image);
+    outcome.kind = Outcome::Kind::Transform;
     outcome.inInputUnits = false;
-    if (!task.depth && !task.format->isTiff()) outcome.depth = depthOfValues(image);
+    outcome.type = &sampleTypeOf(task.outputType != nullptr || task.format->isTiff() ? CV_32F : depthOfValues(image));
     return outcome;
 }
 
 Outcome keep(const Task& task, gp::WalshOptions options, double fraction) {
-    const cv::Mat color = withoutAlpha(task.image);
+    const cv::Mat& color = task.image;
+    requireFinite(color);
     cv::Mat coefficients;
     gp::walsh(color, coefficients, options, task.backend);
     const auto kept = static_cast<size_t>(gp::keepLargest(coefficients, coefficients, fraction, task.backend));
     options.crop = color.size();
     cv::Mat image;
     gp::inverseWalsh(coefficients, image, options, task.backend);
-    Outcome outcome(withAlphaOf(task.image, image), color.depth());
+    Outcome outcome(image);
 
     Difference difference;
-    difference.add(color, converted(image, task.depth == CV_32F ? CV_32F : color.depth()));
+    difference.add(color, converted(image, task.outputType == &sampleTypeOf(CV_32F) ? CV_32F : color.depth()),
+                   task.type->white());
     const size_t total = coefficients.total() * coefficients.channels();
     outcome.facts.add("psnr", difference.psnr()).add("kept", kept).add("coefficients", total);
     outcome.results.push_back(cv::format("PSNR %.2f dB with %zu of %zu coefficients", difference.psnr(), kept, total));
     if (coefficients.size() != color.size()) {
-        outcome.notes.push_back(text("padded to ", sizeText(coefficients.size()), " and cropped back"));
+        outcome.notes.add(text("padded to ", sizeText(coefficients.size()), " and cropped back"));
     }
     if (task.wantsDetail) outcome.detail = coefficientPanel("Walsh coefficients kept", coefficients);
     return outcome;
 }
 
 double parseFraction(std::string_view given) {
-    const double fraction = parsePositive(given);
-    if (fraction > 1) throw UsageError(text('\'', given, "' is more than 1; write 0.05 for 5%"));
+    const double fraction = parseFactor(given);
+    if (fraction > 1) throw UsageError(text('\'', given, "' is more than 1; write 0.05 or 5%"));
     return fraction;
 }
 
@@ -95,13 +109,17 @@ Operation prepare(const Arguments& arguments) {
         arguments.choice<int>("--block", {{"4", 4}, {"8", 8}, {"16", 16}, {"32", 32}, {"64", 64}}).value_or(0);
     options.crop = arguments.get("--size", parseSize).value_or(cv::Size());
     arguments.allowOneOf({"--inverse", "--keep"});
-    if (arguments.has("--inverse")) return {[=](const Task& task) { return inverse(task, options); }};
+    Operation operation{[=](const Task& task) { return inverse(task, options); }};
+    operation.takesAlpha = true;
+    if (arguments.has("--inverse")) return operation;
     if (arguments.has("--size")) throw UsageError("--size is for --inverse, whose result it crops");
     options.padding = gp::WalshPadding::Replicate;
     if (const auto fraction = arguments.get("--keep", parseFraction)) {
         return {[options, fraction = *fraction](const Task& task) { return keep(task, options, fraction); }};
     }
-    return {[=](const Task& task) { return forward(task, options); }, /*takesVolumes=*/false, "tif"};
+    operation.apply = [=](const Task& task) { return forward(task, options); };
+    operation.extension = "tif";
+    return operation;
 }
 
 }  // namespace

@@ -15,7 +15,11 @@ using gp::Backend;
 const cv::Size kWorkingBox(400, 300);
 
 Outcome run(const ImageCommand& command, const Arguments& flags, const cv::Mat& image, Backend backend) {
-    return command.prepare(flags).apply({image, 1, backend, {}, &formatOf("a.png"), /*wantsDetail=*/true});
+    Request request;
+    request.backend = backend;
+    request.format = &formatOf("a.png");
+    request.wantsDetail = true;
+    return command.prepare(flags).apply({request, image, {}, &sampleTypeOf(image.depth())});
 }
 
 /// Labels a picture with how close it is to the truth.

@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <semaphore.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "text/text.hpp"
@@ -45,6 +46,18 @@ void cleanUpAfterSignal() {
     std::raise(receivedSignal);
 }
 
+/// Failures are let pass, since some file systems have no owners or modes.
+void inheritAccess(const fs::path& old, int descriptor) {
+    struct stat status {};
+    if (stat(old.c_str(), &status) != 0) return;
+    const bool hasGroup =
+        fchown(descriptor, status.st_uid, status.st_gid) == 0 || fchown(descriptor, -1, status.st_gid) == 0;
+    // What the old group was allowed must not pass to another one.
+    const mode_t othersAsGroup = (status.st_mode & S_IRWXO) << 3;
+    fchmod(descriptor,
+           hasGroup ? status.st_mode & ACCESSPERMS : (status.st_mode & (S_IRWXU | S_IRWXO)) | othersAsGroup);
+}
+
 }  // namespace
 
 void removePendingFilesOnSignals() {
@@ -60,7 +73,7 @@ void removePendingFilesOnSignals() {
 
 void requireWritable(const fs::path& target, bool replace) {
     if (!replace && fs::exists(target)) {
-        throw std::runtime_error(text(target.string(), " exists; --force replaces it"));
+        throw OutputExists(text(target.string(), " exists; --force replaces it"));
     }
 }
 
@@ -72,6 +85,7 @@ PendingFile::PendingFile(fs::path target, bool replace) : target_(std::move(targ
     descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0) fail();
     registry().files.insert(temporary_);
+    if (replace_) inheritAccess(target_, descriptor_);
 }
 
 PendingFile::~PendingFile() {
@@ -80,9 +94,10 @@ PendingFile::~PendingFile() {
     if (registry().files.erase(temporary_) != 0) unlink(temporary_.c_str());
 }
 
-void PendingFile::write(const std::vector<unsigned char>& bytes) {
+void PendingFile::write(std::string_view bytes, uint64_t offset) const {
     for (size_t done = 0; done < bytes.size();) {
-        const ssize_t written = ::write(descriptor_, bytes.data() + done, bytes.size() - done);
+        const ssize_t written =
+            pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
         if (written < 0) fail();
         done += written;
     }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <stdexcept>
+#include <string_view>
 
 namespace app {
 
@@ -10,10 +11,15 @@ namespace fs = std::filesystem;
 /// Makes Ctrl-C and its kin remove every pending file before the process ends.
 void removePendingFilesOnSignals();
 
-/// Throws unless `target` may be written: it is new, or `replace` is set.
+struct OutputExists : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// Throws OutputExists unless `target` may be written: it is new, or `replace` is set.
 void requireWritable(const fs::path& target, bool replace);
 
 /// An output that appears whole or not at all: a hidden file beside the target, renamed by commit().
+/// A file that it replaces passes on its permissions, and where the system allows its owner and group.
 class PendingFile {
 public:
     PendingFile(fs::path target, bool replace);
@@ -21,14 +27,13 @@ public:
     PendingFile& operator=(const PendingFile&) = delete;
     ~PendingFile();
 
-    int descriptor() const { return descriptor_; }
-    void write(const std::vector<unsigned char>& bytes);
+    void write(std::string_view bytes, uint64_t offset) const;
     void commit();
 
+private:
     /// Throws an error that names the target and the cause in errno.
     [[noreturn]] void fail() const;
 
-private:
     fs::path target_;
     fs::path temporary_;
     bool replace_;

@@ -1,69 +1,69 @@
 #include "files/pixels.hpp"
 
-#include <limits>
+#include <cfloat>
 #include <stdexcept>
-#include <vector>
 
 #include "text/parse.hpp"
 #include "text/text.hpp"
 
 namespace app {
-namespace {
 
-std::vector<cv::Mat> planesOf(const cv::Mat& image) {
-    std::vector<cv::Mat> planes;
-    cv::split(image, planes);
-    return planes;
-}
-
-cv::Mat merged(const std::vector<cv::Mat>& planes) {
-    cv::Mat image;
-    cv::merge(planes, image);
-    return image;
-}
-
-}  // namespace
-
-cv::Mat allocateImage(uint32_t width, uint32_t height, int type) {
+cv::Mat allocateImage(uint32_t width, uint32_t height, int depth, uint32_t bands) {
     constexpr uint64_t kMaxPixels = uint64_t{1} << 31;
     if (width == 0 || height == 0 || width > kMaxSide || height > kMaxSide || uint64_t{width} * height > kMaxPixels) {
         throw std::runtime_error(
             text("the image is ", width, 'x', height, "; sides from 1 to ", kMaxSide, " and 2^31 pixels are accepted"));
     }
-    return cv::Mat(cv::Size(width, height), type);
+    if (bands == 0 || bands > CV_CN_MAX) {
+        throw std::runtime_error(text("the image has ", bands, " bands; from 1 to ", CV_CN_MAX, " are accepted"));
+    }
+    return cv::Mat(cv::Size(width, height), CV_MAKETYPE(depth, bands));
+}
+
+std::vector<cv::Mat> bandsOf(const cv::Mat& image) {
+    if (image.channels() == 1) return {image};
+    std::vector<cv::Mat> bands;
+    cv::split(image, bands);
+    return bands;
+}
+
+cv::Mat selectBands(const cv::Mat& image, cv::Range bands) {
+    if (image.empty() || bands.size() == image.channels()) return image;
+    std::vector<int> fromTo;
+    for (int band = 0; band < bands.size(); ++band) fromTo.insert(fromTo.end(), {bands.start + band, band});
+    cv::Mat some(image.size(), CV_MAKETYPE(image.depth(), bands.size()));
+    cv::mixChannels(&image, 1, &some, 1, fromTo.data(), bands.size());
+    return some;
+}
+
+cv::Mat merged(const std::vector<cv::Mat>& bands) {
+    if (bands.size() == 1) return bands[0];
+    cv::Mat image;
+    cv::merge(bands, image);
+    return image;
+}
+
+cv::Mat swapRedAndBlue(const cv::Mat& image) {
+    if (image.channels() < 3) return image;
+    std::vector<cv::Mat> bands = bandsOf(image);
+    std::swap(bands[0], bands[2]);
+    return merged(bands);
 }
 
 cv::Mat withoutAlpha(const cv::Mat& image) {
-    if (!hasAlpha(image)) return image;
-    auto planes = planesOf(image);
-    planes.pop_back();
-    return merged(planes);
+    return selectBands(image, {0, image.channels() - (hasAlpha(image) ? 1 : 0)});
 }
 
-cv::Mat withAlphaOf(const cv::Mat& original, const cv::Mat& color) {
-    if (!hasAlpha(original)) return color;
-    cv::Mat alpha;
-    cv::extractChannel(original, alpha, original.channels() - 1);
-    return merged({color, converted(alpha, color.depth())});
+bool isBlackAndWhite(const cv::Mat& image) {
+    return image.type() == CV_8UC1 && cv::countNonZero((image != 0) & (image != 255)) == 0;
 }
 
-cv::Mat unpremultiplied(const cv::Mat& image) {
-    if (!hasAlpha(image)) return image;
-    auto planes = planesOf(image);
-    for (size_t i = 0; i + 1 < planes.size(); ++i) {
-        cv::divide(planes[i], planes.back(), planes[i], fullScale(image.depth()));
+cv::Mat packedBits(const cv::Mat& mask) {
+    cv::Mat1b bits = cv::Mat1b::zeros(mask.rows, (mask.cols + 7) / 8);
+    for (int y = 0; y < mask.rows; ++y) {
+        for (int x = 0; x < mask.cols; ++x) bits(y, x / 8) |= mask.at<uchar>(y, x) & 0x80 >> x % 8;
     }
-    return merged(planes);
-}
-
-double fullScale(int depth) {
-    switch (depth) {
-    case CV_8U: return std::numeric_limits<uint8_t>::max();
-    case CV_16U: return std::numeric_limits<uint16_t>::max();
-    case CV_16S: return std::numeric_limits<int16_t>::max();
-    case CV_32S: return std::numeric_limits<int32_t>::max();
-    default: return 1;
-    }
+    return bits;
 }
 
 cv::Mat converted(const cv::Mat& image, int depth, double scale) {
@@ -73,11 +73,10 @@ cv::Mat converted(const cv::Mat& image, int depth, double scale) {
     return result;
 }
 
-size_t countClipped(const cv::Mat& image, int depth, double scale) {
-    if (depth != CV_8U && depth != CV_16U) return 0;
-    cv::Mat fits;
-    cv::inRange(converted(image.reshape(1), CV_32F, scale), -0.5, fullScale(depth) + 0.5, fits);
-    return fits.total() - cv::countNonZero(fits);
+cv::Mat nonFinitePixels(const cv::Mat& image) {
+    cv::Mat finite;
+    cv::inRange(converted(image, CV_32F), cv::Scalar::all(-FLT_MAX), cv::Scalar::all(FLT_MAX), finite);
+    return ~finite;
 }
 
 }  // namespace app

@@ -8,56 +8,63 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 
+#include "files/codecs/codecs.hpp"
+#include "files/holes.hpp"
 #include "files/pixels.hpp"
-#include "files/png.hpp"
+#include "files/tiff/tiff_reader.hpp"
 
 namespace app {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t kNowhere = std::string_view::npos;
-
-bool startsWith(std::string_view bytes, std::string_view signature) {
-    return bytes.substr(0, signature.size()) == signature;
+/// Returns the first bytes and leaves them unread, which works on a pipe too.
+std::string peekSignature(std::istream& file) {
+    std::string signature(12, '\0');
+    signature.resize(file.read(signature.data(), std::streamsize(signature.size())).gcount());
+    file.clear();
+    for (size_t i = 0; i < signature.size(); ++i) file.unget();
+    return signature;
 }
 
-bool isTiff(std::string_view bytes) {
-    return startsWith(bytes, "II*\0"sv) || startsWith(bytes, "MM\0*"sv) || startsWith(bytes, "II+\0"sv) ||
-           startsWith(bytes, "MM\0+"sv);
+bool isTiff(std::string_view signature) {
+    const std::string_view start = signature.substr(0, 4);
+    return start == "II*\0"sv || start == "MM\0*"sv || start == "II+\0"sv || start == "MM\0+"sv;
 }
 
-/// OpenCV 4.6 decodes a cut-off JPEG without complaint. The segments before the scan are skipped, because a
-/// thumbnail in one of them has an end marker too.
-bool jpegIsWhole(std::string_view bytes) {
-    constexpr uchar kStartOfScan = 0xda;
-    constexpr uchar kFill = 0xff;
-    const auto byte = [&](size_t at) { return static_cast<uchar>(bytes[at]); };
-    size_t at = 2;
-    while ((at = bytes.find('\xff', at)) != kNowhere && at + 4 <= bytes.size() && byte(at + 1) != kStartOfScan) {
-        at += byte(at + 1) == kFill ? 1 : 2 + byte(at + 2) * 256 + byte(at + 3);
+std::string contentsOf(std::istream& file) {
+    std::ostringstream bytes;
+    bytes << file.rdbuf();
+    return bytes.str();
+}
+
+/// The signature decides before anything more is read, so that a video is refused at once.
+Image decode(const fs::path& path, std::istream& file, std::string_view signature, Notes& notes) {
+    if (signature.empty()) throw std::runtime_error("the file is empty");
+    if (startsWith(signature, "GIF8")) throw std::runtime_error(kNoAnimations);
+    if (startsWith(signature, "\x89PNG")) return decodePng(contentsOf(file), notes);
+    if (startsWith(signature, "\xff\xd8")) return decodeJpeg(contentsOf(file), notes);
+    if (startsWith(signature, "RIFF") && signature.find("WEBP") == 8) return decodeWebp(contentsOf(file));
+    if (startsWith(signature, "BM")) return decodeBmp(contentsOf(file));
+    if (signature >= "P1" && signature < "P8") return decodeNetpbm(file);
+    const cv::Mat pixels = fs::is_regular_file(path) ? cv::imread(path.string(), cv::IMREAD_UNCHANGED) : cv::Mat();
+    if (pixels.empty()) throw std::runtime_error("not a PNG, JPEG, TIFF, WebP, BMP or PNM image");
+    Image image = Image::plain(swapRedAndBlue(pixels));
+    image.metadata.unread.emplace_back("any metadata, since only the pixels of this format are read");
+    return image;
+}
+
+Image upright(Image image) {
+    const int orientation = image.metadata.takeOrientation();
+    if (orientation == 1) return image;
+    std::vector<cv::Mat> bands = bandsOf(image.pixels);  // OpenCV transposes only small pixels
+    for (cv::Mat& band : bands) {
+        if (orientation >= ORIENTATION_LEFTTOP) band = cv::Mat(band.t());
+        const int corner = (orientation - 1) % 4;  // of the first pixel, clockwise from the top left
+        if (corner == 1 || corner == 2) cv::flip(band, band, 1);
+        if (corner == 2 || corner == 3) cv::flip(band, band, 0);
     }
-    return bytes.find("\xff\xd9", at) != kNowhere;
-}
-
-bool isAnimated(std::string_view bytes) {
-    if (startsWith(bytes, "\x89PNG")) return bytes.substr(0, bytes.find("IDAT")).find("\0\0\0\bacTL"sv) != kNowhere;
-    return startsWith(bytes, "RIFF") && bytes.substr(0, 1024).find("ANIM\6\0\0\0"sv) != kNowhere;
-}
-
-cv::Mat decode(std::string_view bytes) {
-    if (bytes.empty()) throw std::runtime_error("the file is empty");
-    if (isAnimated(bytes) || startsWith(bytes, "GIF8")) {
-        throw std::runtime_error("GIF and animations are not supported; save the frames as a multi-page TIFF");
-    }
-    if (startsWith(bytes, "\x89PNG")) return decodePng(bytes);
-    const bool jpeg = startsWith(bytes, "\xff\xd8");
-    if (jpeg && !jpegIsWhole(bytes)) throw std::runtime_error("damaged JPEG file: it is cut off");
-    if (bytes.size() > INT_MAX) throw std::runtime_error("only PNG and TIFF files may exceed 2 GiB");
-    // IMREAD_UNCHANGED keeps alpha, which JPEG lacks, and ignores the EXIF orientation, which it has.
-    cv::Mat image = cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
-                                 jpeg ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED);
-    if (image.empty()) throw std::runtime_error("not a whole PNG, JPEG, TIFF, WebP, BMP or PNM image");
+    image.pixels = merged(bands);
     return image;
 }
 
@@ -67,30 +74,39 @@ ImageReader::ImageReader(const fs::path& path) {
     std::ifstream file(path, std::ios::binary);
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot read");
     if (fs::is_directory(path)) throw std::runtime_error("a folder, where an image is needed");
-    std::string bytes;
-    for (size_t wanted = 4096; file; wanted *= 2) {
-        const size_t held = bytes.size();
-        bytes.resize(held + wanted);
-        bytes.resize(held + file.read(&bytes[held], static_cast<std::streamsize>(wanted)).gcount());
-        if (isTiff(bytes)) {
-            tiff_.emplace(path);
-            return;
-        }
+    const std::string signature = peekSignature(file);
+    if (isTiff(signature)) {
+        tiff_ = std::make_unique<TiffReader>(path, notes_);
+    } else {
+        image_ = upright(decode(path, file, signature, notes_));
     }
-    image_ = decode(bytes);
 }
 
-cv::Mat ImageReader::readStack() {
-    cv::Mat page = read();
-    if (pageCount() == 1) return page;
-    const cv::Size size = page.size();
-    cv::Mat stack = allocateImage(size.width, cv::saturate_cast<int>(1.0 * size.height * pageCount()), page.type());
-    for (int i = 0; i < pageCount(); ++i) {
-        if (i > 0) page = read();
-        if (page.size() != size || page.type() != stack.type()) {
-            throw std::runtime_error(text("page ", i + 1, " differs in size or type from the first"));
+ImageReader::ImageReader(ImageReader&& other) noexcept = default;
+ImageReader::~ImageReader() = default;
+
+const Layout& ImageReader::layout() const {
+    static const Layout kSinglePage = Layout::plain(1);
+    return tiff_ ? tiff_->layout() : kSinglePage;
+}
+
+Image ImageReader::read(int page) { return tiff_ ? upright(tiff_->read(page, notes_)) : image_; }
+
+Image ImageReader::read(const Run& run) {
+    Image stack = read(run.first);
+    if (run.count == 1) return stack;
+    Image page = stack;
+    const cv::Size size = page.pixels.size();
+    stack.pixels = allocateImage(size.width, cv::saturate_cast<int>(1.0 * size.height * run.count), page.pixels.depth(),
+                                 page.pixels.channels());
+    for (int i = 0; i < run.count; ++i) {
+        if (i > 0) page = read(run.page(i));
+        if (page.pixels.size() != size || page.pixels.type() != stack.pixels.type()) {
+            throw std::runtime_error(
+                text("page ", run.page(i) + 1, " differs in size or type from page ", run.first + 1));
         }
-        page.copyTo(stack.rowRange(i * size.height, (i + 1) * size.height));
+        page.pixels.copyTo(stack.pixels.rowRange(i * size.height, (i + 1) * size.height));
+        stack.sliceTags.push_back(page.metadata.exif.main);
     }
     return stack;
 }
@@ -98,7 +114,16 @@ cv::Mat ImageReader::readStack() {
 Stack readStack(const fs::path& path) {
     return namingFile(path, [&] {
         ImageReader reader(path);
-        return Stack{reader.readStack(), reader.pageCount()};
+        Notes notes;
+        const std::vector<Run> runs = reader.layout().runsAlong(Axis::kSlice, notes);
+        if (runs.size() > 1) throw std::runtime_error("it has several channels or time points, where one is needed");
+        Image image = reader.read(runs[0]);
+        image.resolvePalette();
+        image.pixels = withHolesSet(image.pixels, findHoles(image), 0);
+        notes.add(reader.notes());
+        Stack stack{image.data(), runs[0].count};
+        stack.notes.add(notes, path.string() + ": ");
+        return stack;
     });
 }
 

@@ -1,38 +1,49 @@
 #pragma once
 
-#include <optional>
+#include <filesystem>
+#include <memory>
 
-#include "files/tiff.hpp"
+#include "files/image.hpp"
+#include "files/layout.hpp"
 #include "text/text.hpp"
 
 namespace app {
 
-/// Reads an image file page by page: upright, at its own depth, with its own channels. Palettes become colour, and
-/// fewer than 8 bits become 8. Errors give the cause and leave naming the file to the caller.
+namespace fs = std::filesystem;
+
+class TiffReader;
+
+/// Reads an image file page by page, upright and with its own samples; only fewer than 8 bits become 8.
+/// Errors give the cause and leave naming the file to the caller.
 class ImageReader {
 public:
     explicit ImageReader(const fs::path& path);
+    ImageReader(ImageReader&& other) noexcept;
+    ~ImageReader();
 
-    int pageCount() const { return tiff_ ? tiff_->pageCount() : 1; }
-    cv::Mat read() { return tiff_ ? tiff_->read() : std::move(image_); }
+    const Layout& layout() const;
+    int pageCount() const { return layout().pageCount(); }
+    Image read(int page = 0);
 
-    /// Reads all pages, which must be alike, into one image, each below the one before.
-    cv::Mat readStack();
+    /// Reads pages, which must be alike, into one image, each below the one before. It is described as the first is.
+    Image read(const Run& run);
 
-    /// Tells whether the colours of the latest page are multiplied by its alpha.
-    bool premultiplied() const { return tiff_ && tiff_->premultiplied(); }
+    /// Returns the warnings so far, such as of damage that the decoder got past.
+    const Notes& notes() const { return notes_; }
 
 private:
-    std::optional<TiffReader> tiff_;
-    cv::Mat image_;
+    Notes notes_;
+    std::unique_ptr<TiffReader> tiff_;
+    Image image_;
 };
 
 struct Stack {
     cv::Mat image;
     int pages = 1;
+    Notes notes = {};
 };
 
-/// Reads all pages of a file that a flag names. Its errors name the file.
+/// Reads the values of a file that a flag names, such as a PSF: all slices, without alpha. Errors and notes name it.
 Stack readStack(const fs::path& path);
 
 /// Returns what `read` returns, and puts the file's name before any error.

@@ -1,56 +1,72 @@
 #include "files/writer.hpp"
 
-#include <opencv2/imgcodecs.hpp>
-
+#include "files/codecs/codecs.hpp"
 #include "files/pixels.hpp"
-#include "files/png.hpp"
 #include "text/text.hpp"
 
 namespace app {
 namespace {
 
-std::vector<uchar> encode(const Format& format, cv::Mat image, std::optional<int> quality) {
-    const std::string_view name = format.name;
-    if (name == "PNG") return encodePng(image);
-    if (image.channels() <= 2 && (name == "PPM" || name == "WebP")) {  // which have no grey
-        const cv::Mat grey = withoutAlpha(image);
-        cv::Mat color;
-        cv::merge(std::vector{grey, grey, grey}, color);
-        image = withAlphaOf(image, color);
+std::string encode(const Format& format, const Image& image, std::optional<int> quality, Notes& notes) {
+    switch (format.codec) {
+    case Format::Codec::Png: return encodePng(image, notes);
+    case Format::Codec::Jpeg: return encodeJpeg(image, quality.value_or(95), notes);
+    case Format::Codec::Webp: return encodeWebp(image, quality);
+    case Format::Codec::Bmp: return encodeBmp(image);
+    default:
+        return encodeNetpbm(image, format.has(Format::kAlpha)    ? 7
+                                   : image.samples.color         ? 6
+                                   : format.has(Format::kShades) ? 5
+                                                                 : 4);
     }
-    std::vector<int> parameters;
-    if (quality && name == "JPEG") parameters = {cv::IMWRITE_JPEG_QUALITY, *quality};
-    if (quality && name == "WebP") parameters = {cv::IMWRITE_WEBP_QUALITY, *quality};
-    std::vector<uchar> bytes;
-    if (!cv::imencode(text('.', format.extension), image, bytes, parameters)) {
-        throw std::runtime_error(text("cannot encode ", name));
-    }
-    return bytes;
 }
 
 }  // namespace
 
-ImageWriter::ImageWriter(const fs::path& path, int pageCount, const WriteOptions& options)
-    : format_(formatOf(path)), pageCount_(pageCount), quality_(options.quality), file_(path, options.replace) {}
+ImageWriter::ImageWriter(const fs::path& path, Layout layout, const WriteOptions& options)
+    : format_(formatOf(path)), layout_(std::move(layout)), options_(options), file_(path, options.replace) {
+    requireFits(format_, layout_);
+    if (options.strip) leaveOutMetadata();
+    if (format_.isTiff()) tiff_.emplace(file_, layout_);
+    if (options.compression && !tiff_)
+        notes_.add(text("--compression is for TIFF, and does not change ", format_.name));
+}
 
-void ImageWriter::write(const cv::Mat& page, bool premultiplied) {
-    requireFits(format_, page, pageCount_);
-    if (format_.isTiff()) {
-        if (!tiff_) tiff_.emplace(file_, static_cast<double>(page.total() * page.elemSize()) * pageCount_);
-        tiff_->write(page, premultiplied);
-    } else {
-        file_.write(encode(format_, premultiplied ? unpremultiplied(page) : page, quality_));
+bool ImageWriter::leaveOutMetadata(const Metadata& metadata) {
+    const bool loses = !std::exchange(options_.strip, true) && !(metadata.empty() && layout_.description.empty());
+    layout_ = {layout_.series, layout_.pageCount() > 1 ? layout_.dialect : Layout::Dialect::Plain};
+    return loses;
+}
+
+void ImageWriter::write(int page, Image image) {
+    if (options_.strip) image.metadata = {};
+    image = fittedTo(format_, std::move(image), notes_);
+    if (!tiff_) return file_.write(encode(format_, image, options_.quality, notes_), 0);
+    if (options_.compression == Compression::Group4 && (image.samples.palette || !isBlackAndWhite(image.pixels))) {
+        throw std::runtime_error("--compression group4 holds only black and white; deflate holds anything");
     }
+    if (options_.compression) {
+        image.storage.compression = *options_.compression;
+        image.storage.predicts |= image.samples.type->kind != SampleType::Float && !image.samples.palette;
+    }
+    tiff_->write(page, std::move(image));
 }
 
-void ImageWriter::commit() {
-    tiff_.reset();
+const Notes& ImageWriter::commit() {
+    if (tiff_) tiff_->finish(notes_);
+    if (!tiff_ && !layout_.description.empty()) {
+        notes_.add(text("not kept: the TIFF's description, with its names and calibration, which ", format_.name,
+                        " cannot hold"));
+    }
     file_.commit();
+    return notes_;
 }
 
-void writeImage(const fs::path& path, const cv::Mat& image, const WriteOptions& options) {
-    ImageWriter writer(path, 1, options);
-    writer.write(image);
+Image imageOfPicture(const cv::Mat& picture) { return Image::plain(swapRedAndBlue(picture)); }
+
+void writePicture(const fs::path& path, const cv::Mat& picture, const WriteOptions& options) {
+    ImageWriter writer(path, Layout::plain(1), options);
+    writer.write(0, imageOfPicture(picture));
     writer.commit();
 }
 

@@ -3,12 +3,9 @@
 #include <cmath>
 #include <limits>
 
-#include "files/pixels.hpp"
-
 namespace app {
 
-void Difference::add(const cv::Mat& reference, const cv::Mat& image) {
-    const double white = fullScale(reference.depth()) > 1 ? fullScale(reference.depth()) : fullScale(image.depth());
+void Difference::add(const cv::Mat& reference, const cv::Mat& image, double white) {
     peak_ = std::max(peak_, white);
     for (int y = 0; y < image.rows; ++y) {
         const cv::Mat_<double> expected = reference.row(y).reshape(1);

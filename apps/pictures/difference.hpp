@@ -8,7 +8,8 @@ namespace app {
 class Difference {
 public:
     /// Takes two images of one size and channel count. NaN equals NaN, and is infinitely far from any number.
-    void add(const cv::Mat& reference, const cv::Mat& image);
+    /// `white` is that of their integer type, or 1 for floats.
+    void add(const cv::Mat& reference, const cv::Mat& image, double white);
 
     double largest() const { return largest_; }
     size_t differing() const { return differing_; }

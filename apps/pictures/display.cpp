@@ -6,6 +6,7 @@
 #include <opencv2/gpuproc/fourier.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "files/holes.hpp"
 #include "files/pixels.hpp"
 
 namespace app {
@@ -46,6 +47,26 @@ void blendWithChessboard(cv::Mat_<cv::Vec3b> picture, const cv::Mat_<float>& opa
 
 }  // namespace
 
+cv::Mat shownPixels(Image image) {
+    if (image.pixels.depth() == CV_8U) image.applyPalette();
+    const Samples& samples = image.samples;
+    const int depth = image.pixels.depth();
+    const double white = sampleTypeOf(depth).white();
+    const cv::Mat holes = findHoles(image);
+    image.pixels = withHolesFilled(image.pixels, holes);
+    cv::Mat shown = samples.color ? swapRedAndBlue(selectBands(image.pixels, {0, 3})) : image.data();
+    if (!samples.color && shown.channels() > 1) shown = converted(meanOfChannels(shown), depth);
+    if (samples.areShares) shown = converted(shown, depth, white / samples.white());
+    if (!samples.alpha && holes.empty()) return shown;
+
+    cv::Mat alpha(shown.size(), depth, white);
+    if (samples.alpha)
+        selectBands(image.pixels, {*samples.alpha, *samples.alpha + 1})
+            .convertTo(alpha, depth, white / samples.white());
+    if (!holes.empty()) alpha.setTo(0, meanOfChannels(holes) > 254.9);
+    return merged({shown, alpha});
+}
+
 Levels levelsOf(const cv::Mat& image) { return image.depth() == CV_8U ? Levels() : quantiles(image, 0.001, 0.999); }
 
 cv::Mat toPicture(const cv::Mat& image, Levels levels) {
@@ -54,7 +75,7 @@ cv::Mat toPicture(const cv::Mat& image, Levels levels) {
     if (hasAlpha(image)) {
         cv::Mat alpha;
         cv::extractChannel(image, alpha, image.channels() - 1);
-        blendWithChessboard(picture, cv::min(converted(alpha, CV_32F, 1 / fullScale(image.depth())), 1));
+        blendWithChessboard(picture, cv::min(converted(alpha, CV_32F, 1 / sampleTypeOf(image.depth()).white()), 1));
     }
     return picture;
 }
@@ -66,7 +87,7 @@ cv::Mat toHeatMap(const cv::Mat& values, Levels levels) {
 }
 
 cv::Mat brightnessSpectrum(const cv::Mat& image, cv::gpuproc::Backend backend) {
-    cv::Mat grey = meanOfChannels(image).clone();
+    cv::Mat grey = meanOfChannels(withoutAlpha(image)).clone();
     cv::patchNaNs(grey);
     grey.setTo(0, cv::abs(grey) > FLT_MAX);
     // The 1 in log(1 + |X|) then lies below the noise, whatever the image's units.
@@ -93,11 +114,11 @@ cv::Mat logMagnitude(const cv::Mat& values) {
 }
 
 cv::Mat meanOfChannels(const cv::Mat& image) {
-    cv::Mat color = converted(withoutAlpha(image), CV_32F);
-    if (color.channels() == 1) return color;
-    cv::Mat grey;
-    cv::transform(color, grey, cv::Matx13f::all(1 / 3.F));
-    return grey;
+    cv::Mat values = converted(image, CV_32F);
+    if (values.channels() == 1) return values;
+    cv::Mat mean;
+    cv::transform(values, mean, cv::Mat1f(1, values.channels(), 1.F / float(values.channels())));
+    return mean;
 }
 
 cv::Mat middleSlice(const cv::Mat& volume, int slices) {

@@ -3,7 +3,13 @@
 
 #include <opencv2/gpuproc/executor.hpp>
 
+#include "files/image.hpp"
+
 namespace app {
+
+/// Returns a page as the functions below take it: grey or BGR, perhaps with alpha. Bands that are not colours are
+/// averaged, and holes are transparent.
+cv::Mat shownPixels(Image image);
 
 /// The values that show as black and as white.
 struct Levels {
@@ -17,7 +23,7 @@ Levels levelsOf(const cv::Mat& image);
 /// Shows alpha against a chessboard.
 cv::Mat toPicture(const cv::Mat& image, Levels levels);
 
-/// Shows the mean of the colour channels in false colour.
+/// Shows the mean of the channels in false colour.
 cv::Mat toHeatMap(const cv::Mat& values, Levels levels);
 
 /// Returns the centred log magnitude of the image's brightness, as 32FC1.

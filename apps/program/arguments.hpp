@@ -58,7 +58,7 @@ public:
         return get(name, [&](const std::string& given) {
             std::string accepted;
             for (const auto& [word, value] : choices) {
-                if (given == word) return value;
+                if (lowerCase(given) == word) return value;
                 accepted += text(accepted.empty() ? "" : ", ", word);
             }
             throw UsageError(text('\'', given, "' is not one of ", accepted));

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <opencv2/gpuproc/runtime.hpp>
 
+#include "files/pending_file.hpp"
 #include "files/reader.hpp"
 #include "program/console.hpp"
 
@@ -64,6 +65,7 @@ int parseAndRun(int argc, char** argv, const Command& program, const std::vector
 
 int runProgram(int argc, char** argv, const Command& program, const std::vector<Command>& subcommands) {
     try {
+        reserveStandardStreams();
         removePendingFilesOnSignals();
         silenceOpenCv();
         const int status = parseAndRun(argc, argv, program, subcommands);

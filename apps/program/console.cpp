@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include <fcntl.h>
 #include <opencv2/core.hpp>
 #include <unistd.h>
 
@@ -28,10 +29,20 @@ void print(FILE* stream, const std::string& line) {
 
 }  // namespace
 
+void reserveStandardStreams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
 void printResult(const std::string& line) { print(stdout, line); }
 
 void printMessage(const std::string& line) {
     print(stderr, printable(text(program_invocation_short_name, ": ", line)));
+}
+
+void printNotes(const Notes& notes) {
+    for (const std::string& note : notes.list()) printMessage(note);
 }
 
 std::string printable(std::string line) {

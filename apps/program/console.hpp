@@ -4,13 +4,20 @@
 #include <chrono>
 #include <string>
 
+#include "text/notes.hpp"
+
 namespace app {
+
+/// Occupies any standard stream that is closed, or the next file to be opened would get its number, and the messages.
+/// Using such a stream still fails.
+void reserveStandardStreams();
 
 /// Prints a line to standard output.
 void printResult(const std::string& line);
 
 /// Prints a line to standard error, after the program's name.
 void printMessage(const std::string& line);
+void printNotes(const Notes& notes);
 
 /// Replaces the control characters that a file's name may hold, so that it stays on its line.
 std::string printable(std::string line);

@@ -33,9 +33,29 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     return parts;
 }
 
+/// Replaces the signs that word processors and other keyboards give.
+std::string inAscii(std::string_view given) {
+    constexpr std::pair<std::string_view, std::string_view> kSigns[] = {{"×", "x"}, {"*", "x"}, {"−", "-"}};
+    std::string plain(given);
+    for (const auto& [sign, ascii] : kSigns) {
+        for (size_t at = 0; (at = plain.find(sign, at)) != std::string::npos;) plain.replace(at, sign.size(), ascii);
+    }
+    return plain;
+}
+
+/// Takes a decimal comma, except where it could be marking thousands, as in 1,500.
+void takeDecimalComma(std::string& number) {
+    const size_t comma = number.find(',');
+    if (comma == std::string::npos || comma == 0 || comma + 1 == number.size()) return;
+    const bool mayBeThousands = number.size() - comma == 4 && number.find_first_of("123456789") < comma;
+    if (!mayBeThousands) number[comma] = '.';
+}
+
 template <class Number>
-std::optional<Number> read(std::string_view text) {
-    text = trim(text);
+std::optional<Number> read(std::string_view given) {
+    std::string plain = inAscii(trim(given));
+    takeDecimalComma(plain);
+    std::string_view text = plain;
     if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
     Number value = 0;
     const char* end = text.data() + text.size();
@@ -44,13 +64,19 @@ std::optional<Number> read(std::string_view text) {
     return value;
 }
 
-bool isPeriod(std::string_view text) {
-    return text.size() > kPeriodSuffix.size() && text.substr(text.size() - kPeriodSuffix.size()) == kPeriodSuffix;
+/// Returns the text before a unit in either case, or all of it.
+std::string_view withoutUnit(std::string_view text, std::string_view unit) {
+    text = trim(text);
+    const size_t length = text.size() - std::min(unit.size(), text.size());
+    return length > 0 && lowerCase(text.substr(length)) == unit ? text.substr(0, length) : text;
 }
+
+bool isPeriod(std::string_view text) { return withoutUnit(text, kPeriodSuffix) != trim(text); }
 
 /// Returns the sides of "WxH", with 0 for one that is left out.
 std::optional<cv::Size> readSides(std::string_view text) {
-    const auto parts = split(text, "xX");
+    const std::string plain = inAscii(withoutUnit(text, kPeriodSuffix));
+    const auto parts = split(plain, "xX");
     if (parts.size() != 2) return std::nullopt;
     int sides[2] = {};
     for (int i = 0; i < 2; ++i) {
@@ -91,6 +117,19 @@ double parseNonNegative(std::string_view text) {
     return value;
 }
 
+double parseFactor(std::string_view text) {
+    const std::string_view number = withoutUnit(text, "%");
+    const double value = read<double>(number).value_or(0) / (number == trim(text) ? 1 : 100);
+    if (value <= 0) reject(text, "a number above 0, such as 0.25 or 25%");
+    return value;
+}
+
+double parseAngle(std::string_view text) {
+    const auto value = read<double>(withoutUnit(withoutUnit(text, "°"), "deg"));
+    if (!value) reject(text, "an angle in degrees, such as 45");
+    return *value;
+}
+
 int parseInteger(std::string_view text, int least, int most) {
     const auto value = read<int>(text);
     if (!value || *value < least || *value > most) reject(text, "a whole number from ", least, " to ", most);
@@ -119,7 +158,7 @@ cv::Size parseOpenSize(std::string_view text) {
 double parseFrequency(std::string_view text) {
     text = trim(text);
     const bool period = isPeriod(text);
-    const auto value = read<double>(text.substr(0, text.size() - (period ? kPeriodSuffix.size() : 0)));
+    const auto value = read<double>(withoutUnit(text, kPeriodSuffix));
     if (!value || (period && !std::isnormal(*value))) {
         reject(text, "a frequency in cycles per pixel, such as 0.125, or a period, such as 8px");
     }
@@ -142,15 +181,16 @@ Notch parseNotch(std::string_view text) {
 
 PsfDescription parsePsf(std::string_view text) {
     using Kind = PsfDescription::Kind;
-    if (text == "auto") return {Kind::Auto};
+    if (lowerCase(text) == "auto") return {Kind::Auto};
     const size_t colon = text.find(':');
     if (colon != std::string_view::npos) {
-        const std::string_view name = text.substr(0, colon);
+        const std::string name = lowerCase(text.substr(0, colon));
         const auto values = split(text.substr(colon + 1), ",");
-        if (name == "gaussian" && values.size() == 1) return {Kind::Gaussian, parsePositive(values[0])};
-        if (name == "disk" && values.size() == 1) return {Kind::Disk, parsePositive(values[0])};
+        const auto size = [&] { return parsePositive(withoutUnit(values[0], kPeriodSuffix)); };
+        if (name == "gaussian" && values.size() == 1) return {Kind::Gaussian, size()};
+        if (name == "disk" && values.size() == 1) return {Kind::Disk, size()};
         if (name == "motion" && values.size() == 2) {
-            return {Kind::Motion, parsePositive(values[0]), parseNumber(values[1])};
+            return {Kind::Motion, size(), parseAngle(values[1])};
         }
     }
     const size_t dot = text.rfind('.');

@@ -1,4 +1,5 @@
 // The values that users type on the command line. Every parser returns finite values or throws UsageError.
+// Words and units are taken in either case, and a decimal comma wherever it is not a list's.
 #pragma once
 
 #include <stdexcept>
@@ -20,6 +21,8 @@ inline constexpr int kMaxSide = 1 << 20;
 double parseNumber(std::string_view text);
 double parsePositive(std::string_view text);
 double parseNonNegative(std::string_view text);
+double parseFactor(std::string_view text);  ///< Above 0: "0.25" or "25%".
+double parseAngle(std::string_view text);   ///< "45" or "45°".
 int parseInteger(std::string_view text, int least, int most);
 int parseCount(std::string_view text);  ///< 1 or more.
 

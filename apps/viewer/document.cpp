@@ -1,41 +1,53 @@
 #include "viewer/document.hpp"
 
+#include "batch/apply.hpp"
 #include "batch/batch.hpp"
 #include "files/reader.hpp"
 #include "pictures/display.hpp"
+#include "program/console.hpp"
 
 namespace app {
 
 Document::Document(fs::path path, gp::Backend backend) : path_(std::move(path)), backend_(backend) {
     namingFile(path_, [&] {
         ImageReader reader(path_);
-        pageCount_ = reader.pageCount();
+        layout_ = reader.layout();
         image_ = reader.read();
+        Notes notes;
+        notes.add(reader.notes(), path_.string() + ": ");
+        printNotes(notes);
     });
-    spectrum_ = brightnessSpectrum(image_, backend);
+    shown_ = shownPixels(image_);
+    spectrum_ = brightnessSpectrum(shown_, backend);
 }
 
 Rendering Document::render(const ViewerState& state, const std::atomic<bool>& cancelled) const {
     if (!state.hasEffect()) {
         return {state.mode(),
-                {"result", toPicture(image_, levelsOf(image_))},
+                {"result", toPicture(shown_, levelsOf(shown_))},
                 {},
                 "click a peak, choose a band or press A"};
     }
     try {
         cv::TickMeter clock;
         clock.start();
-        const Task task{image_, 1, backend_, {}, &formatOf("a.tif"), true, [&](double) { return !cancelled; }};
-        const Outcome outcome = commandOf(state.mode()).prepare(state.flags()).apply(task);
+        Request request;
+        request.backend = backend_;
+        request.format = &formatOf("a.tif");
+        request.wantsDetail = true;
+        request.progress = [&](double) { return !cancelled; };
+        Clipping clipping;
+        const auto [result, outcome] =
+            applyOperation(commandOf(state.mode()).prepare(state.flags()), image_, request, clipping);
         clock.stop();
         const size_t lines = outcome.results.size();
         const std::string found = lines > 1    ? counted(lines, "peak") + " removed"
                                   : lines == 1 ? outcome.results[0]
                                                : "";
         return {state.mode(),
-                {text("result, ", sizeText(outcome.image.size()), ", ", cvCeil(clock.getTimeMilli()), " ms on ",
+                {text("result, ", sizeText(result.pixels.size()), ", ", cvCeil(clock.getTimeMilli()), " ms on ",
                       backendName(outcome.backend)),
-                 resultPicture(image_, outcome)},
+                 resultPicture(shown_, result)},
                 outcome.detail,
                 found};
     } catch (const std::exception& error) {
@@ -44,7 +56,10 @@ Rendering Document::render(const ViewerState& state, const std::atomic<bool>& ca
 }
 
 fs::path Document::unusedName(Mode mode) const {
-    const char* extension = pageCount_ == 1 && formatOf("a.png").holds(image_.depth()) ? ".png" : ".tif";
+    const bool needsTiff = layout_.pageCount() > 1 || !layout_.description.empty() || !image_.isPlain() ||
+                           !formatOf("a.png").holds(*image_.samples.type) || image_.samples.noData ||
+                           !image_.metadata.georeference.empty();
+    const char* extension = needsTiff ? ".tif" : ".png";
     const std::string stem = text(path_.stem().string(), '-', commandOf(mode).name);
     fs::path name = stem + extension;
     for (int number = 2; fs::exists(name); ++number) name = text(stem, '-', number, extension);

@@ -21,7 +21,9 @@ public:
     Document(fs::path path, gp::Backend backend);
 
     const fs::path& path() const { return path_; }
-    const cv::Mat& image() const { return image_; }
+    const Image& image() const { return image_; }
+    /// Returns the image as shownPixels() gives it.
+    const cv::Mat& shown() const { return shown_; }
     const cv::Mat& spectrum() const { return spectrum_; }
     gp::Backend backend() const { return backend_; }
 
@@ -37,8 +39,9 @@ public:
 private:
     fs::path path_;
     gp::Backend backend_;
-    int pageCount_ = 1;
-    cv::Mat image_;
+    Layout layout_;
+    Image image_;
+    cv::Mat shown_;
     cv::Mat spectrum_;
 };
 

@@ -65,7 +65,7 @@ void drawControl(cv::Mat& canvas, const Control& control, cv::Rect track) {
 }  // namespace
 
 Screen::Screen(const Document& document, cv::Size desktop)
-    : document_(document), input_(toPicture(document.image(), levelsOf(document.image()))) {
+    : document_(document), input_(toPicture(document.shown(), levelsOf(document.shown()))) {
     constexpr int kChrome = kTabsHeight + kLabelHeight + kControlsHeight + kFooterHeight;
     size_.width = std::clamp(desktop.width * 19 / 20, 600, 2400);
     panelBox_ = {(size_.width - 4 * kMargin) / 3, std::max(desktop.height * 9 / 10 - kChrome, 100)};
@@ -115,7 +115,7 @@ cv::Mat Screen::zoomed(const cv::Mat& picture) const {
 
 void Screen::drawPanels() {
     backdrop_ = cv::Mat(size_, CV_8UC3, kBackground);
-    const std::string label = text("input, ", sizeText(input_.size()), ", ", depthText(document_.image().depth()));
+    const std::string label = text("input, ", sizeText(input_.size()), ", ", document_.image().samples.type->name);
     drawPanel(backdrop_, {label + (zoom_ ? ", zoomed: click to move" : ""), zoomed(input_)}, panelCell(0));
     drawPanel(backdrop_, {rendering_.result.label, zoomed(rendering_.result.picture)}, panelCell(2));
     if (!showsSpectrum(rendering_.mode)) return drawPanel(backdrop_, rendering_.detail, panelCell(1));

@@ -26,9 +26,22 @@ TEST(Parse, FrequenciesAndPeriods) {
     EXPECT_EQ(parseBand("4px:8px").low, 0.125);
     EXPECT_EQ(parseBand("8px:4px").low, 0.125);
     EXPECT_EQ(parseNotch("-8px, 0.25, 0.01").frequency, cv::Point2d(-0.125, 0.25));
-    expectRefused(parseFrequency, {"", "px", "0px", "1e-320px", "nan", "inf", "1e999", "0,1", "+-1", "8 pixels"});
+    expectRefused(parseFrequency, {"", "px", "0px", "1e-320px", "nan", "inf", "1e999", "1,000", "+-1", "8 pixels"});
     expectRefused(parseBand, {"0.1", "0.1:", ":0.2", "0.1:0.2:0.3", "0.1-0.2"});
     expectRefused(parseNotch, {"0.1,0.2", "0,1,0,2,0,01"});
+}
+
+TEST(Parse, FormsThatCannotBeMisread) {
+    EXPECT_EQ(parseSize("640 × 480 px"), cv::Size(640, 480));
+    EXPECT_EQ(parseFrequency("8PX"), 0.125);
+    EXPECT_EQ(parseBand("0,125:0,25").low, 0.125);
+    EXPECT_EQ(parseFactor("50%"), 0.5);
+    EXPECT_EQ(parseFactor("1,5"), 1.5);
+    EXPECT_EQ(parseAngle("−45°"), -45);
+    EXPECT_EQ(parsePsf("Motion:9px,30°").angle, 30);
+    EXPECT_EQ(parseNumbers("0,5"), (std::vector{0.0, 5.0}));
+    EXPECT_EQ(Arguments().add("--depth", "16U").choice<int>("--depth", {{"16u", 16}}), 16);
+    expectRefused(parseFactor, {"%", "0%", "1,500", "1,2,3", "1.000,5", "5,", "45°"});
 }
 
 TEST(Parse, Lists) {

@@ -80,5 +80,17 @@ def load(name):
         return np.asarray(image)
 
 
+def tags(name):
+    """The first page's tags, by name."""
+    with tifffile.TiffFile(name) as tiff:
+        return {tag.name: tag.value for tag in reversed(tiff.pages[0].tags.values())}
+
+
+def overwrite(name, **values):
+    with tifffile.TiffFile(name, mode="r+b") as tiff:
+        for key, value in values.items():
+            tiff.pages[0].tags[key].overwrite(value)
+
+
 def psnr(image, truth, peak=1.0):
     return 10 * np.log10(peak**2 / np.mean((np.float64(image) - truth) ** 2))

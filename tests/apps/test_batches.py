@@ -65,6 +65,49 @@ def test_subfolders_are_mirrored_only_on_request():
     assert [line["output"] for line in lines] == ["out/0.png", "out/deeper/0.png"]
 
 
+def test_linked_folders_are_followed_and_an_unreadable_one_is_named():
+    make_folder(1)
+    for folder in ("elsewhere", "in/locked"):
+        save(f"{folder}/0.png", noise(4, 4))
+    Path("in/linked").symlink_to("../elsewhere")
+    Path("in/loop").symlink_to(".")
+    Path("in/locked").chmod(0)
+    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    line = [*as_a_user, *command("resize in -o out --scale 1 --recursive")]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    Path("in/locked").chmod(0o700)
+    assert done.returncode == 1
+    assert "in/locked: cannot read: Permission denied" in done.stderr
+    assert sorted(map(str, Path("out").rglob("*.png"))) == ["out/0.png", "out/linked/0.png"]
+
+
+def test_an_output_that_another_run_finishes_first_counts_as_skipped():
+    save("image.png", noise(4, 4))
+    os.mkfifo("in.png")
+    line = command("resize in.png -o out.png --scale 1 --skip-existing --json")
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as process:
+        with open("in.png", "wb") as pipe:  # which waits until the run has found no output
+            Path("out.png").write_text("the other run's")
+            pipe.write(Path("image.png").read_bytes())
+        assert '"skipped"' in process.stdout.read()
+    assert (process.returncode, Path("out.png").read_text()) == (0, "the other run's")
+
+
+def test_a_replaced_file_keeps_its_permissions():
+    make_folder(1)
+    Path("out.png").touch(0o640)
+    run("resize in/0.png -o out.png --scale 1 --force")
+    assert Path("out.png").stat().st_mode & 0o777 == 0o640
+
+
+def test_messages_never_land_in_an_output_when_standard_error_is_closed():
+    for index in range(100):
+        save(f"in/{index}.png", noise(48, 64, 3))
+    subprocess.run(command("filter in -o out --high-pass 0.1 --jobs 8"), preexec_fn=lambda: os.close(2), check=True)
+    results = [path.read_bytes() for path in Path("out").iterdir()]
+    assert (len(results), len(set(results))) == (100, 1)
+
+
 def test_json_is_one_valid_line_whatever_the_name():
     names = ['quote"back\\slash.png', "new\nline.png", "雪 ☃.png", os.fsdecode(b"latin\xe9.png")]
     for name in names:

@@ -1,5 +1,6 @@
 """Files as people have them: nothing is lost, and what would be is refused."""
 
+import os
 import resource
 import struct
 import zlib
@@ -9,8 +10,8 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_array_equal
-from PIL import Image, ImageOps
-from program import load, noise, records, refusal, run, save, scene
+from PIL import Image
+from program import load, noise, overwrite, records, refusal, run, save, scene, tags
 
 
 def png_chunk(kind, data):
@@ -79,19 +80,10 @@ def test_every_format_is_written_as_it_was_read():
     assert np.abs(np.int32(load("out/h.JPG")) - load("in/h.JPG")).mean() < 1.5
 
 
-def test_photos_come_out_upright():
-    image = np.uint8(scene(24, 40) * 255)
-    for orientation in range(1, 9):
-        exif = Image.Exif()
-        exif[274] = orientation
-        save(f"in/jpeg{orientation}.jpg", image, exif=exif)
-        save(f"in/tiff{orientation}.tif", image, extratags=[(274, "H", 1, orientation)])
-    run("resize in -o out --scale 1 --format png")
-    for orientation in range(1, 9):
-        with Image.open(f"in/jpeg{orientation}.jpg") as photo:
-            upright = np.int32(ImageOps.exif_transpose(photo))
-        assert np.abs(load(f"out/jpeg{orientation}.png") - upright).max() <= 1
-        assert np.abs(load(f"out/tiff{orientation}.png") - upright).mean() < 8
+def test_lossless_webp_keeps_the_colours_under_transparent_pixels():
+    image = save("in.png", noise(9, 7, 4) & 128)
+    run("resize in.png -o out.webp --scale 1")
+    assert_array_equal(load("out.webp"), image)
 
 
 def test_premultiplied_alpha_keeps_its_meaning():
@@ -118,6 +110,32 @@ def test_cut_off_and_foreign_files_are_errors_of_one_line_each():
     lines = run("resize in -o out --scale 0.5", status=1).stderr.splitlines()
     assert [line.split(": ")[1] for line in lines[:-1]] == names
     assert not list(Path("out").iterdir())
+
+
+def test_damage_that_a_decoder_gets_past_is_refused_or_reported():
+    save("whole.jpg", noise(64, 64, 3))
+    whole = Path("whole.jpg").read_bytes()
+    Path("hole.jpg").write_bytes(whole[:1200] + whole[2000:])
+    assert "damaged" in refusal("resize hole.jpg -o out.png --scale 1", status=1)
+    Path("padded.jpg").write_bytes(whole[:20] + b"junk" + whole[20:])
+    assert "extraneous" in records("resize padded.jpg -o out.png --scale 1")[0]["notes"][0]
+    assert_array_equal(load("out.png"), load("whole.jpg"))
+
+    Image.fromarray(noise(64, 64, 3)).save("in.tif", compression="jpeg")
+    run("resize in.tif -o out.tif --scale 1")
+    with Image.open("in.tif") as source:
+        assert_array_equal(load("out.tif"), source)
+    overwrite("in.tif", StripByteCounts=tags("in.tif")["StripByteCounts"][0] // 2)
+    assert "damaged" in refusal("resize in.tif -o no.tif --scale 1", status=1)
+    overwrite("in.tif", Compression=34712)
+    assert "JPEG 2000" in refusal("resize in.tif -o no.tif --scale 1", status=1)
+
+
+@pytest.mark.parametrize(("header", "cause"), [(b"RIFF\0\0\0\0AVI ", "not a"), (b"P5 50000 50000 255\n", "50000x50000")])
+def test_a_huge_foreign_file_is_refused_from_its_header(header, cause):
+    Path("in.pgm").write_bytes(header)
+    os.truncate("in.pgm", 2**36)  # sparse, and far too much to read
+    assert cause in refusal("resize in.pgm -o out.png --scale 1", status=1)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ WRONG = {
     "resize in.png -o out.png --scale 2 --interpolation best": "lanczos4",
     "resize in.png -o out.xyz --scale 2": ".webp",
     "resize in.png in.png -o out.png --scale 2": "folder",
+    "resize in.png -o - --scale 2": "-o -",
+    "resize in.png -o out.png --scale 1,500": "'1,500'",
     "filter in.png -o out.png --band-stop 0.2:0.1": "cycles per pixel",
     "filter in.png -o out.png --low-pass 30": "cycles per pixel",
     "walsh in.png -o out.png --keep 5": "0.05",

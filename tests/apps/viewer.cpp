@@ -68,7 +68,7 @@ protected:
             value = cv::saturate_cast<ushort>(2000 + 1000 * std::cos(CV_PI * (at[1] / 2.0 + at[0] / 4.0)));
         });
         fs::path path = cv::tempfile(".png");
-        writeImage(path, image, {});
+        writePicture(path, image, {});
         return path;
     }
     void TearDown() override { fs::remove(document.path()); }

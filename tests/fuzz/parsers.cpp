@@ -62,9 +62,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     input = {reinterpret_cast<const char*>(data), size};
     tryParser(parseNumber, [](double value) {
         checkNumber(value);
+        if (input.find_first_of(",−") != std::string_view::npos) return;  // which it does not know
         require(std::strtod(std::string(input).c_str(), nullptr) == value, "the C library reads the same number");
     });
     tryParser(parsePositive, [](double value) { require(value > 0, "the number is positive"); });
+    tryParser(parseFactor, [](double value) { require(value > 0, "the factor is positive"); });
+    tryParser(parseAngle, checkNumber);
     tryParser(parseNonNegative, [](double value) { require(value >= 0, "the number is not negative"); });
     tryParser(parseCount,
               [](int count) { require(count >= 1 && count == parseNumber(input), "counts are numbers from 1"); });

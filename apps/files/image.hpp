@@ -1,0 +1,76 @@
+// A page of an image file with all that the file says about it. It travels from the reader, through an operation, to
+// the writer. How a file's pages belong together is its Layout.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "files/metadata/metadata.hpp"
+#include "files/sample_type.hpp"
+
+namespace app {
+
+struct Palette {
+    std::vector<cv::Vec4w> colors;  ///< RGBA of 16 bits. Without any, there is no palette.
+    bool isForDisplay = false;      ///< The values are measurements that it only colours, not numbers of colours.
+
+    explicit operator bool() const { return !colors.empty(); }
+    bool isOpaque() const;
+    void add(uchar red, uchar green, uchar blue, uchar alpha = 255);
+    cv::Vec4b bytesAt(size_t index) const;
+};
+
+/// What the values of a page mean. Its bands are the channels of a cv::Mat, in the file's order.
+struct Samples {
+    const SampleType* type = nullptr;
+    bool color = false;        ///< The first three bands are red, green and blue.
+    std::optional<int> alpha;  ///< The band that is marked so. All others are data.
+    bool premultiplied = false;
+    std::optional<double> noData;    ///< The value that marks a hole. It may be NaN.
+    Palette palette;                 ///< For the first band.
+    std::optional<double> ownWhite;  ///< A white below the type's: 4095 for packed 12 bits or for that maxval.
+    bool areShares = false;          ///< Values mean shares of white, as in Netpbm, rather than a sensor's counts.
+
+    double white() const { return ownWhite.value_or(type->white()); }
+};
+
+enum class Compression { None, Deflate, Lzw, PackBits, Zstd, Lzma, Group4 };
+
+/// How a page was stored, so that a TIFF made from it is about as small.
+struct Storage {
+    Compression compression = Compression::None;
+    bool predicts = false;  ///< Differences between neighbours are compressed, rather than values.
+    bool bilevel = false;
+    bool whiteIsZero = false;
+    bool hasPlanes = false;  ///< One band lies after the other. Colour is not written so, since fewer programs read it.
+};
+
+struct Image {
+    cv::Mat pixels;  ///< Of the depth of `samples.type`.
+    Samples samples;
+    Metadata metadata;
+    Storage storage;
+    std::vector<Tags> sliceTags;  ///< A volume's Exif::main for each slice, which may have its own name and time.
+
+    /// Describes 1 channel as grey, 2 as grey and alpha, 3 as RGB and 4 as RGBA, as most formats do.
+    static Image plain(cv::Mat pixels);
+    bool isPlain() const;
+
+    /// Returns one of a volume's slices, which lie one below the other.
+    Image slice(int index, int slices) const;
+
+    /// Returns the bands besides alpha.
+    cv::Mat data() const;
+
+    /// Takes a file's palette for what it is: nothing if it only repeats the values as greys, and for display if its
+    /// colours run smoothly, as in a false-colour scale.
+    void setPalette(Palette palette);
+
+    void dropAlpha();
+    /// Puts the palette's colours in the place of their numbers.
+    void applyPalette();
+    /// Applies a palette, unless it is only for display.
+    void resolvePalette();
+};
+
+}  // namespace app

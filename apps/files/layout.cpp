@@ -1,0 +1,105 @@
+#include "files/layout.hpp"
+
+#include <climits>
+#include <stdexcept>
+
+#include "text/text.hpp"
+
+namespace app {
+namespace {
+
+const char* nounOf(char axis) {
+    return axis == Axis::kChannel ? "channel"
+           : axis == Axis::kSlice ? "slice"
+           : axis == Axis::kTime  ? "time point"
+                                  : "page";
+}
+
+}  // namespace
+
+int Series::pageCount() const {
+    int64_t count = 1;
+    for (const Axis& axis : axes) {
+        count *= axis.length;
+        if (count < 1 || count > INT_MAX) return -1;
+    }
+    return static_cast<int>(count);
+}
+
+std::optional<size_t> Series::find(char name) const {
+    for (size_t index = 0; index < axes.size(); ++index) {
+        if (axes[index].name == name) return index;
+    }
+    return std::nullopt;
+}
+
+int Series::length(char name) const {
+    const std::optional<size_t> index = find(name);
+    return index ? axes[*index].length : 1;
+}
+
+std::string Series::axesText() const {
+    std::string names;
+    for (const Axis& axis : axes) names.append(axis.length > 1 ? 1 : 0, axis.name);
+    return names + "YX";
+}
+
+size_t Series::axisFor(char name, Notes& notes) const {
+    // tifffile calls a bare stack's pages channels. More than ImageJ has colours for are seldom meant so.
+    constexpr int kMostChannels = 7;
+    std::vector<size_t> others;
+    std::vector<std::string> found;
+    for (size_t index = 0; index < axes.size(); ++index) {
+        const auto [given, length] = axes[index];
+        if (length == 1) continue;
+        if (given == name) return index;
+        found.push_back(counted(length, nounOf(given)));
+        if (given != Axis::kChannel || (length == pageCount() && length > kMostChannels)) others.push_back(index);
+    }
+    if (found.empty()) return find(name).value_or(0);
+    const std::string lack = text("the file has ", joined(found), " and no ", nounOf(name), 's');
+    if (others.size() != 1) throw std::runtime_error(lack + "; name its axes, as in Fiji's Image > Properties");
+    const char taken = axes[others[0]].name;
+    if (taken != Axis::kUnnamed) notes.add(text("warning: ", lack, ", so its ", nounOf(taken), "s are taken as such"));
+    return others[0];
+}
+
+std::vector<Run> runsAlong(const Series& series, size_t axis, int first) {
+    const int count = series.axes[axis].length;
+    int step = 1;
+    for (size_t inner = axis + 1; inner < series.axes.size(); ++inner) step *= series.axes[inner].length;
+    std::vector<Run> runs;
+    for (int outer = 0; outer < series.pageCount(); outer += step * count) {
+        for (int inner = 0; inner < step; ++inner) runs.push_back({first + outer + inner, step, count});
+    }
+    return runs;
+}
+
+int Layout::pageCount() const {
+    int count = 0;
+    for (const Series& one : series) count += one.pageCount();
+    return count;
+}
+
+std::vector<Run> Layout::runsAlong(char name, Notes& notes) const {
+    std::vector<Run> runs;
+    int first = 0;
+    for (const Series& one : series) {
+        for (const Run& run : app::runsAlong(one, one.axisFor(name, notes), first)) runs.push_back(run);
+        first += one.pageCount();
+    }
+    return runs;
+}
+
+double nanometresIn(const std::string& unit) {
+    constexpr std::pair<const char*, double> kUnits[] = {
+        {"Å", 0.1},        {"nm", 1},       {"µm", 1e3},      {"μm", 1e3}, {"um", 1e3},
+        {"\\u00B5m", 1e3}, {"micron", 1e3}, {"microns", 1e3}, {"mm", 1e6}, {"cm", 1e7},
+        {"inch", 2.54e7},  {"in", 2.54e7},  {"m", 1e9}};
+    for (const auto& [name, nanometres] : kUnits) {
+        if (unit == name) return nanometres;
+    }
+    return 0;
+}
+
+}  // namespace app

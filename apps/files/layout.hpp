@@ -1,0 +1,80 @@
+// How the pages of a file belong together.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <opencv2/core/types.hpp>
+
+#include "text/notes.hpp"
+
+namespace app {
+
+struct Axis {
+    static constexpr char kChannel = 'C';
+    static constexpr char kSlice = 'Z';
+    static constexpr char kTime = 'T';
+    static constexpr char kUnnamed = 'Q';
+
+    char name;
+    int length;
+};
+
+/// Pages that follow one another and fill a grid. The last axis changes from page to page.
+struct Series {
+    std::vector<Axis> axes;
+    std::optional<cv::Point3d> voxel = {};  ///< In nanometres, as read. z is 0 where the file does not say.
+
+    /// Gives -1 for axes that no file could fill.
+    int pageCount() const;
+    std::optional<size_t> find(char name) const;
+    /// Gives 1 for an axis that it lacks.
+    int length(char name) const;
+    /// Returns the names of the axes with more than one page along them, and then "YX".
+    std::string axesText() const;
+
+    /// Returns the index of the axis to take as `name`. Few files label their only axis with care, so another may
+    /// stand in, with a note. Throws where none can.
+    size_t axisFor(char name, Notes& notes) const;
+};
+
+/// Pages in a line along one axis, such as the slices of one channel at one time.
+struct Run {
+    int first = 0;
+    int step = 1;
+    int count = 1;
+
+    int page(int index) const { return first + index * step; }
+};
+
+/// Returns every line along an axis, for a series that starts at page `first`.
+std::vector<Run> runsAlong(const Series& series, size_t axis, int first = 0);
+
+struct Layout {
+    /// The convention by which a TIFF's first page describes the rest. Shaped is tifffile's.
+    enum class Dialect { Plain, ImageJ, Ome, Shaped };
+
+    /// ImageJ's labels, colour tables, display ranges and overlays, each kind with its four-letter name.
+    struct Block {
+        std::string kind;
+        std::vector<std::string> items;
+    };
+
+    std::vector<Series> series;
+    Dialect dialect = Dialect::Plain;
+    std::string description = {};  ///< As read. It has the names and the calibration, and is corrected when written.
+    std::vector<Block> blocks = {};
+    bool hasSamePages = true;  ///< If not, what was said of single pages or of their times no longer holds.
+
+    static Layout plain(int pages) { return {{{{{Axis::kUnnamed, pages}}}}}; }
+
+    int pageCount() const;
+    /// Returns the runs along `name` of every series, as Series::axisFor() finds it.
+    std::vector<Run> runsAlong(char name, Notes& notes) const;
+};
+
+/// Returns the nanometres in a unit of length as ImageJ or OME spell it, or 0.
+double nanometresIn(const std::string& unit);
+
+}  // namespace app

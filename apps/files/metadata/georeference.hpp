@@ -1,0 +1,18 @@
+// The tags that place a raster on the earth: GeoTIFF's, the rational camera model, and GDAL's names and units of bands.
+#pragma once
+
+#include <opencv2/core/types.hpp>
+
+#include "files/metadata/tags.hpp"
+
+namespace app {
+
+bool isGeoreference(uint16_t id);
+
+/// Makes every point of the ground stay where it is in a raster that is resized by these factors.
+void resizeGeoreference(Tags& tags, cv::Point2d factors);
+
+/// Removes GDAL's statistics, which no longer hold, and unless the units are the same its scales and offsets.
+void forgetOldValues(Tags& tags, bool hasSameUnits);
+
+}  // namespace app

@@ -1,0 +1,69 @@
+#include "files/metadata/metadata.hpp"
+
+#include "files/metadata/georeference.hpp"
+
+namespace app {
+namespace {
+
+constexpr double kMetresInInch = 0.0254;
+
+/// Returns the digit of XMP's own orientation, or null. It is changed in place, so that the rest stays as it is.
+char* findOrientation(std::string& xmp) {
+    for (const std::string_view start : {"tiff:Orientation=\"", "tiff:Orientation='", "tiff:Orientation>"}) {
+        const size_t at = xmp.find(start);
+        char* digit = at == std::string::npos ? nullptr : &xmp[at + start.size()];
+        if (digit != nullptr && *digit >= '1' && *digit <= '8') return digit;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+std::optional<Resolution> Resolution::of(cv::Point2d pixels, Unit unit) {
+    if (!(pixels.x > 0 && pixels.y > 0) || (unit == None && pixels.x == pixels.y)) return std::nullopt;
+    return Resolution{pixels, unit};
+}
+
+std::optional<Resolution> Resolution::ofMetre(cv::Point2d pixels) {
+    const cv::Point2d dpi = pixels * kMetresInInch;
+    const cv::Point2d whole = cv::Point(dpi);
+    return of(cv::norm(whole - dpi) < kMetresInInch ? whole : dpi, Inch);
+}
+
+cv::Point2d Resolution::perMetreOrRatio() const {
+    return pixels * (unit == Inch         ? 1 / kMetresInInch
+                     : unit == Centimetre ? 100
+                                          : 10000 / std::max(pixels.x, pixels.y));
+}
+
+bool Metadata::empty() const {
+    return profile.empty() && exif.empty() && xmp.empty() && iptc.empty() && texts.empty() && !resolution &&
+           georeference.empty() && unread.empty();
+}
+
+void Metadata::resize(cv::Point2d factors) {
+    zoom = {zoom.x * factors.x, zoom.y * factors.y};
+    if (resolution) resolution->pixels = {resolution->pixels.x * factors.x, resolution->pixels.y * factors.y};
+    resizeGeoreference(georeference, factors);
+    // With the focal length, these give photogrammetry its field of view.
+    constexpr uint16_t kFocalPlaneX = 41486;
+    constexpr uint16_t kFocalPlaneY = 41487;
+    for (const auto& [id, factor] : {std::pair(kFocalPlaneX, factors.x), std::pair(kFocalPlaneY, factors.y)}) {
+        const double density = numberOf(exif.photo, id);
+        if (density > 0 && factor != 1) exif.photo[id] = Tag::ofNumbers(Tag::Rational, {density * factor});
+    }
+}
+
+int Metadata::takeOrientation() {
+    int needed = std::exchange(orientation, 0);
+    if (char* digit = findOrientation(xmp)) {
+        if (needed == 0) needed = *digit - '0';
+        *digit = '1';
+    }
+    if (needed < 2 || needed > 8) return 1;
+    if (needed >= 5 && resolution) std::swap(resolution->pixels.x, resolution->pixels.y);
+    if (!std::exchange(georeference, {}).empty()) unread.emplace_back("the georeferencing of the unturned image");
+    return needed;
+}
+
+}  // namespace app

@@ -1,0 +1,42 @@
+// tifffile writes an array's shape as JSON, with the names of its axes and whatever else its caller adds.
+#include <nlohmann/json.hpp>
+
+#include "files/stacks/stacks.hpp"
+
+namespace app {
+
+std::optional<Layout> readShaped(const std::string& description, double pageValues) {
+    auto json = nlohmann::json::parse(description, nullptr, /*allow_exceptions=*/false);
+    if (!json.is_object() || !json["shape"].is_array()) return std::nullopt;
+    const std::string names = json["axes"].is_string() ? json["axes"].get<std::string>() : "";
+    Series series;
+    for (const auto& length : json["shape"]) {
+        if (!length.is_number_unsigned() || length > INT_MAX) return std::nullopt;
+        const size_t index = series.axes.size();
+        series.axes.push_back({index < names.size() ? names[index] : Axis::kUnnamed, length.get<int>()});
+    }
+    // The last axes lie within a page.
+    for (double values = 1; values < pageValues && !series.axes.empty(); series.axes.pop_back()) {
+        values *= series.axes.back().length;
+    }
+    if (series.axes.empty()) series.axes = {{Axis::kUnnamed, 1}};
+    for (const char* key : {"shape", "axes", "truncated"}) json.erase(key);
+    return Layout{{series}, Layout::Dialect::Shaped, json.empty() ? "" : json.dump(-1, ' ', /*ensure_ascii=*/true)};
+}
+
+std::string writeShaped(const Layout& layout, const SeriesSample& sample) {
+    std::vector<Axis> axes = layout.series[0].axes;
+    if (axes.size() == 1 && axes[0].length == 1) axes.clear();
+    axes.insert(axes.end(), {{'Y', sample.size.height}, {'X', sample.size.width}});
+    if (sample.bands > 1) axes.insert(axes.end() - (sample.hasPlanes ? 2 : 0), {'S', sample.bands});
+    auto json = nlohmann::json::parse(layout.description.empty() ? "{}" : layout.description);
+    std::string names;
+    for (const Axis& axis : axes) {
+        json["shape"].push_back(axis.length);
+        names += axis.name;
+    }
+    json["axes"] = names;
+    return json.dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace app

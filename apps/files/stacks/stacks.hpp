@@ -1,0 +1,38 @@
+// The conventions by which a TIFF's first page describes a stack. Each has a reader, and a writer that corrects the
+// description for the pages as they are now.
+#pragma once
+
+#include "files/image.hpp"
+#include "files/layout.hpp"
+
+namespace app {
+
+/// A page of a series as it is written, without its pixels.
+struct SeriesSample {
+    cv::Size size;
+    int bands;
+    const SampleType* type;
+    cv::Point2d zoom;
+    bool hasSameUnits;
+    bool hasPlanes;
+};
+
+inline constexpr uint16_t kImageJByteCounts = 50838;
+inline constexpr uint16_t kImageJBlocks = 50839;
+
+bool isImageJ(const std::string& description);
+Layout readImageJ(const Tags& first, bool bigEndian);
+Tags writeImageJ(const Layout& layout, const SeriesSample& sample, Notes& notes);
+
+bool isOme(const std::string& description);
+/// OME gives each page of the layout the number of its directory, since they may come in any order. Images and planes
+/// that lie in other files are left out. A description that makes no sense gives no series.
+std::optional<Layout> readOme(const std::string& description, const std::string& fileName, int directories,
+                              std::vector<int>& order, Notes& notes);
+std::string writeOme(const Layout& layout, const std::vector<SeriesSample>& samples, Notes& notes);
+
+/// tifffile's JSON. `pageValues` is the number of samples in a page.
+std::optional<Layout> readShaped(const std::string& description, double pageValues);
+std::string writeShaped(const Layout& layout, const SeriesSample& sample);
+
+}  // namespace app

@@ -1,0 +1,20 @@
+// A TIFF page's pixels, through libtiff. imgcodecs holds all pages in memory, loses or premultiplies alpha, and stores
+// float colour images lossily.
+#pragma once
+
+#include "files/tiff/libtiff.hpp"
+#include "text/notes.hpp"
+
+namespace app {
+
+/// Decodes the page that `tiff` stands at. Blocks that a sparse file leaves out get the value `missing`.
+/// A frame above 0 is one of those that follow an uncompressed page without directories of their own.
+cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int frame, Notes& notes);
+
+/// Has libtiff turn the page's colour space into 8-bit RGB.
+cv::Mat decodeAsRgb(Libtiff& tiff, Notes& notes);
+
+/// Compresses `rows` as one strip. `format` has the tags that say how.
+std::string encodeStrip(const cv::Mat& rows, const Tags& format);
+
+}  // namespace app

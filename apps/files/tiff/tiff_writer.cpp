@@ -1,0 +1,142 @@
+#include "files/tiff/tiff_writer.hpp"
+
+#include <stdexcept>
+
+#include "files/metadata/exif.hpp"
+#include "files/pixels.hpp"
+#include "files/tiff/tiff_page.hpp"
+#include "files/tiff/tiff_pixels.hpp"
+#include "text/text.hpp"
+
+namespace app {
+namespace {
+
+constexpr uint64_t kHeaderRoom = 16;
+
+uint64_t storedBytes(const Image& image) {
+    return image.pixels.total() * image.pixels.channels() * (image.samples.type->bits / 8);
+}
+
+/// Returns rows of the image as the file has them before compression.
+cv::Mat storedRows(const Image& image, cv::Range range, cv::Range bands) {
+    const cv::Mat rows = selectBands(image.pixels.rowRange(range), bands).reshape(1);
+    if (image.storage.bilevel) return packedBits(image.storage.whiteIsZero ? rows == 0 : rows != 0);
+    cv::Mat bytes(rows.rows, rows.cols, CV_8UC(image.samples.type->bits / 8));
+    for (int y = 0; y < rows.rows; ++y) image.samples.type->store(rows.ptr(y), bytes.ptr(y), rows.cols);
+    return bytes;
+}
+
+/// Leaves only what suits these pixels.
+Storage storageFor(const Image& image) {
+    Storage storage = image.storage;
+    const Compression asked = storage.compression;
+    storage.bilevel = asked != Compression::None && (storage.bilevel || asked == Compression::Group4) &&
+                      !image.samples.palette && isBlackAndWhite(image.pixels);
+    if (asked == Compression::Group4 && !storage.bilevel) storage.compression = Compression::Deflate;
+    storage.predicts =
+        storage.predicts && !storage.bilevel && asked != Compression::None && asked != Compression::PackBits;
+    storage.hasPlanes = storage.hasPlanes && !image.samples.color && image.pixels.channels() > 1;
+    return storage;
+}
+
+}  // namespace
+
+TiffWriter::TiffWriter(const PendingFile& file, const Layout& layout)
+    : file_(file), layout_(layout), places_(layout_.pageCount()), samples_(layout_.series.size()) {}
+
+void TiffWriter::begin(const Image& image) {
+    // More programs read classic TIFF, which ends at 4 GiB. LZW can grow noise by half.
+    const bool compressed = image.storage.compression != Compression::None;
+    const double pageBytes =
+        double(storedBytes(image)) * (compressed ? 1.5 : 1.01) + double(image.metadata.profile.size());
+    encoding_.wide = (pageBytes + 4096) * layout_.pageCount() > 4e9;
+    if (layout_.dialect == Layout::Dialect::ImageJ && !compressed) runBytes_ = storedBytes(image);
+    end_ = kHeaderRoom + runBytes_ * layout_.pageCount();
+}
+
+void TiffWriter::write(int page, Image image) {
+    image.storage = storageFor(image);
+    if (end_ == 0) begin(image);
+    Tags tags = writeStrips(page, image);
+    tags.merge(meaningTagsOf(image));
+    std::string exif;
+    tags.merge(appendExifDirectories(exif, end_, image.metadata, image.pixels.size(), encoding_));
+    append(exif);
+    if (page == 0) {
+        firstPage_ = tags;
+    } else {
+        places_.at(page) = writeDirectory(tags);
+    }
+    size_t series = 0;
+    for (int rest = page; rest >= layout_.series[series].pageCount();) rest -= layout_.series[series++].pageCount();
+    samples_[series] = {image.pixels.size(), image.pixels.channels(),     image.samples.type,
+                        image.metadata.zoom, image.metadata.hasSameUnits, image.storage.hasPlanes};
+}
+
+Tags TiffWriter::writeStrips(int page, const Image& image) {
+    constexpr uint64_t kStripBytes = 1 << 18;
+    if (runBytes_ != 0 && (storedBytes(image) != runBytes_ || image.storage.compression != Compression::None)) {
+        throw std::runtime_error(text("page ", page + 1, " differs in size or type from the rest of its ImageJ stack"));
+    }
+    const int height = image.pixels.rows;
+    const int bands = image.storage.hasPlanes ? 1 : image.pixels.channels();
+    const uint64_t rowBytes = storedBytes(image) / height / image.pixels.channels() * bands;
+    // A fax is coded row against row, and starts afresh in each strip.
+    const int stripRows = image.storage.bilevel ? height : int(std::clamp<uint64_t>(kStripBytes / rowBytes, 1, height));
+    Tags tags = formatTagsOf(image);
+    std::vector<double> offsets;
+    std::vector<double> counts;
+    uint64_t inRun = kHeaderRoom + runBytes_ * page;
+    for (int band = 0; band < image.pixels.channels(); band += bands) {
+        for (int y = 0; y < height; y += stripRows) {
+            const cv::Mat rows = storedRows(image, {y, std::min(y + stripRows, height)}, {band, band + bands});
+            const std::string strip = encodeStrip(rows, tags);
+            if (runBytes_ != 0) file_.write(strip, inRun);
+            offsets.push_back(double(runBytes_ != 0 ? std::exchange(inRun, inRun + strip.size()) : append(strip)));
+            counts.push_back(double(strip.size()));
+        }
+    }
+    tags[TIFFTAG_IMAGELENGTH] = Tag::ofNumbers(Tag::Long, {double(height)});
+    tags[TIFFTAG_ROWSPERSTRIP] = Tag::ofNumbers(Tag::Long, {double(stripRows)});
+    tags[TIFFTAG_STRIPOFFSETS] = encoding_.offsets(offsets);
+    tags[TIFFTAG_STRIPBYTECOUNTS] = encoding_.offsets(counts);
+    return tags;
+}
+
+TiffWriter::Place TiffWriter::writeDirectory(const Tags& tags) {
+    std::string bytes;
+    const uint64_t directory = appendDirectory(bytes, end_, tags, encoding_);
+    append(bytes);
+    return {directory, end_ - encoding_.offsetBytes()};
+}
+
+uint64_t TiffWriter::append(const std::string& bytes) {
+    if (!encoding_.wide && end_ + bytes.size() > UINT32_MAX) {
+        throw std::runtime_error("the TIFF outgrows 4 GiB, because later pages are larger than the first; split it");
+    }
+    file_.write(bytes, end_);
+    return std::exchange(end_, end_ + bytes.size());
+}
+
+void TiffWriter::finish(Notes& notes) {
+    Tags described;
+    switch (layout_.dialect) {
+    case Layout::Dialect::Plain: break;
+    case Layout::Dialect::ImageJ: described = writeImageJ(layout_, samples_[0], notes); break;
+    case Layout::Dialect::Ome:
+        described[TIFFTAG_IMAGEDESCRIPTION] = Tag::ofText(writeOme(layout_, samples_, notes));
+        break;
+    case Layout::Dialect::Shaped:
+        described[TIFFTAG_IMAGEDESCRIPTION] = Tag::ofText(writeShaped(layout_, samples_[0]));
+        break;
+    }
+    described.merge(firstPage_);
+    places_[0] = writeDirectory(described);
+    for (size_t page = 1; page < places_.size(); ++page) {
+        CV_Assert(places_[page].directory != 0);
+        file_.write(encoding_.number(places_[page].directory, encoding_.offsetBytes()), places_[page - 1].link);
+    }
+    file_.write(encoding_.header(places_[0].directory), 0);
+}
+
+}  // namespace app

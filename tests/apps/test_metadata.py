@@ -1,0 +1,167 @@
+"""What a file says about its pixels is kept, corrected or reported."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from PIL.TiffImagePlugin import IFDRational
+from program import load, noise, records, refusal, run, save, scene, tags
+
+PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+FORMATS = ["jpg", "png", "tif", "webp"]
+ARTIST, ORIENTATION, X_RESOLUTION, PHOTO, GPS = 315, 274, 282, 34665, 34853
+EXPOSURE, MAKER_NOTE, WIDTH, LATITUDE = 33434, 37500, 40962, 2
+
+
+def save_photo(name):
+    exif = Image.Exif()
+    exif[ARTIST] = '<A & "B">'
+    exif[PHOTO] = {EXPOSURE: IFDRational(1, 125), WIDTH: 40, MAKER_NOTE: b"offsets into itself"}
+    exif[GPS] = {LATITUDE: (IFDRational(48), IFDRational(8), IFDRational(123456789, 10**7))}
+    exif.update({X_RESOLUTION: 600, X_RESOLUTION + 1: 600})
+    save(name, noise(24, 40, 3), icc_profile=PROFILE, dpi=(600, 600), exif=exif.tobytes())
+
+
+def test_profile_exif_and_resolution_go_from_every_format_to_every_other():
+    for extension in ("jpg", "png", "webp"):
+        save_photo(f"in/{extension}.{extension}")
+    run("resize in/jpg.jpg -o in/tif.tif --scale 1")
+    for extension in FORMATS:
+        for line in records(f"resize in -o {extension} --scale 0.5 --format {extension}"):
+            assert line["notes"] == []
+            with Image.open(line["output"]) as result:
+                exif = result.getexif()
+                assert result.info["icc_profile"] == PROFILE
+                assert (exif[ARTIST], exif[X_RESOLUTION]) == ('<A & "B">', 300)
+                assert extension == "webp" or round(result.info["dpi"][0]) == 300
+                assert (exif.get_ifd(PHOTO)[EXPOSURE], exif.get_ifd(PHOTO)[WIDTH]) == (IFDRational(1, 125), 20)
+                assert exif.get_ifd(GPS)[LATITUDE][2].numerator == 123456789
+    places = [Path(name).read_bytes().partition(b"Exif")[2].find(b"offsets") for name in ("in/jpg.jpg", "jpg/jpg.jpg")]
+    assert places[0] == places[1] > 0
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_strip_leaves_nothing(extension):
+    save_photo("in.jpg")
+    assert run(f"resize in.jpg -o out.{extension} --scale 1 --strip").stderr == ""
+    with Image.open(f"out.{extension}") as result:
+        assert not result.info.get("icc_profile")
+        assert not {ARTIST, X_RESOLUTION, PHOTO, GPS} & set(result.getexif())
+
+
+def test_what_a_format_cannot_hold_is_reported():
+    save_photo("in.jpg")
+    (note,) = records("resize in.jpg -o out.bmp --scale 1")[0]["notes"]
+    assert "colour profile, EXIF" in note
+    with Image.open("out.bmp") as result:
+        assert round(result.info["dpi"][0]) == 600
+    assert "metadata" in run("spectrum in.jpg -o spectrum.tif").stderr
+    assert "XResolution" not in tags("spectrum.tif")
+    save("private.tif", noise(4, 4), extratags=[(65001, "s", 0, "gain=3", True)])
+    assert "65001" in run("resize private.tif -o out.tif --scale 1").stderr
+    Image.new("CMYK", (8, 8), (0, 255, 255, 0)).save("print.jpg")
+    assert "CMYK" in run("resize print.jpg -o screen.png --scale 1").stderr
+    assert_allclose(load("screen.png")[0, 0], (255, 0, 0), atol=2)
+
+
+def test_texts_stay_text_and_xmp_is_turned_upright_too():
+    xmp = '<x:xmpmeta><rdf:Description tiff:Orientation="6" dc:title="雪"/></x:xmpmeta>'
+    texts = {"Author": "Zoë", "Title": "雪 <&>", "XML:com.adobe.xmp": xmp}
+    info = PngImagePlugin.PngInfo()
+    for key, value in texts.items():
+        info.add_text(key, value)
+    info.add(b"gAMA", (100000).to_bytes(4, "big"))
+    image = save("in.png", noise(4, 6), pnginfo=info)
+    run("resize in.png -o out.png --scale 1")
+    with Image.open("out.png") as result:
+        assert result.text == {**texts, "XML:com.adobe.xmp": xmp.replace('"6"', '"1"')}
+        assert result.info["gamma"] == 1
+        assert_array_equal(result, np.rot90(image, -1))
+    assert "gamma" in run("resize in.png -o out.jpg --scale 1").stderr
+
+
+def test_exif_in_a_png_text_counts_too():
+    exif = Image.Exif()
+    exif[ORIENTATION] = 3
+    info = PngImagePlugin.PngInfo()
+    info.add_text("Raw profile type exif", f"\nexif\n{len(exif.tobytes())}\n{exif.tobytes().hex()}\n", zip=True)
+    image = save("in.png", noise(4, 6), pnginfo=info)
+    run("resize in.png -o out.tif --scale 1")
+    assert_array_equal(load("out.tif"), image[::-1, ::-1])
+
+
+def test_every_format_comes_out_upright():
+    image = np.uint8(scene(24, 40) * 255)
+    expected = {}
+    for orientation, extension in itertools.product(range(1, 9), FORMATS):
+        exif = Image.Exif()
+        exif[ORIENTATION] = orientation
+        options = {"extratags": [(ORIENTATION, "H", 1, orientation)]} if extension == "tif" else {"exif": exif}
+        name = f"{extension}{orientation}"
+        save(f"in/{name}.{extension}", image, **options, **{"webp": {"lossless": True}}.get(extension, {}))
+        with Image.open(f"in/{name}.jpg" if extension == "jpg" else f"in/png{orientation}.png") as photo:
+            expected[name] = np.int32(ImageOps.exif_transpose(photo))
+    run("resize in -o out --scale 1 --format png")
+    for name, upright in expected.items():
+        with Image.open(f"out/{name}.png") as result:
+            assert_allclose(np.int32(ImageOps.exif_transpose(result).convert("L")), upright, atol=1, err_msg=name)
+
+
+@pytest.mark.parametrize("from_centre", [False, True])
+@pytest.mark.parametrize("kind", ["scale", "matrix", "points"])
+def test_the_ground_stays_where_it_is_in_a_resized_raster(kind, from_centre):
+    def ground_of_corners(name):
+        found = tags(name)
+        if "ModelTransformationTag" in found:
+            matrix = np.reshape(found["ModelTransformationTag"], (4, 4))[:2, [0, 1, 3]]
+        elif "ModelPixelScaleTag" in found:
+            (sx, sy, _), (i, j, _, x, y, _) = found["ModelPixelScaleTag"], found["ModelTiepointTag"]
+            matrix = np.array([[sx, 0, x - i * sx], [0, -sy, y + j * sy]])
+        else:
+            points = np.reshape(found["ModelTiepointTag"], (3, 6))
+            matrix = np.linalg.solve(np.c_[points[:, :2], np.ones(3)], points[:, 3:5]).T
+        corners = np.array([[0, found["ImageWidth"]], [0, found["ImageLength"]]]) - 0.5 * from_centre
+        return matrix @ np.vstack([corners, [1, 1]])
+
+    placing = {
+        "scale": {33550: (30, 20, 0), 33922: (2, 4, 0, 5e5, 4e6, 0)},
+        "matrix": {34264: (30, 3, 0, 5e5, 2, -20, 0, 4e6, 0, 0, 0, 0, 0, 0, 0, 1)},
+        "points": {33922: (0, 0, 0, 10, 90, 0, 30, 1, 0, 70, 95, 0, 2, 20, 0, 12, 50, 0)},
+    }[kind]
+    keys = (1, 1, 0, 2, 1025, 0, 1, 1 + from_centre, 3072, 0, 1, 32633)
+    items = '<Item name="STATISTICS_MEAN">3</Item><Item name="DESCRIPTION" sample="0">a &lt; b</Item>'
+    extra = [(code, "d", len(values), values) for code, values in placing.items()]
+    extra += [(34735, "H", len(keys), keys), (42112, "s", 0, f"<GDALMetadata>{items}</GDALMetadata>")]
+    save("in.tif", noise(24, 40), extratags=extra)
+    run("resize in.tif -o out.tif --size 15x8")
+    assert_allclose(ground_of_corners("out.tif"), ground_of_corners("in.tif"), rtol=1e-12)
+    written = tags("out.tif")
+    assert written["GeoKeyDirectoryTag"] == keys
+    assert "a &lt; b" in written["GDAL_METADATA"]
+    assert "STATISTICS" not in written["GDAL_METADATA"]
+    assert "georeferencing" in run("resize in.tif -o out.png --scale 1").stderr
+
+
+def test_what_was_compressed_stays_so():
+    grey = np.uint8(scene(200, 300) * 255)
+    kinds = {"group4": grey > 128, "tiff_lzw": grey, "tiff_adobe_deflate": grey, "packbits": grey, "raw": grey}
+    Path("in").mkdir()
+    for kind, image in kinds.items():
+        Image.fromarray(image).save(f"in/{kind}.tif", compression=kind)
+    run("resize in -o out --scale 1")
+    for kind, image in kinds.items():
+        with Image.open(f"out/{kind}.tif") as result:
+            assert result.info["compression"] == kind
+            assert_array_equal(result, image)
+        assert Path(f"out/{kind}.tif").stat().st_size < 1.2 * Path(f"in/{kind}.tif").stat().st_size
+    for flag, kind in {"none": "raw", "lzw": "tiff_lzw", "deflate": "tiff_adobe_deflate"}.items():
+        run(f"resize in/packbits.tif -o {flag}.tif --scale 1 --compression {flag}")
+        with Image.open(f"{flag}.tif") as result:
+            assert result.info["compression"] == kind
+            assert_array_equal(result, grey)
+    run("resize in/group4.tif -o shaded.tif --scale 0.5")
+    assert len(np.unique(load("shaded.tif"))) > 2
+    assert "black and white" in refusal("resize in/raw.tif -o no.tif --scale 1 --compression group4", status=1)

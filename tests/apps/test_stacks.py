@@ -1,0 +1,155 @@
+"""Microscopes' stacks keep their axes, names and calibration."""
+
+import os
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import tifffile
+from numpy.testing import assert_allclose, assert_array_equal
+from program import command, noise, records, refusal, run, save, tags
+
+HALVE = "--scale 0.5 --interpolation nearest"
+NAMES = ["<a> & 'b'", "grün 雪"]
+
+
+def series(name):
+    with tifffile.TiffFile(name) as tiff:
+        return [(one.axes, one.asarray()) for one in tiff.series]
+
+
+def imagej(name):
+    with tifffile.TiffFile(name) as tiff:
+        return tiff.imagej_metadata
+
+
+def ome(name, element):
+    root = ElementTree.fromstring(tags(name)["ImageDescription"])
+    return [found.attrib for found in root.iterfind(f".//{{*}}{element}")]
+
+
+@pytest.mark.parametrize("options", [{"imagej": True, "byteorder": ">"}, {}], ids=["ImageJ", "tifffile"])
+def test_a_stack_with_one_directory_is_read_whole_or_refused_if_cut_off(options):
+    frames = save("in.tif", noise(9, 8, 6, dtype=np.uint16), truncate=True, metadata={"axes": "TYX"}, **options)
+    run(f"resize in.tif -o out.tif {HALVE}")
+    ((axes, result),) = series("out.tif")
+    assert axes == "TYX"
+    assert_array_equal(result, frames[:, ::2, ::2])
+    os.truncate("in.tif", os.path.getsize("in.tif") - 200)
+    assert "6 of its 9 frames" in refusal("resize in.tif -o no.tif --scale 1", status=1)
+
+
+def test_a_hyperstack_keeps_what_fiji_shows_and_lies_in_one_run_as_fiji_needs():
+    stack = noise(2, 3, 2, 8, 6, dtype=np.uint16)
+    luts = [noise(3, 256, seed=seed) for seed in range(2)]
+    kept = {"unit": "um", "spacing": 0.3, "finterval": 2.5, "mode": "composite", "Info": NAMES[1]}
+    kept |= {"Labels": NAMES * 6, "Ranges": (1.0, 200.0, 5.0, 900.0)}
+    metadata = {**kept, "axes": "TZCYX", "LUTs": luts, "xorigin": 4, "ROI": b"Iout" + bytes(60)}
+    tifffile.imwrite("in.tif", stack, imagej=True, byteorder=">", resolution=(10, 8), metadata=metadata)
+    (record,) = records(f"resize in.tif -o out.tif {HALVE}")
+    assert (record["axes"], record["voxel"]) == ("TZCYX", [200, 250, 300])
+    assert ["overlay" in note for note in record["notes"]] == [True]
+    found = imagej("out.tif")
+    assert {key: found[key] for key in kept} == kept
+    assert (found["xorigin"], "ROI" in found) == (2, False)
+    assert_array_equal(found["LUTs"], luts)
+    written = tags("out.tif")
+    assert (written["XResolution"], written["YResolution"]) == ((5, 1), (4, 1))
+    run_of_pixels = np.fromfile("out.tif", "<u2", stack.size // 4, offset=written["StripOffsets"][0])
+    assert_array_equal(run_of_pixels, stack[..., ::2, ::2].ravel())
+
+    run("resize in.tif -o bare.tif --scale 1 --strip")
+    assert set(imagej("bare.tif")) == {"ImageJ", "images", "channels", "slices", "frames", "hyperstack"}
+
+
+def test_every_image_of_an_ome_file_keeps_its_axes_names_and_pixel_size():
+    images = [("CZYX", noise(2, 3, 8, 12, dtype=np.uint16)), ("TYXS", noise(5, 6, 10, 3))]
+    with tifffile.TiffWriter("in.ome.tif") as file:
+        metadata = {"axes": "CZYX", "PhysicalSizeX": 0.1, "PhysicalSizeY": 0.1, "PhysicalSizeZ": 0.4}
+        file.write(images[0][1], subifds=1, metadata={**metadata, "Channel": {"Name": NAMES}})
+        file.write(images[0][1][..., ::2, ::2], subfiletype=1)
+        file.write(images[1][1], photometric="rgb", metadata={"axes": "TYXS"})
+    for flags, output in (("--depth 32f", "out.ome.tif"), ("--strip", "bare.ome.tif")):
+        said = run(f"resize in.ome.tif -o {output} {HALVE} {flags}").stderr
+        assert ("pyramid" in said) == (flags != "--strip")
+        (first_axes, first), (second_axes, second) = series(output)
+        assert (first_axes, second_axes) == ("CZYX", "TYXS")
+        assert_array_equal(first, images[0][1][..., ::2, ::2])
+        assert_array_equal(second, images[1][1][:, ::2, ::2])
+    pixels = ome("out.ome.tif", "Pixels")[0]
+    assert [pixels[key] for key in ("PhysicalSizeX", "PhysicalSizeZ", "Type")] == ["0.2", "0.4", "float"]
+    assert [channel.get("Name") for channel in ome("out.ome.tif", "Channel")] == [*NAMES, None]
+    assert "Name" not in tags("bare.ome.tif")["ImageDescription"]
+
+
+def test_an_ome_file_may_hold_one_channel_of_several_in_any_order():
+    def plane(channel, z, directory):
+        place = f'FirstC="{channel}" FirstZ="{z}" IFD="{directory}"'
+        return f'<TiffData {place}><UUID FileName="{channel}.tif">urn:uuid:{channel}</UUID></TiffData>'
+
+    xml = (
+        '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:1"><Image ID="Image:0">'
+        '<Pixels DimensionOrder="XYCZT" Type="uint8" SizeX="6" SizeY="5" SizeC="2" SizeZ="2" SizeT="1">'
+        f'<Channel Name="red"/><Channel Name="green"/>{"".join(plane(c, z, 1 - z) for c in (0, 1) for z in (0, 1))}'
+        "</Pixels></Image></OME>"
+    )
+    pages = save("in.tif", noise(2, 5, 6), description=xml, metadata=None)
+    assert "not in this file" in run("resize in.tif -o out.tif --scale 1").stderr
+    ((axes, result),) = series("out.tif")
+    assert (axes, ome("out.tif", "Channel")[0]["Name"]) == ("ZYX", "green")
+    assert_array_equal(result, pages[::-1])
+
+
+@pytest.mark.parametrize(("axes", "options"), [("TZCYX", {"imagej": True}), ("CZTYX", {"ome": True}), ("ZTCYX", {})])
+def test_each_channel_and_time_point_is_a_volume_and_each_channel_and_slice_a_record(axes, options):
+    stack = noise(2, 5, 3, 8, 10, dtype=np.float32)
+
+    def in_order(array, given, wanted):
+        return array.transpose([given.index(name) for name in wanted])
+
+    save("in.tif", in_order(stack, "TZCYX", axes), metadata={"axes": axes}, **options)
+    save("psf.tif", np.float32([[[0, 0], [0, 1]], [[0, 0], [0, 0]]]))
+    run("deconvolve in.tif -o out.tif --volume --psf psf.tif --method inverse --border wrap")
+    ((found, result),) = series("out.tif")
+    assert found == axes
+    assert_allclose(in_order(result, axes, "TZCYX"), np.roll(stack, 1, axis=1), atol=1e-5)
+
+    run("running-dft in.tif -o fields.tif --frequencies 1,2 --dt 0.1")
+    ((found, result),) = series("fields.tif")
+    fields = np.tensordot(np.exp(-2j * np.pi * np.outer([1, 2], [0, 0.1])), stack, 1)
+    expected = np.stack([fields.real, fields.imag], 1).reshape(4, *stack.shape[1:])
+    assert_allclose(in_order(result, found, "TZCYX"), expected, atol=1e-5)
+
+
+def test_another_axis_stands_in_only_with_a_warning_and_channels_never():
+    save("slices.tif", noise(6, 8, 8), imagej=True, metadata={"axes": "ZYX"})
+    (record,) = records("running-dft slices.tif -o out.tif --frequencies 0 --dt 1")
+    assert record["frames"] == 6
+    assert "no time points" in record["notes"][0]
+    pair = save("channels.tif", noise(2, 8, 8), imagej=True, metadata={"axes": "CYX"})
+    assert "2 channels and no slices" in refusal("deconvolve channels.tif -o no.tif --volume --psf disk:2", status=1)
+    run("running-dft channels.tif channels.tif -o sums.tif --frequencies 0 --dt 1")
+    assert_allclose(series("sums.tif")[0][1][0], 2.0 * pair)
+
+
+@pytest.mark.parametrize("place", ["after", "before", "above"])
+def test_a_thumbnail_is_not_a_page(place):
+    image = noise(16, 20)
+    parts = [(image, 0), (image[::4, ::4], 1)]
+    with tifffile.TiffWriter("in.tif") as file:
+        for index, (part, kind) in enumerate(parts if place == "after" else parts[::-1]):
+            file.write(part, subfiletype=kind, metadata=None, subifds=1 if place == "above" and index == 0 else None)
+    assert "thumbnails" in run("resize in.tif -o out.tif --scale 1").stderr
+    assert_array_equal(tifffile.imread("out.tif"), image)
+
+
+def test_memory_does_not_grow_with_the_stack():
+    def peak(frames):
+        tifffile.imwrite("in.tif", shape=(frames, 512, 512), dtype=np.uint16, imagej=True, truncate=True)
+        with subprocess.Popen(command("resize in.tif -o out.tif --scale 0.25 --force")) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak(400) - peak(10) < 10_000  # KiB, where the frames have 200,000
