@@ -40,6 +40,11 @@ bool ImageWriter::leaveOutMetadata(const Metadata& metadata) {
 
 void ImageWriter::write(int page, Image image) {
     if (options_.strip) image.metadata = {};
+    if (const auto voxel = layout_.series[0].voxel; voxel && !tiff_ && !options_.strip) {
+        // Without the stack's description, only the resolution can give the pixel size.
+        const cv::Point2d zoom = image.metadata.zoom * nanometresIn("cm");
+        image.metadata.resolution = Resolution::of({zoom.x / voxel->x, zoom.y / voxel->y}, Resolution::Centimetre);
+    }
     image = fittedTo(format_, std::move(image), notes_);
     if (!tiff_) return file_.write(encode(format_, image, options_.quality, notes_), 0);
     if (options_.compression == Compression::Group4 && (image.samples.palette || !isBlackAndWhite(image.pixels))) {
@@ -55,8 +60,7 @@ void ImageWriter::write(int page, Image image) {
 const Notes& ImageWriter::commit() {
     if (tiff_) tiff_->finish(notes_);
     if (!tiff_ && !layout_.description.empty()) {
-        notes_.add(text("not kept: the TIFF's description, with its names and calibration, which ", format_.name,
-                        " cannot hold"));
+        notes_.add(text("not kept: the TIFF's description, which ", format_.name, " cannot hold"));
     }
     file_.commit();
     return notes_;

@@ -11,8 +11,8 @@ struct WriteOptions {
     bool replace = false;
     std::optional<int> quality = {};  ///< Of JPEG and WebP, from 1 to 100. Without it JPEG has 95 and WebP is lossless.
     std::optional<Compression> compression = {};  ///< Of TIFF. Without it each page keeps its own.
-    bool strip =
-        false;  ///< Leaves out the metadata. Axes, alpha, palette and no-data value are the pixels' own, and stay.
+    /// Leaves out the metadata. Axes, alpha, palette and no-data value are the pixels' own, and stay.
+    bool strip = false;
 };
 
 /// Writes an image file page by page, in the format of its extension. Nothing appears before commit().

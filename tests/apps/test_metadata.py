@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from PIL import Image, ImageCms, ImageDraw, ImageOps, PngImagePlugin
 from PIL.TiffImagePlugin import IFDRational
 from program import load, noise, records, refusal, run, save, scene, tags
 
@@ -165,3 +165,14 @@ def test_what_was_compressed_stays_so():
     run("resize in/group4.tif -o shaded.tif --scale 0.5")
     assert len(np.unique(load("shaded.tif"))) > 2
     assert "black and white" in refusal("resize in/raw.tif -o no.tif --scale 1 --compression group4", status=1)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "P"])
+def test_a_page_of_text_stays_a_small_png(mode):
+    page = Image.new("RGB", (600, 400), "white")
+    for y in range(0, 400, 14):
+        ImageDraw.Draw(page).text((5, y), f"Line {y} of a page of text. " * 4, fill="black")
+    page.convert(mode).save("in.png")
+    run("resize in.png -o out.png --scale 1 --interpolation nearest")
+    assert_array_equal(load("out.png"), load("in.png"))
+    assert Path("out.png").stat().st_size < 1.2 * Path("in.png").stat().st_size

@@ -74,10 +74,18 @@ def test_packed_samples_keep_their_counts_and_know_their_white(bits):
     assert_array_equal(load("out.png"), np.round(image / (2**bits - 1) * 255))
 
 
+def test_fewer_than_8_bits_are_scaled_with_a_note():
+    save("in.tif", np.uint8([[0x05, 0xF0]]), metadata=None)
+    overwrite("in.tif", ImageWidth=3, BitsPerSample=4)
+    assert "up to 15" in run("resize in.tif -o out.tif --scale 1").stderr
+    assert load("out.tif").tolist() == [[0, 85, 255]]
+
+
 def test_netpbm_keeps_its_white():
     files = {
         "ascii.pgm": b"P2\r\n# made by hand\r\n3 1\r\n15\r\n0 5 15",
         "binary.pgm": b"P5 3 1 15\n\x00\x05\x0f",
+        "windows.pgm": b"P5\r\n3 1\r\n15\r\n\x00\x05\x0f",
         "deep.pgm": b"P5\n3 1\n4095\n" + struct.pack(">3H", 0, 1365, 4095),
         "bits.pbm": b"P1 3 1 101",
         "color.pam": b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n\xc8\x64\x0a\x80",
@@ -90,6 +98,8 @@ def test_netpbm_keeps_its_white():
     assert Path("same/color.pam").read_bytes() == files.pop("color.pam")
     assert load("png/color.png").tolist() == [[[200, 100, 10, 128]]]
     assert Path("same/deep.pgm").read_bytes() == files["deep.pgm"]
+    del files["windows.pgm"]  # which Pillow reads a byte early
+    assert_array_equal(load("png/windows.png"), load("png/binary.png"))
     for name in files:
         assert_array_equal(load(f"same/{name}"), load(f"in/{name}"), name)
         assert_array_equal(load(f"png/{name[:-4]}.png") > 0, load(f"in/{name}") > 0, name)
@@ -115,6 +125,15 @@ def test_nearest_keeps_a_palette_of_labels(output):
             assert_array_equal(result, labels[::2, ::2])
     assert "nearest" in run(f"resize in/tiled.tif -o blended.{output} --scale 1").stderr
     assert_array_equal(load(f"blended.{output}"), image.convert("RGB"))
+
+
+def test_the_classes_of_a_map_are_never_blended():
+    table = np.zeros((3, 256), np.uint16)
+    table[0, 1] = table[2, 3] = 200 * 257
+    extra = [(320, "H", table.size, table.ravel(), True), (33550, "d", 3, (30, 30, 0), True)]
+    save("in.tif", np.uint8([[1, 3], [1, 3]]), extratags=extra)
+    run("resize in.tif -o out.tif --scale 0.5")
+    assert load("out.tif").tolist() == [[[100, 0, 100]]]
 
 
 def test_an_os2_bitmap_keeps_its_colours():

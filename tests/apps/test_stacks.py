@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from program import command, noise, records, refusal, run, save, tags
 
 HALVE = "--scale 0.5 --interpolation nearest"
@@ -142,6 +143,33 @@ def test_a_thumbnail_is_not_a_page(place):
             file.write(part, subfiletype=kind, metadata=None, subifds=1 if place == "above" and index == 0 else None)
     assert "thumbnails" in run("resize in.tif -o out.tif --scale 1").stderr
     assert_array_equal(tifffile.imread("out.tif"), image)
+
+
+@pytest.mark.parametrize(("tile", "pages"), [((16, 16), 1), (None, 3)])
+def test_unmarked_smaller_copies_are_levels_only_after_a_tiled_image(tile, pages):
+    image = noise(50, 70)
+    with tifffile.TiffWriter("in.tif") as file:
+        for step in (1, 8, 2):
+            file.write(image[::step, ::step], metadata=None, tile=tile if step != 8 else None)
+    (record,) = records("resize in.tif -o out.tif --scale 1")
+    assert (record["pages"], len(record["notes"])) == (pages, int(pages == 1))
+    assert_array_equal(tifffile.imread("out.tif", key=0), image)
+
+
+def test_an_array_keeps_its_shape_and_several_in_a_file_are_reported():
+    rows = save("in.tif", noise(5, 1, 20))
+    run("resize in.tif -o out.tif --scale 1")
+    assert_array_equal(tifffile.imread("out.tif"), rows)
+    save("in.tif", noise(2, 6, 6), append=True)
+    (record,) = records("resize in.tif -o both.tif --scale 1")
+    assert (record["pages"], "arrays" in record["notes"][0]) == (7, True)
+
+
+def test_a_calibrated_image_keeps_its_pixel_size_in_a_png():
+    save("in.tif", noise(8, 8), imagej=True, resolution=(10, 8), metadata={"unit": "um"})
+    run("resize in.tif -o out.png --scale 0.5")
+    with Image.open("out.png") as result:
+        assert_allclose(result.info["dpi"], [5 * 25400, 4 * 25400])
 
 
 def test_memory_does_not_grow_with_the_stack():

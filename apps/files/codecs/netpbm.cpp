@@ -43,6 +43,7 @@ struct Header {
 Header readHeader(std::istream& stream) {
     Header header;
     header.kind = stream.ignore().get() - '0';
+    const bool hasWindowsLines = stream.peek() == '\r';
     if (header.kind == kPam) {
         for (std::string key; (key = next<std::string>(stream)) != "ENDHDR"; skipLine(stream)) {
             if (key == "WIDTH") header.width = next(stream);
@@ -58,7 +59,9 @@ Header readHeader(std::istream& stream) {
         if (header.kind % 3 == 0) header.bands = 3;
     }
     require(header.maxval >= 1 && header.maxval <= UINT16_MAX);
-    if (stream.get() == '#') skipLine(stream);  // one space ends the header
+    // One space ends the header, and what follows may be a sample that looks like another.
+    const int end = stream.get();
+    if (end == '#' || (hasWindowsLines && end == '\r' && stream.peek() == '\n')) skipLine(stream);
     return header;
 }
 

@@ -152,6 +152,19 @@ void setPalette(Codec& codec, const Palette& palette, double largestIndex) {
     });
 }
 
+/// In a screenshot, a scanned page or a map of labels, most pixels repeat the one before.
+bool isDrawing(const cv::Mat& pixels) {
+    const size_t pixelBytes = pixels.elemSize();
+    const int step = pixels.rows / 64 + 1;
+    int64_t balance = 0;
+    for (int y = 0; y < pixels.rows; y += step) {
+        for (int x = 1; x < pixels.cols; ++x) {
+            balance += std::memcmp(pixels.ptr(y, x - 1), pixels.ptr(y, x), pixelBytes) == 0 ? 1 : -1;
+        }
+    }
+    return balance > 0;
+}
+
 void setMetadata(Codec& codec, Metadata metadata, cv::Size size) {
     if (!metadata.xmp.empty()) metadata.texts.emplace_back(kXmpKeyword, metadata.xmp);
     std::vector<png_text> texts;
@@ -223,10 +236,12 @@ std::string encodePng(const Image& image, Notes& notes) {
     std::string bytes;
     codec.run([&] {
         png_set_write_fn(png, &bytes, writeBytes, [](png_structp) {});
-        // Several times as fast as libpng's defaults, and on photos about as small.
-        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
-        png_set_compression_level(png, Z_BEST_SPEED);
-        png_set_compression_strategy(png, Z_RLE);
+        if (!palette && !isDrawing(pixels)) {
+            // Several times as fast as libpng's defaults, and on photos about as small.
+            png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+            png_set_compression_level(png, Z_BEST_SPEED);
+            png_set_compression_strategy(png, Z_RLE);
+        }
         png_set_IHDR(png, codec.info, pixels.cols, pixels.rows, pixels.depth() == CV_16U ? 16 : 8,
                      palette ? PNG_COLOR_TYPE_PALETTE : kColorTypes[pixels.channels() - 1], PNG_INTERLACE_NONE,
                      PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);

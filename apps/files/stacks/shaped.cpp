@@ -16,8 +16,10 @@ std::optional<Layout> readShaped(const std::string& description, double pageValu
         series.axes.push_back({index < names.size() ? names[index] : Axis::kUnnamed, length.get<int>()});
     }
     // The last axes lie within a page.
-    for (double values = 1; values < pageValues && !series.axes.empty(); series.axes.pop_back()) {
+    double values = 1;
+    for (int taken = 0; (taken < 2 || values < pageValues) && !series.axes.empty(); ++taken) {
         values *= series.axes.back().length;
+        series.axes.pop_back();
     }
     if (series.axes.empty()) series.axes = {{Axis::kUnnamed, 1}};
     for (const char* key : {"shape", "axes", "truncated"}) json.erase(key);

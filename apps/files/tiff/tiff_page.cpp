@@ -129,13 +129,16 @@ Image readTiffPage(Libtiff& tiff, const Tags& tags, int frame, bool fromImageJ, 
         const double white = (1 << bits) - 1;
         if (bits > 8) image.samples.ownWhite = white;
         if (bits < 8) image.pixels = converted(image.pixels, CV_8U, 255 / white);
+        if (bits < 8 && bits > 1) notes.add(text("values up to ", white, " are scaled to 8 bits"));
         if (bits < 8 && noData) image.samples.noData = std::round(*noData * 255 / white);
     }
     if (photometric == PHOTOMETRIC_MINISWHITE) {
         applyWhiteIsZero(image, fromImageJ && bits >= 8);
     } else if (!image.samples.color) {
         Palette palette = paletteIn(tags);
-        palette.isForDisplay = fromImageJ || photometric != PHOTOMETRIC_PALETTE || type.depth != CV_8U;
+        // GDAL adds the colours of a map's classes without changing the photometric tag.
+        const bool isMap = std::any_of(tags.begin(), tags.end(), [](auto& tag) { return isGeoreference(tag.first); });
+        palette.isForDisplay = fromImageJ || (photometric != PHOTOMETRIC_PALETTE && !isMap) || type.depth != CV_8U;
         image.setPalette(palette);
     }
     const bool wasLossy = code == COMPRESSION_JPEG || code == COMPRESSION_OJPEG || code == COMPRESSION_WEBP;

@@ -17,9 +17,20 @@ int kindOf(const Tags& tags) {
     return cv::saturate_cast<int>(numberOf(tags, TIFFTAG_SUBFILETYPE)) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
 }
 
-double valuesIn(const Tags& tags) {
-    return numberOf(tags, TIFFTAG_IMAGEWIDTH) * numberOf(tags, TIFFTAG_IMAGELENGTH) *
-           numberOf(tags, TIFFTAG_SAMPLESPERPIXEL, 1);
+cv::Size2d sizeIn(const Tags& tags) {
+    return {numberOf(tags, TIFFTAG_IMAGEWIDTH), numberOf(tags, TIFFTAG_IMAGELENGTH)};
+}
+
+double valuesIn(const Tags& tags) { return sizeIn(tags).area() * numberOf(tags, TIFFTAG_SAMPLESPERPIXEL, 1); }
+
+/// Slide scanners follow a tiled image with smaller copies of it, which they do not mark as such.
+bool isLevelOf(const Tags& first, const Tags& later) {
+    const cv::Size2d full = sizeIn(first);
+    const cv::Size2d level = sizeIn(later);
+    const double factor = full.width / level.width;
+    const bool isSmallerCopy =
+        factor > 1.9 && std::abs(full.height / factor - level.height) < 1 + 1 / full.aspectRatio();
+    return isSmallerCopy && first.count(TIFFTAG_TILEWIDTH) != 0 && !isOme(textOf(first, TIFFTAG_IMAGEDESCRIPTION));
 }
 
 }  // namespace
@@ -41,34 +52,40 @@ void TiffReader::listDirectories() {
         (kind == 0 ? directories_ : reduced).push_back(offset);
     };
     std::set<uint64_t> seen;
+    bool isPyramid = true;
     for (uint64_t offset = tags_.firstDirectory(); offset != 0;) {
         if (!seen.insert(offset).second) throw std::runtime_error("damaged TIFF file: its pages form a loop");
         const Directory directory = tags_.read(offset);
         const int kind = kindOf(directory.tags);
         take(offset, kind);
+        if (kind == 0 && directories_.size() == 1) first_ = directory.tags;
+        if (kind == 0 && directories_.size() > 1) isPyramid = isPyramid && isLevelOf(first_, directory.tags);
         // Below a page lies its pyramid, and below a camera's thumbnail the image itself.
         for (const double below : numbersOf(directory.tags, TIFFTAG_SUBIFD)) {
             const auto at = static_cast<uint64_t>(std::fmin(std::fmax(below, 0), double(tags_.size())));
             take(at, kind == 0 ? FILETYPE_REDUCEDIMAGE : kindOf(tags_.read(at).tags));
+            isPyramid = false;
         }
         offset = directory.next;
     }
+    for (; isPyramid && directories_.size() > 1; directories_.pop_back()) reduced.push_back(directories_.back());
     if (directories_.empty()) directories_.swap(reduced);
     if (directories_.empty()) throw std::runtime_error("damaged TIFF file: it has no image");
     if (!reduced.empty()) unread.add("thumbnails and pyramid levels");
     unread_ = unread.list();
+    first_ = tags_.read(directories_[0]).tags;
 }
 
 /// Frames that have no directories follow the first one's pixels, as in ImageJ's files of over 4 GiB.
-bool TiffReader::fits(const Layout& layout, const Tags& first) {
+bool TiffReader::fits(const Layout& layout) {
     const int pages = layout.pageCount();
     if (pages == int(directories_.size())) return true;
-    if (pages < 1 || directories_.size() > 1 || numberOf(first, TIFFTAG_COMPRESSION, 1) != COMPRESSION_NONE ||
-        first.count(TIFFTAG_STRIPOFFSETS) == 0 || numberOf(first, TIFFTAG_PLANARCONFIG, 1) != PLANARCONFIG_CONTIG) {
+    if (pages < 1 || directories_.size() > 1 || numberOf(first_, TIFFTAG_COMPRESSION, 1) != COMPRESSION_NONE ||
+        first_.count(TIFFTAG_STRIPOFFSETS) == 0 || numberOf(first_, TIFFTAG_PLANARCONFIG, 1) != PLANARCONFIG_CONTIG) {
         return false;
     }
-    const double frameBytes = valuesIn(first) * numberOf(first, TIFFTAG_BITSPERSAMPLE, 1) / 8;
-    const double start = numberOf(first, TIFFTAG_STRIPOFFSETS);
+    const double frameBytes = valuesIn(first_) * numberOf(first_, TIFFTAG_BITSPERSAMPLE, 1) / 8;
+    const double start = numberOf(first_, TIFFTAG_STRIPOFFSETS);
     const double end = double(directories_[0] > start ? directories_[0] : tags_.size());
     const double frames = std::floor((end - start) / frameBytes);
     // With room for one frame only, it is a frame saved on its own, with the description of its stack.
@@ -80,10 +97,8 @@ bool TiffReader::fits(const Layout& layout, const Tags& first) {
 
 void TiffReader::findLayout(const std::string& fileName, Notes& notes) {
     constexpr uint16_t kMetaMorphPlanes = 33629;  // which has an entry for each plane
-    const Tags first = tags_.read(directories_[0]).tags;
-    const std::string description = textOf(first, TIFFTAG_IMAGEDESCRIPTION);
+    const std::string description = textOf(first_, TIFFTAG_IMAGEDESCRIPTION);
     const int count = int(directories_.size());
-    if (first.count(TIFFTAG_GDAL_NODATA) != 0) inherited_.insert(*first.find(TIFFTAG_GDAL_NODATA));
     layout_ = Layout::plain(count);
     std::vector<int> order;
     std::optional<Layout> described = readOme(description, fileName, count, order, notes);
@@ -91,45 +106,57 @@ void TiffReader::findLayout(const std::string& fileName, Notes& notes) {
         const std::vector<uint64_t> stored = std::exchange(directories_, {});
         for (const int directory : order) directories_.push_back(stored[directory]);
     }
-    if (isImageJ(description)) described = readImageJ(first, tags_.encoding().bigEndian);
-    if (!described) described = readShaped(description, valuesIn(first));
-    if (!described && count == 1 && first.count(kMetaMorphPlanes) != 0) {
-        described = Layout::plain(int(first.at(kMetaMorphPlanes).count()));
+    if (isImageJ(description)) described = readImageJ(first_, tags_.encoding().bigEndian);
+    if (!described) described = readShaped(description, valuesIn(first_));
+    if (!described && count == 1 && first_.count(kMetaMorphPlanes) != 0) {
+        described = Layout::plain(int(first_.at(kMetaMorphPlanes).count()));
     }
     if (!described) return;
-    if (fits(*described, first)) {
+    if (fits(*described)) {
         layout_ = *described;
     } else if (described->dialect == Dialect::ImageJ) {
         layout_ = *described;  // for its calibration
         layout_.series[0].axes = Layout::plain(count).series[0].axes;
         layout_.hasSamePages = false;
         notes.add("warning: ImageJ's axes do not fit the number of pages, which are taken as they come");
-    } else if (described->dialect == Dialect::Ome || !described->description.empty()) {
+    } else if (described->dialect == Dialect::Ome) {
         notes.add("warning: the description is damaged or does not fit the pages, which are taken as they come");
     }
+}
+
+Metadata TiffReader::metadataOf(const Tags& tags) {
+    Metadata metadata = readTiffMetadata(tags_, tags);
+    metadata.unread.insert(metadata.unread.end(), unread_.begin(), unread_.end());
+    // ImageJ names its unit in the description, so even square pixels have a size.
+    if (layout_.dialect == Dialect::ImageJ && !metadata.resolution &&
+        layout_.description.find("\nunit=") != std::string::npos) {
+        metadata.resolution = {{numberOf(tags, TIFFTAG_XRESOLUTION, 1), numberOf(tags, TIFFTAG_YRESOLUTION, 1)}};
+    }
+    // A stack's description is the layout's. Left on a page as well, it would soon be wrong.
+    const std::string description = textOf(tags, TIFFTAG_IMAGEDESCRIPTION);
+    const std::optional<Layout> array = readShaped(description, valuesIn(tags));
+    if (array || isImageJ(description) || isOme(description)) metadata.exif.main.erase(TIFFTAG_IMAGEDESCRIPTION);
+    if (array && layout_.dialect != Dialect::Shaped && (array->pageCount() > 1 || !array->description.empty())) {
+        metadata.unread.emplace_back("the descriptions of the file's arrays, whose pages are taken as they come");
+    }
+    return metadata;
 }
 
 Image TiffReader::read(int page, Notes& notes) {
     const bool sharesDirectory = directories_.size() == 1;
     const uint64_t offset = directories_[sharesDirectory ? 0 : page];
-    Tags tags = tags_.read(offset).tags;
-    tags.insert(inherited_.begin(), inherited_.end());
+    Tags own;
+    if (!sharesDirectory) {
+        own = tags_.read(offset).tags;
+        if (first_.count(TIFFTAG_GDAL_NODATA) != 0) own.insert(*first_.find(TIFFTAG_GDAL_NODATA));
+    }
+    const Tags& tags = sharesDirectory ? first_ : own;
     if (TIFFCurrentDirOffset(tiff_) != offset && TIFFSetSubDirectory(tiff_, offset) == 0) {
         throw std::runtime_error("damaged or cut-off TIFF file: " + tiff_.cause());
     }
     tiff_.messages.clear();  // of tags that libtiff does not know
-    const bool fromImageJ = layout_.dialect == Dialect::ImageJ;
-    Image image = readTiffPage(tiff_, tags, sharesDirectory ? page : 0, fromImageJ, notes);
-    Metadata& metadata = image.metadata = readTiffMetadata(tags_, tags);
-    metadata.unread.insert(metadata.unread.end(), unread_.begin(), unread_.end());
-    if (fromImageJ && !metadata.resolution && layout_.description.find("\nunit=") != std::string::npos) {
-        metadata.resolution = {{numberOf(tags, TIFFTAG_XRESOLUTION, 1), numberOf(tags, TIFFTAG_YRESOLUTION, 1)}};
-    }
-    // A stack's description is the layout's. Left on a page as well, it would soon be wrong.
-    const std::string description = textOf(tags, TIFFTAG_IMAGEDESCRIPTION);
-    if (isImageJ(description) || isOme(description) || readShaped(description, 1)) {
-        metadata.exif.main.erase(TIFFTAG_IMAGEDESCRIPTION);
-    }
+    Image image = readTiffPage(tiff_, tags, sharesDirectory ? page : 0, layout_.dialect == Dialect::ImageJ, notes);
+    image.metadata = metadataOf(tags);
     return image;
 }
 

@@ -19,14 +19,15 @@ public:
 private:
     void listDirectories();
     void findLayout(const std::string& fileName, Notes& notes);
-    bool fits(const Layout& layout, const Tags& first);
+    bool fits(const Layout& layout);
+    Metadata metadataOf(const Tags& tags);
 
     std::ifstream file_;
     TagReader tags_;
     Libtiff tiff_;
     std::vector<uint64_t> directories_;  ///< Of the pages. A single one may stand for a whole stack.
     std::vector<std::string> unread_;
-    Tags inherited_;  ///< What the first page says for all.
+    Tags first_;  ///< The first directory, which may be as long as the stack.
     Layout layout_;
 };
 

@@ -26,6 +26,16 @@ cv::Mat storedRows(const Image& image, cv::Range range, cv::Range bands) {
     return bytes;
 }
 
+/// Returns more than the header and the first directory of an ImageJ stack take.
+uint64_t roomForDirectory(const Layout& layout, const Metadata& metadata) {
+    constexpr uint64_t kOtherTags = 1 << 20;
+    uint64_t room = kOtherTags + layout.description.size() + metadata.profile.size() + metadata.xmp.size();
+    for (const Layout::Block& block : layout.blocks) {
+        for (const std::string& item : block.items) room += item.size() + sizeof(uint32_t);
+    }
+    return room + room % 2;
+}
+
 /// Leaves only what suits these pixels.
 Storage storageFor(const Image& image) {
     Storage storage = image.storage;
@@ -49,15 +59,25 @@ void TiffWriter::begin(const Image& image) {
     const bool compressed = image.storage.compression != Compression::None;
     const double pageBytes =
         double(storedBytes(image)) * (compressed ? 1.5 : 1.01) + double(image.metadata.profile.size());
-    encoding_.wide = (pageBytes + 4096) * layout_.pageCount() > 4e9;
+    const bool isLarge = (pageBytes + 4096) * layout_.pageCount() > 4e9;
     if (layout_.dialect == Layout::Dialect::ImageJ && !compressed) runBytes_ = storedBytes(image);
-    end_ = kHeaderRoom + runBytes_ * layout_.pageCount();
+    if (isLarge && runBytes_ != 0 && pageBytes < 2e9 && !image.storage.hasPlanes) {
+        places_.resize(1);
+        end_ = kHeaderRoom;
+        runStart_ = limit_ = roomForDirectory(layout_, image.metadata);
+        return;
+    }
+    encoding_.wide = isLarge;
+    if (isLarge) limit_ = UINT64_MAX;
+    runStart_ = kHeaderRoom;
+    end_ = runStart_ + runBytes_ * layout_.pageCount();
 }
 
 void TiffWriter::write(int page, Image image) {
     image.storage = storageFor(image);
     if (end_ == 0) begin(image);
     Tags tags = writeStrips(page, image);
+    if (size_t(page) >= places_.size()) return;
     tags.merge(meaningTagsOf(image));
     std::string exif;
     tags.merge(appendExifDirectories(exif, end_, image.metadata, image.pixels.size(), encoding_));
@@ -65,7 +85,7 @@ void TiffWriter::write(int page, Image image) {
     if (page == 0) {
         firstPage_ = tags;
     } else {
-        places_.at(page) = writeDirectory(tags);
+        places_[page] = writeDirectory(tags);
     }
     size_t series = 0;
     for (int rest = page; rest >= layout_.series[series].pageCount();) rest -= layout_.series[series++].pageCount();
@@ -86,7 +106,7 @@ Tags TiffWriter::writeStrips(int page, const Image& image) {
     Tags tags = formatTagsOf(image);
     std::vector<double> offsets;
     std::vector<double> counts;
-    uint64_t inRun = kHeaderRoom + runBytes_ * page;
+    uint64_t inRun = runStart_ + runBytes_ * page;
     for (int band = 0; band < image.pixels.channels(); band += bands) {
         for (int y = 0; y < height; y += stripRows) {
             const cv::Mat rows = storedRows(image, {y, std::min(y + stripRows, height)}, {band, band + bands});
@@ -111,8 +131,10 @@ TiffWriter::Place TiffWriter::writeDirectory(const Tags& tags) {
 }
 
 uint64_t TiffWriter::append(const std::string& bytes) {
-    if (!encoding_.wide && end_ + bytes.size() > UINT32_MAX) {
-        throw std::runtime_error("the TIFF outgrows 4 GiB, because later pages are larger than the first; split it");
+    if (end_ + bytes.size() > limit_) {
+        throw std::runtime_error(
+            limit_ == runStart_ ? "the tags are too long for an ImageJ stack of over 4 GiB; --strip leaves them out"
+                                : "the TIFF outgrows 4 GiB, because later pages are larger than the first; split it");
     }
     file_.write(bytes, end_);
     return std::exchange(end_, end_ + bytes.size());

@@ -8,7 +8,8 @@ namespace app {
 /// Places a TIFF's strips and directories in the file, and takes the pages in any order.
 ///
 /// libtiff only compresses the strips. Writing the file itself, it would put each directory after its page, whereas
-/// ImageJ reads an uncompressed stack as one run of pixels.
+/// ImageJ reads an uncompressed stack as one run of pixels. ImageJ has no BigTIFF either, so a run that outgrows 4 GiB
+/// follows a single directory, as in its own files.
 class TiffWriter {
 public:
     TiffWriter(const PendingFile& file, const Layout& layout);
@@ -32,7 +33,9 @@ private:
     const Layout& layout_;
     TagEncoding encoding_;
     uint64_t end_ = 0;
-    uint64_t runBytes_ = 0;  ///< Of each page, if all lie in one run after the header.
+    uint64_t limit_ = UINT32_MAX;  ///< Of what is appended.
+    uint64_t runStart_ = 0;
+    uint64_t runBytes_ = 0;  ///< Of each page, if all lie in one run.
     std::vector<Place> places_;
     Tags firstPage_;
     std::vector<SeriesSample> samples_;
