@@ -14,7 +14,8 @@ set(GPUPROC_SOURCES
 # Spectral pipeline
 list(APPEND GPUPROC_SOURCES
     spectral/chirp.cpp spectral/cpu_fft.cpp spectral/fft.cpp spectral/lane_fft.cpp spectral/line_plan.cpp
-    spectral/pipeline.cpp spectral/plain_engine.cpp spectral/tile_plans.cpp spectral/transform.cpp)
+    spectral/pipeline.cpp spectral/plain_engine.cpp spectral/radices.cpp spectral/tile_plans.cpp
+    spectral/transform.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES
     spectral/columns.cu spectral/gpu_fft.cpp spectral/rows.cu spectral/steps.cu spectral/tiled_engine.cpp)
 

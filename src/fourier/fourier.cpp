@@ -186,7 +186,7 @@ void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, c
 
     operation.run(3 * layout.cpuSeconds(), [&](Stage& stage) {
         const Site& site = stage.site();
-        const auto pipeline = spectral::cachedPipeline(site, shape);
+        const auto pipeline = spectral::cachedPipeline(site, shape, spectral::Purpose::Transform);
         const Buffer memory = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
         const View halves = memory.view(shape.halfWidth(), shape.rows(), k32F, 2);
         spectral::Source source = spectral::Planes(stage.read(in), shape.batch);

@@ -61,6 +61,10 @@ GPUPROC_HD Value rotated(const Value& value) {
         return value;
     } else if constexpr (4 * K == N) {
         return timesMinusI(value);
+    } else if constexpr (2 * K == N) {
+        return {-value.re, -value.im};
+    } else if constexpr (4 * K == 3 * N) {
+        return {-value.im, value.re};
     } else if constexpr (8 * K == N) {
         return (value + timesMinusI(value)) * kCosine;
     } else if constexpr (8 * K == 3 * N) {
@@ -75,6 +79,9 @@ constexpr int smallestFactor(int n) {
     while (n % factor != 0) ++factor;
     return factor;
 }
+
+/// The factor that a butterfly splits off first: n itself for a prime.
+constexpr int innerFactor(int n) { return n > 4 && n % 4 == 0 ? 4 : smallestFactor(n); }
 
 template <int N, class Value, class Put>
 GPUPROC_HD void transform(Value (&v)[N], const Put& put);
@@ -117,17 +124,13 @@ GPUPROC_HD void compositeTransform(Value (&v)[A * B], const Put& put) {
 }
 
 /// For an odd prime, by the definition. Opposite inputs share their cosines and sines, and so do opposite outputs.
+/// So it takes their sum in v[n], and -i times the later one's excess in v[N - n].
 template <int N, class Value, class Put>
-GPUPROC_HD void primeTransform(Value (&v)[N], const Put& put) {
+GPUPROC_HD void pairedTransform(Value (&v)[N], const Put& put) {
     constexpr Roots<typename RealOf<Value>::Type, N> kRoots;
     Value total = v[0];
     GPUPROC_BUTTERFLY_UNROLL
-    for (int n = 1; n <= N / 2; ++n) {
-        const Value difference = v[N - n] - v[n];
-        v[n] = v[n] + v[N - n];
-        v[N - n] = timesMinusI(difference);
-        total = total + v[n];
-    }
+    for (int n = 1; n <= N / 2; ++n) total = total + v[n];
     put(0, total);
     GPUPROC_BUTTERFLY_UNROLL
     for (int k = 1; k <= N / 2; ++k) {
@@ -146,12 +149,18 @@ GPUPROC_HD void primeTransform(Value (&v)[N], const Put& put) {
 /// Calls `put(k, bin)` for each bin as soon as it is known, which frees its registers. `v` is used up.
 template <int N, class Value, class Put>
 GPUPROC_HD void transform(Value (&v)[N], const Put& put) {
-    constexpr int kFactor = N > 4 && N % 4 == 0 ? 4 : smallestFactor(N);
+    constexpr int kFactor = innerFactor(N);
     if constexpr (N == 2) {
         put(0, v[0] + v[1]);
         put(1, v[0] - v[1]);
     } else if constexpr (kFactor == N) {
-        primeTransform(v, put);
+        GPUPROC_BUTTERFLY_UNROLL
+        for (int n = 1; n <= N / 2; ++n) {
+            const Value excess = v[N - n] - v[n];
+            v[n] = v[n] + v[N - n];
+            v[N - n] = timesMinusI(excess);
+        }
+        pairedTransform(v, put);
     } else {
         compositeTransform<kFactor, N / kFactor>(v, put);
     }

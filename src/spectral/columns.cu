@@ -1,150 +1,154 @@
 // The column kernel. A block owns a tile of a few neighbouring columns of the row spectra, of any height, and keeps
 // them in shared memory through the forward transform, the gain and the inverse: one trip through memory for all three.
+// The grid is tiles x slices x planes.
 #include "gpu/bulk_copy.cuh"
 #include "spectral/tile.cuh"
 
 namespace cv::gpuproc::spectral {
 namespace {
 
-/// From one run of a column's values to the next.
-__device__ __forceinline__ size_t runStride(const ColumnJob& job) {
-    return job.alongSlices ? job.spectra.sliceValues() : job.spectra.groupValues();
+__device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job) {
+    return job.spectra.values + job.spectra.sliceValues() * (size_t(blockIdx.z) * job.grid.slices + blockIdx.y);
 }
 
-__device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job, unsigned sheet) {
-    return job.spectra.values + job.spectra.sliceValues() * (job.alongSlices ? job.grid.slices : 1) * sheet;
+__device__ __forceinline__ int ownColumn(const ColumnJob& job) {
+    return (blockIdx.x << job.columns.plan.lineBits) + (threadIdx.x & (job.columns.plan.lines() - 1));
 }
-
-/// A thread's share of the tile: every `step`-th value of one column. Neighbouring threads own neighbours in memory.
-class ColumnLane {
-public:
-    __device__ __forceinline__ explicit ColumnLane(const ColumnJob& job)
-        : job_(job), tile_(blockIdx.x % job.tiles), sheet_(blockIdx.x / job.tiles) {
-        const int runBits = job.runBits();
-        const int wideBits = runBits + job.columns.plan.lineBits;
-        const int across = threadIdx.x & ((1 << wideBits) - 1);
-        line = across >> runBits;
-        first = (threadIdx.x >> wideBits << runBits) + (across & ((1 << runBits) - 1));
-        step = blockDim.x >> job.columns.plan.lineBits;
-        cells_ = sheetOf(job, sheet_) + (tile_ << wideBits) + across;
-    }
-
-    __device__ __forceinline__ float2* cell(int at) const {
-        return reinterpret_cast<float2*>(cells_ + unsigned(at >> job_.runBits()) * runStride(job_));
-    }
-
-    __device__ __forceinline__ int column() const { return (tile_ << job_.columns.plan.lineBits) + line; }
-
-    /// The column in `job.half`: it has no data if the column is only padding.
-    __device__ __forceinline__ View inHalf() const {
-        int x = column();
-        int y = 0;
-        if (job_.alongSlices) {
-            const int bits = job_.spectra.groupBits;
-            y = ((x >> bits) / job_.spectra.pitch << bits) + (x & ((1 << bits) - 1));
-            x = (x >> bits) % job_.spectra.pitch;
-        }
-        if (x >= job_.half.width || y >= job_.grid.height) return {};
-        View view = job_.half.crop(x, sheet_ * job_.grid.rows() + y, 1, job_.columns.plan.length);
-        if (job_.alongSlices) view.step *= job_.grid.height;
-        return view;
-    }
-
-    __device__ __forceinline__ TileGain gain() const {
-        const size_t index = size_t(job_.gainSheets == 1 ? 0 : sheet_) * job_.tiles + tile_;
-        return {job_.gain.values + index * gainValues(), job_.gain.imaginarySign};
-    }
-    __device__ __forceinline__ int gainValues() const {
-        return job_.tileValues() * (job_.gain.imaginarySign == 0 ? 1 : 2);
-    }
-
-    int line;
-    int first;
-    int step;
-
-private:
-    const ColumnJob& job_;
-    int tile_;
-    int sheet_;
-    Complexf* cells_;
-};
 
 /// A tile is too narrow for memory to stream it. So the tiles of a wider band share the fetching of a later band.
 __device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
-    constexpr int kBandBits = 7;  // 1 KB
-    const int wideBits = job.runBits() + job.columns.plan.lineBits;
-    const unsigned later = blockIdx.x + job.ahead;
-    if (job.ahead == 0 || later >= gridDim.x || wideBits > kBandBits) return;
-    const int tile = later % job.tiles;
+    const int kBandBits = job.bandBits;
+    const int wideBits = job.runBits + job.columns.plan.lineBits;
+    const int tile = blockIdx.x + job.ahead;
+    if (job.ahead == 0 || tile >= job.tiles || wideBits > kBandBits) return;
     const int firstTile = tile & -(1 << (kBandBits - wideBits));
     const int tiles = lesser(1 << (kBandBits - wideBits), job.tiles - firstTile);
-    const Complexf* band = sheetOf(job, later / job.tiles) + (firstTile << wideBits);
-    const int runs = divideUp(job.columns.plan.length, 1 << job.runBits());
+    const Complexf* band = sheetOf(job) + (firstTile << wideBits);
+    const int runs = ((job.columns.plan.length - 1) >> job.runBits) + 1;
     GPUPROC_ROLLED
     for (int run = tile - firstTile + threadIdx.x * tiles; run < runs; run += blockDim.x * tiles) {
-        gpu::prefetchToL2(band + run * runStride(job), int(sizeof(Complexf)) * tiles << wideBits);
+        gpu::prefetchToL2(band + run * (job.runGap + (1 << job.runBits)), int(sizeof(Complexf)) * tiles << wideBits);
     }
 }
 
-__device__ __forceinline__ void prefetchGain(const ColumnLane& lane) {
-    constexpr int kQuad = 4;  // the copy engine takes whole ones, aligned
-    const float* values = lane.gain().values;
-    const int skipped = int(-reinterpret_cast<uintptr_t>(values) / sizeof(float) % kQuad);
-    const int count = (lane.gainValues() - skipped) & -kQuad;
-    if (threadIdx.x == 0 && count > 0) gpu::prefetchToL2(values + skipped, count * int(sizeof(float)));
+/// A thread's column in the row spectra. It serves runPasses() as its samples.
+class Cells {
+public:
+    __device__ __forceinline__ explicit Cells(const ColumnJob& job, bool inFirstPass = false, bool inLastPass = false)
+        : loads(inFirstPass), stores(inLastPass), job_(job), cells_(sheetOf(job) + (ownColumn(job) << job.runBits)) {}
+
+    __device__ __forceinline__ Complexf load(int n) const {
+        const float2 value = n < job_.columns.plan.length ? __ldcg(at(n)) : float2{0, 0};
+        return {value.x, value.y};
+    }
+    __device__ __forceinline__ void put(int n, Complexf value) const { *at(n) = {value.re, value.im}; }
+    /// Takes what the passes leave: the conjugate.
+    __device__ __forceinline__ void store(int n, Complexf value) const {
+        if (n < job_.columns.plan.length) put(n, conjugate(value));
+    }
+    __device__ __forceinline__ void afterLoading() const {
+        if (loads) prefetchBand(job_);
+    }
+
+    bool loads;
+    bool stores;
+
+private:
+    __device__ __forceinline__ float2* at(unsigned n) const {
+        return reinterpret_cast<float2*>(cells_ + (n + (n >> job_.runBits) * job_.runGap));
+    }
+
+    const ColumnJob& job_;
+    Complexf* cells_;
+};
+
+/// A thread's column in `job.half`. It has no data if the column is only padding.
+__device__ __forceinline__ View inHalf(const ColumnJob& job) {
+    int x = ownColumn(job);
+    int y = 0;
+    if (job.alongSlices) {
+        const int bits = job.spectra.groupBits;
+        y = ((x >> bits) / job.spectra.pitch << bits) + (x & ((1 << bits) - 1));
+        x = (x >> bits) % job.spectra.pitch;
+    }
+    if (x >= job.half.width || y >= job.grid.height) return {};
+    View view = job.half.crop(x, blockIdx.z * job.grid.rows() + y, 1, job.columns.plan.length);
+    if (job.alongSlices) view.step *= job.grid.height;
+    return view;
 }
 
-__device__ __forceinline__ void loadColumns(const ColumnJob& job, const Tile& anyTile) {
-    const ColumnLane lane(job);
-    const LinePlan& plan = job.columns.plan;
-    Complexf* line = anyTile.line(lane.line);
-    const auto fromCell = [&](int at) {
-        const float2 value = __ldcg(lane.cell(at));
-        return Complexf{value.x, value.y};
+__device__ __forceinline__ TileGain gainOfTile(const ColumnJob& job) {
+    const size_t tile = size_t(job.gainPlanes == 1 ? 0 : blockIdx.z) * job.tiles + blockIdx.x;
+    return {job.gain.values + tile * job.gainValuesPerTile(), job.gain.imaginarySign};
+}
+
+template <class AnyTile>
+__device__ __forceinline__ void loadBins(const ColumnJob& job, const AnyTile& tile) {
+    const Cells cells(job);
+    const View half = inHalf(job);
+    const auto bin = [&](int k) {
+        if (!job.half.data) return cells.load(k);
+        if (!half.data) return Complexf{0, 0};
+        return Complexf{half.at<float>(0, k), half.channels == 2 ? half.at<float>(1, k) : 0};
     };
-    if (job.work == ColumnWork::Inverse || job.work == ColumnWork::ArrangeGain) {
-        const View half = lane.inHalf();
-        const auto fetch = [&](int k) {
-            if (!job.half.data) return fromCell(k);
-            if (!half.data) return Complexf{0, 0};
-            return Complexf{half.at<float>(0, k), half.channels == 2 ? half.at<float>(1, k) : 0};
-        };
-        inBatches<8>(lane.first, plan.length, lane.step, fetch,
-                     [&](int k, Complexf bin) { anyTile.putBin(line, k, bin); });
-        return;
-    }
-    if (job.work == ColumnWork::Filter) prefetchGain(lane);
-    prefetchBand(job);
-    anyTile.specialised([&](const Tile& tile) {
-        inBatches<16>(lane.first, plan.length, lane.step, fromCell,
-                      [&](int n, Complexf value) { tile.putSample(line, n, value); });
-    });
+    tile.template forEachBinPair<4>(
+        [&](int k, const auto& /*slots*/) {
+            return BinPair{bin(k), bin(mirrorBin(k, job.columns.plan.length))};
+        },
+        [&](int /*k*/, const auto& slots, const BinPair& bins) { slots.put(bins); });
 }
 
-__device__ __forceinline__ void mixCosines(const ColumnJob& job, const Tile& tile) {
-    const LinePlan& plan = job.columns.plan;
-    const int step = blockDim.x >> plan.lineBits;
-    const int index = threadIdx.x / step;
-    const int x = (blockIdx.x % job.tiles << plan.lineBits) + index;
-    Complexf* line = tile.line(index);
-    const Complexf across = job.cosines.across(x);
-    for (int y = threadIdx.x - index * step; y <= plan.length / 2 && x <= job.grid.width / 2; y += step) {
-        Complexf own = tile.takeBin(line, y);
-        Complexf mirror = tile.takeBin(line, mirrorBin(y, plan.length));
-        job.cosines.mix(x, y, across, job.scale, own, mirror);
-        tile.putBin(line, mirrorBin(y, plan.length), mirror);
-        tile.putBin(line, y, own);
+template <class AnyTile>
+__device__ __forceinline__ void storeBins(const ColumnJob& job, const AnyTile& tile) {
+    const auto storeBy = [&](const auto& put) {
+        tile.template forEachBinPair<4>([&](int /*k*/, const auto& slots) { return slots.take(); },
+                                        [&](int k, const auto& /*slots*/, const BinPair& bins) {
+                                            put(k, bins.own * job.scale);
+                                            if (k != 0) put(job.columns.plan.length - k, bins.mirror * job.scale);
+                                        });
+    };
+    if (!job.half.data) {
+        storeBy([cells = Cells(job)](int k, Complexf bin) { cells.put(k, bin); });
+    } else if (const View half = inHalf(job); half.data) {
+        storeBy([&](int k, Complexf bin) { half.at<Complexf>(0, k) = bin; });
     }
-    tile.clearPadding(plan.paddedLength);
+}
+
+/// Moves a padded line's samples, whose chirp the passes do not apply.
+template <bool kInwards>
+__device__ __forceinline__ void moveChirpedSamples(const ColumnJob& job) {
+    const Tile<true> tile(job.columns);
+    const Cells cells(job);
+    Complexf* line = tile.line(tile.ownIndex());
+    const auto sampleOf = [&](int i) { return tile.placeInLine() + i * tile.threadsPerLine(); };
+    inBatches<8>(
+        job.columns.plan.length - tile.placeInLine(), tile.threadsPerLine(),
+        [&](int i) { return kInwards ? cells.load(sampleOf(i)) : tile.takeSample(line, sampleOf(i)); },
+        [&](int i, Complexf value) {
+            kInwards ? tile.putSample(line, sampleOf(i), value) : cells.put(sampleOf(i), value);
+        });
+}
+
+template <class AnyTile>
+__device__ __forceinline__ void mixCosines(const ColumnJob& job, const AnyTile& tile) {
+    const int x = ownColumn(job);
+    if (x > job.grid.width / 2) return;
+    const Complexf across = job.cosines.across(x);
+    tile.template forEachBinPair<8>([&](int y, const auto& /*slots*/) { return job.cosines.around(x, y); },
+                                    [&](int y, const auto& slots, const CosineGain::Four& gains) {
+                                        BinPair bins = slots.take();
+                                        job.cosines.mix(gains, y, across, job.scale, bins.own, bins.mirror);
+                                        slots.put(bins);
+                                    });
 }
 
 /// A periodic convolution is a padded one whose kernel reaches a whole period either way.
-__device__ __forceinline__ void repeatKernel(const ColumnJob& job, const Tile& tile) {
-    const ColumnLane lane(job);
+__device__ __forceinline__ void repeatKernel(const ColumnJob& job) {
+    const Tile<true> tile(job.columns);
     const LinePlan& plan = job.columns.plan;
-    Complexf* line = tile.line(lane.line);
+    Complexf* line = tile.line(tile.ownIndex());
     GPUPROC_ROLLED
-    for (int n = lane.first; n < plan.length; n += lane.step) {
+    for (int n = tile.placeInLine(); n < plan.length; n += tile.threadsPerLine()) {
         const Complexf weight = tile.takeSample(line, n) * (1 / float(plan.length));
         line[plan.slotOfSample(n)] = weight;
         if (n > 0) line[plan.slotOfSample(plan.paddedLength - plan.length + n)] = weight;
@@ -152,78 +156,72 @@ __device__ __forceinline__ void repeatKernel(const ColumnJob& job, const Tile& t
     tile.clearPadding(plan.paddedLength - plan.length + 1);
 }
 
-__device__ __forceinline__ void storeGain(const ColumnJob& job, const Tile& tile) {
-    const LinePlan& plan = job.columns.plan;
-    const int radix = plan.lastPass().radix.value;
-    const int butterflies = plan.lastPass().butterflies;
-    auto* gain = const_cast<float*>(ColumnLane(job).gain().values);
-    const float sign = plan.isPadded() ? 1 : -1;  // putBin conjugates
+__device__ __forceinline__ void storeGain(const ColumnJob& job) {
+    const Tile<false> tile(job.columns);
+    const LinePass& pass = job.columns.plan.lastPass();
+    const TileGain gain = gainOfTile(job);
+    const float sign = job.columns.plan.isPadded() ? 1 : -1;  // bins are put conjugated
     GPUPROC_ROLLED
-    for (int index = threadIdx.x; index < butterflies; index += blockDim.x) {
-        const Complexf* bins = tile.line(0) + plan.place(plan.passCount - 1, index).slot;
+    for (int index = threadIdx.x; index < pass.butterflies << job.columns.plan.lineBits; index += blockDim.x) {
+        const Complexf* bins = tile.line(tile.ownIndex()) + pass.slotOf(index >> job.columns.plan.lineBits);
+        float* factors = const_cast<float*>(gain.values) + gain.indexOf(index, pass.radix);
         GPUPROC_ROLLED
-        for (int q = 0; q < radix; ++q) {
-            gain[index + q * butterflies] = bins[q].re * job.scale;
-            if (job.gain.imaginarySign != 0) gain[index + (radix + q) * butterflies] = sign * bins[q].im * job.scale;
+        for (int q = 0; q < pass.radix; ++q) {
+            factors[q * TileGain::kLanes] = bins[q].re * job.scale;
+            if (gain.parts() == 2) factors[(pass.radix + q) * TileGain::kLanes] = sign * bins[q].im * job.scale;
         }
     }
 }
 
-__device__ __forceinline__ void storeColumns(const ColumnJob& job, const Tile& anyTile) {
-    const ColumnLane lane(job);
-    const int length = job.columns.plan.length;
-    const Complexf* line = anyTile.line(lane.line);
-    const auto toCell = [&](int at, Complexf value) { *lane.cell(at) = {value.re, value.im}; };
-    anyTile.specialised([&](const Tile& tile) {
-        const auto bin = [&](int k) { return tile.takeBin(line, k) * job.scale; };
-        if (job.work != ColumnWork::Forward) {
-            inBatches<8>(
-                lane.first, length, lane.step, [&](int n) { return tile.takeSample(line, n); }, toCell);
-        } else if (!job.half.data) {
-            inBatches<4>(lane.first, length, lane.step, bin, toCell);
-        } else if (const View half = lane.inHalf(); half.data) {
-            inBatches<4>(lane.first, length, lane.step, bin,
-                         [&](int k, Complexf value) { half.at<Complexf>(0, k) = value; });
-        }
-    });
-}
-
-template <Repertoire kRepertoire>
-__global__ void __launch_bounds__(mostThreads(kRepertoire == Repertoire::LargeRadices), 1)
-    columnKernel(const __grid_constant__ ColumnJob job) {
-    const ColumnWork work = job.work;
-    const Tile tile(job.columns, work != ColumnWork::Filter);
-    tile.clearPadding(job.columns.plan.paddedLength);
+__global__ void __launch_bounds__(kMostThreads, 1) columnKernel(const __grid_constant__ ColumnJob job) {
+    const LinePlan& plan = job.columns.plan;
+    const bool filters = job.work == ColumnWork::Filter;
+    const bool mixes = job.work == ColumnWork::FilterCosines;
+    const bool arranges = job.work == ColumnWork::ArrangeGain;
+    const bool startsWithBins = arranges || job.work == ColumnWork::Inverse;
+    const bool chirps = plan.isPadded() && !filters;
     gpu::awaitPredecessor();
-    loadColumns(job, tile);
+    if (filters && threadIdx.x == 0 && job.prefetchesGain)
+        gpu::prefetchToL2(gainOfTile(job).values, job.gainValuesPerTile() * int(sizeof(float)));
+    if (startsWithBins) {
+        visitTile(job.columns, [&](const auto& tile) { loadBins(job, tile); });
+    } else if (chirps) {
+        moveChirpedSamples<true>(job);
+    }
 
     // A loop, so that the kernel holds the passes once.
-    const bool arranges = work == ColumnWork::ArrangeGain;
-    const int rounds = arranges ? 2 * job.columns.plan.isPadded() : work == ColumnWork::FilterCosines ? 2 : 1;
+    const int rounds = arranges ? 2 * plan.isPadded() : mixes ? 2 : 1;
     GPUPROC_ROLLED
     for (int round = 0; round < rounds; ++round) {
-        Passes passes = work == ColumnWork::Inverse || arranges ? tile.inverse() : tile.forward();
-        if (work == ColumnWork::Filter) passes = Passes::Convolve;
+        const bool forwards = round == 0 && !startsWithBins;
+        Passes passes = filters ? Passes::Convolve : passesFor(plan, forwards);
         if (round == 1 && arranges) {
-            repeatKernel(job, tile);
+            repeatKernel(job);
             passes = Passes::Forward;
-        } else if (round == 1) {
-            mixCosines(job, tile);
-            passes = tile.inverse();
+        } else {
+            if (round == 1) visitTile(job.columns, [&](const auto& tile) { mixCosines(job, tile); });
+            if (chirps) Tile<true>(job.columns).clearPadding(plan.paddedLength);
         }
-        tile.run<kRepertoire>(passes, work == ColumnWork::Filter ? ColumnLane(job).gain() : job.columns.chirpGain);
+        runPasses<true>(job.columns, passes, filters ? gainOfTile(job) : job.columns.chirpGain,
+                        Cells(job, forwards && !chirps, (filters || !forwards) && !chirps));
     }
-    if (!arranges) return storeColumns(job, tile);
-    __syncthreads();
-    storeGain(job, tile);
+
+    if (arranges) {
+        __syncthreads();
+        storeGain(job);
+    } else if (job.work == ColumnWork::Forward) {
+        visitTile(job.columns, [&](const auto& tile) { storeBins(job, tile); });
+    } else if (chirps) {
+        moveChirpedSamples<false>(job);
+    }
 }
 
 }  // namespace
 
 void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
     const LinePlan& plan = job.columns.plan;
-    gpu::launch(plan.hasLargeRadix() ? columnKernel<Repertoire::LargeRadices> : columnKernel<Repertoire::Convolving>,
-                {dim3(unsigned(job.tiles) * job.sheets), dim3(plan.threads), plan.sharedBytes()}, stream, job);
+    const dim3 blocks(job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
+    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream, job);
 }
 
 }  // namespace cv::gpuproc::spectral

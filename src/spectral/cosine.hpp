@@ -9,7 +9,7 @@
 // part takes a second run, whose result the first one's Sink adds as a chequerboard.
 #pragma once
 
-#include "core/complex.hpp"
+#include "spectral/quick_root.hpp"
 #include "spectral/shape.hpp"
 
 namespace cv::gpuproc::spectral {
@@ -17,17 +17,6 @@ namespace cv::gpuproc::spectral {
 /// Where a sample goes: 0 1 2 3 4 lie as 0 2 4 3 1.
 GPUPROC_HD int folded(int at, int length) { return at % 2 == 0 ? at / 2 : length - 1 - at / 2; }
 GPUPROC_HD int unfolded(int place, int length) { return 2 * place < length ? 2 * place : 2 * (length - place) - 1; }
-
-/// exp(iπ·halfTurns)
-GPUPROC_HD Complex<float> turned(float halfTurns) {
-    Complex<float> root;
-#ifdef __CUDA_ARCH__
-    sincospif(halfTurns, &root.im, &root.re);
-#else
-    root = {std::cos(float(kPi) * halfTurns), std::sin(float(kPi) * halfTurns)};
-#endif
-    return root;
-}
 
 struct CosineGain {
     /// At the frequencies (x / 2 width, y / 2 height), column after column.
@@ -37,19 +26,29 @@ struct CosineGain {
     bool makesSines = false;
 
     /// The twiddle factor of column `x`.
-    GPUPROC_HD Complex<float> across(int x) const { return turned(float(x) / float(width)); }
+    GPUPROC_HD Complex<float> across(int x) const { return quickRoot(float(x) * (float(kPi) / float(width))); }
 
-    /// Filters the bins (x, y) and (x, -y), and multiplies them by `scale`.
-    GPUPROC_HD void mix(int x, int y, Complex<float> p, float scale, Complex<float>& own,
-                        Complex<float>& mirror) const {
+    /// The gains of the four cosines that a bin and its mirror hold.
+    struct Four {
+        float nearer[2];
+        float farther[2];
+    };
+
+    GPUPROC_HD Four around(int x, int y) const {
         const float* column = values + size_t(x) * height;
         const float* opposite = values + size_t(mirrorBin(x, width)) * height;
         const int mirrorY = mirrorBin(y, height);
-        const float nearSum = column[y] + column[mirrorY];
-        const float nearGap = column[y] - column[mirrorY];
-        const float farSum = opposite[y] + opposite[mirrorY];
-        const float farGap = opposite[y] - opposite[mirrorY];
-        const Complex<float> q = turned(float(y) / float(height));
+        return {{column[y], column[mirrorY]}, {opposite[y], opposite[mirrorY]}};
+    }
+
+    /// Filters the bins (x, y) and (x, -y), where `p` is across(x), and multiplies them by `scale`.
+    GPUPROC_HD void mix(const Four& gains, int y, Complex<float> p, float scale, Complex<float>& own,
+                        Complex<float>& mirror) const {
+        const float nearSum = gains.nearer[0] + gains.nearer[1];
+        const float nearGap = gains.nearer[0] - gains.nearer[1];
+        const float farSum = gains.farther[0] + gains.farther[1];
+        const float farGap = gains.farther[0] - gains.farther[1];
+        const Complex<float> q = quickRoot(float(y) * (float(kPi) / float(height)));
         const auto mixed = [&](Complex<float> a, Complex<float> b, Complex<float> down) {
             return (a * (nearSum + farSum) + down * b * (nearGap + farGap) +
                     p * (conjugate(b) * (nearSum - farSum) + down * conjugate(a) * (nearGap - farGap))) *

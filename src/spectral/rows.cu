@@ -4,133 +4,167 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
-__device__ __forceinline__ int placeOf(const RowJob& job, int x) { return job.folds ? folded(x, job.grid.width) : x; }
+/// How a row's pixels lie in memory and in the line. For the commonest case the compiler knows.
+template <bool kIsSimple>
+struct RowLayout {
+    const RowJob& job;
+    unsigned channels;
+
+    __device__ __forceinline__ unsigned offsetOf(int x) const { return kIsSimple ? x : x * channels; }
+    __device__ __forceinline__ int placeOf(int x) const { return !kIsSimple && job.folds ? folded(x, job.grid.width) : x; }
+};
+
+/// Calls `visit(layout, pixel)` with types that leave its loop no choices to make.
+template <class AnyTile, class Visit>
+__device__ __forceinline__ void visitRows(const RowJob& job, const AnyTile& /*tile*/, const View& image,
+                                          const Visit& visit) {
+    visitImageDepth(image.depth, [&](auto pixel) {
+        if (!AnyTile::kHasChirp && image.channels == 1 && !job.folds) {
+            visit(RowLayout<true>{job, 1}, pixel);
+        } else {
+            visit(RowLayout<false>{job, unsigned(image.channels)}, pixel);
+        }
+    });
+}
 
 __device__ __forceinline__ void prefetchPixels(const RowJob& job, const Source& source) {
     constexpr uintptr_t kAlignment = 16;
-    if (threadIdx.x >> job.spectra.groupBits != 0 || job.ahead == 0 || blockIdx.x + job.ahead >= job.blocks()) return;
-    const RowGroup later(job, blockIdx.x + job.ahead);
+    if (int(threadIdx.x) >= 2 * job.rows.plan.lines() || job.ahead == 0) return;
+    const RowBlock later(job, job.ahead);
     const int y = later.top + threadIdx.x;
-    if (y >= job.grid.height || source.channelOf(later.plane) != 0) return;
+    if (!source.holds(0, y, later.slice) || source.channelOf(later.plane) != 0) return;
     const auto* row = source.row<unsigned char>(job.folds ? unfolded(y, job.grid.height) : y, later.slice, later.plane);
     const int skipped = int(-reinterpret_cast<uintptr_t>(row) % kAlignment);
     const int bytes = (int(source.image.rowBytes()) - skipped) & -int(kAlignment);
     if (bytes > 0) gpu::prefetchToL2(row + skipped, bytes);
 }
 
-__device__ __forceinline__ void loadPixels(const RowJob& job, const RowGroup& group, const Tile& anyTile,
-                                           const Source& source) {
-    const RowLane lane(job, group, anyTile);
-    if (!source.isPlain(job.grid)) {
-        GPUPROC_ROLLED
-        for (int x = lane.first; x < job.grid.width; x += lane.step) {
-            Complexf values{0, 0};
-            GPUPROC_ROLLED
-            for (int i = 0; i < lane.has[0] + lane.has[1]; ++i) {
-                const float value =
-                    source.at(x, i == 0 ? lane.rows[0] : lane.rows[1], group.slice, group.plane, job.grid);
-                values = i == 0 ? Complexf{value, 0} : Complexf{values.re, value};
-            }
-            anyTile.putSample(lane.line, placeOf(job, x), values);
-        }
-        return;
-    }
-    prefetchPixels(job, source);
-    visitImageDepth(source.image.depth, [&](auto pixel) {
+/// The first of a lane's samples from `x` on.
+__device__ __forceinline__ int firstFrom(const RowLane& lane, int x) {
+    return lane.first + roundUp(greater(x - lane.first, 0), gpu::kWarp);
+}
+
+/// Pixels that are taken as they are go through a loop for their depth. Returns how far that got.
+template <class AnyTile>
+__device__ __forceinline__ int loadPlainPixels(const RowJob& job, const RowLane& lane, const AnyTile& tile,
+                                               const Source& source) {
+    const RowBlock block(job);
+    if (!source.takesPixelsAsTheyAre() || !source.holds(0, greater(lane.rows[0], lane.rows[1]), block.slice)) return 0;
+    float sum = 0;
+    visitRows(job, tile, source.image, [&](auto layout, auto pixel) {
         using T = decltype(pixel);
         // A missing row repeats the last one, and nobody reads its spectrum.
-        const T* first = source.row<T>(lane.rows[0], group.slice, group.plane);
-        const T* second = source.row<T>(lane.rows[1], group.slice, group.plane);
-        const unsigned channels = source.image.channels;
+        const T* upper = source.row<T>(lane.rows[0], block.slice, block.plane) + layout.offsetOf(lane.first);
+        const T* lower = source.row<T>(lane.rows[1], block.slice, block.plane) + layout.offsetOf(lane.first);
         struct Pixels {
-            T first;
-            T second;
+            T upper;
+            T lower;
         };
-        anyTile.specialised([&](const Tile& tile) {
-            inBatches<8>(
-                lane.first, job.grid.width, lane.step,
-                [&](int x) {
-                    return Pixels{__ldcs(first + x * channels), __ldcs(second + x * channels)};
-                },
-                [&](int x, Pixels pixels) {
-                    tile.putSample(lane.line, placeOf(job, x), {float(pixels.first), float(pixels.second)});
-                });
-        });
+        lane.forEachSample<16>(
+            source.size.width,
+            [&](int by) {
+                return Pixels{__ldcs(upper + layout.offsetOf(by)), __ldcs(lower + layout.offsetOf(by))};
+            },
+            [&](int by, Pixels pixels) {
+                if constexpr (std::is_floating_point_v<T>) sum += pixels.upper * pixels.lower;
+                tile.putSample(lane.line, layout.placeOf(lane.first + by), {float(pixels.upper), float(pixels.lower)});
+            });
+    });
+    prefetchPixels(job, source);
+    return source.gaps == Gaps::Nearby && !isFinite(sum) ? 0 : source.size.width;
+}
+
+__device__ __forceinline__ void loadPixels(const RowJob& job, const Source& source) {
+    const RowBlock block(job);
+    const RowLane lane(job, block);
+    int done = 0;
+    visitTile(job.rows, [&](const auto& tile) { done = loadPlainPixels(job, lane, tile, source); });
+    GPUPROC_ROLLED
+    for (int x = firstFrom(lane, done); x < lane.end; x += gpu::kWarp) {
+        Complexf values{0, 0};
+        GPUPROC_ROLLED
+        for (int i = 0; i < lane.has[0] + lane.has[1]; ++i) {
+            const float value = source.at(x, i == 0 ? lane.rows[0] : lane.rows[1], block.slice, block.plane, job.grid);
+            values = i == 0 ? Complexf{value, 0} : Complexf{values.re, value};
+        }
+        visitTile(job.rows,
+                  [&](const auto& tile) { tile.putSample(lane.line, RowLayout<false>{job, 1}.placeOf(x), values); });
+    }
+}
+
+template <class AnyTile>
+__device__ __forceinline__ void storePlainPixels(const RowJob& job, const RowLane& lane, const AnyTile& tile,
+                                                 const Sink& sink) {
+    const RowBlock block(job);
+    const bool hasUpper = sink.holds(0, lane.rows[0], block.slice);
+    const bool hasLower = lane.has[1] && sink.holds(0, lane.rows[1], block.slice);
+    if (!hasUpper) return;  // the lower row comes first only where rows are folded, and then the image fills the grid
+    visitRows(job, tile, sink.image, [&](auto layout, auto pixel) {
+        using T = decltype(pixel);
+        T* upper = sink.row<T>(lane.rows[0], block.slice, block.plane) + layout.offsetOf(lane.first);
+        T* lower = sink.row<T>(lane.rows[1], block.slice, block.plane) + layout.offsetOf(lane.first);
+        lane.forEachSample<8>(
+            sink.size.width,
+            [&](int by) { return tile.takeSample(lane.line, layout.placeOf(lane.first + by)) * job.scale; },
+            [&](int by, Complexf values) {
+                __stcs(upper + layout.offsetOf(by), sink.pixelOf<T>(values.re));
+                if (hasLower) __stcs(lower + layout.offsetOf(by), sink.pixelOf<T>(values.im));
+            });
     });
 }
 
-__device__ __forceinline__ void storePixels(const RowJob& job, const RowGroup& group, const Tile& anyTile,
-                                            const Sink& sink) {
-    const RowLane lane(job, group, anyTile);
+__device__ __forceinline__ void storePixels(const RowJob& job, const Sink& sink) {
+    const RowBlock block(job);
+    const RowLane lane(job, block);
     if (!lane.has[0]) return;
-    const bool isPlain = sink.isPlain(job.grid);
-    const bool copies = group.plane == 0 && sink.hasOtherChannels();
+    const bool isPlain = sink.takesValuesAsTheyAre();
+    const bool copies = block.plane == 0 && sink.hasOtherChannels();
+    if (isPlain) visitTile(job.rows, [&](const auto& tile) { storePlainPixels(job, lane, tile, sink); });
+    if (isPlain && !copies) return;
     GPUPROC_ROLLED
-    for (int x = lane.first; x < job.grid.width && (copies || !isPlain); x += lane.step) {
-        const Complexf values = anyTile.takeSample(lane.line, placeOf(job, x)) * job.scale;
+    for (int x = lane.first; x < lane.end; x += gpu::kWarp) {
+        Complexf values;
+        visitTile(job.rows, [&](const auto& tile) {
+            values = tile.takeSample(lane.line, RowLayout<false>{job, 1}.placeOf(x)) * job.scale;
+        });
         GPUPROC_ROLLED
         for (int i = 0; i <= lane.has[1]; ++i) {
             const int y = i == 0 ? lane.rows[0] : lane.rows[1];
-            if (!isPlain) sink.put(x, y, group.slice, group.plane, i == 0 ? values.re : values.im);
-            if (copies) sink.copyOtherChannels(x, y, group.slice);
+            if (!isPlain) sink.put(x, y, block.slice, block.plane, i == 0 ? values.re : values.im);
+            if (copies) sink.copyOtherChannels(x, y, block.slice);
         }
     }
-    if (!isPlain) return;
-    visitImageDepth(sink.image.depth, [&](auto pixel) {
-        using T = decltype(pixel);
-        T* first = sink.row<T>(lane.rows[0], group.slice, group.plane);
-        T* second = sink.row<T>(lane.rows[1], group.slice, group.plane);
-        const unsigned channels = sink.image.channels;
-        anyTile.specialised([&](const Tile& tile) {
-            inBatches<4>(
-                lane.first, job.grid.width, lane.step,
-                [&](int x) { return tile.takeSample(lane.line, placeOf(job, x)) * job.scale; },
-                [&](int x, Complexf values) {
-                    __stcs(first + x * channels, sink.pixelOf<T>(values.re));
-                    if (lane.has[1]) __stcs(second + x * channels, sink.pixelOf<T>(values.im));
-                });
-        });
-    });
 }
 
 /// With a sink that has no image it runs forwards.
-template <Repertoire kRepertoire>
-__global__ void __launch_bounds__(mostThreads(kRepertoire == Repertoire::LargeRadices), 1)
+__global__ void __launch_bounds__(kMostThreads, 1)
     rowKernel(const __grid_constant__ RowJob job, const __grid_constant__ Source source,
               const __grid_constant__ Sink sink) {
-    const Tile tile(job.rows, true);
+    const LinePlan& plan = job.rows.plan;
     const bool forwards = sink.image.data == nullptr;
-    tile.clearPadding(job.rows.plan.paddedLength);
-    {
-        const RowGroup group(job, blockIdx.x);
-        gpu::awaitPredecessor();
-        if (forwards) {
-            loadPixels(job, group, tile, source);
-        } else {
-            prefetchSpectra(job);
-            tile.specialised([&](const Tile& known) { loadSpectra(job, group, known); });
-        }
-    }
-    tile.run<kRepertoire>(forwards ? tile.forward() : tile.inverse(), job.rows.chirpGain);
-    const RowGroup group(job, blockIdx.x);
+    if (plan.isPadded()) Tile<true>(job.rows).clearPadding(plan.paddedLength);
+    gpu::awaitPredecessor();
     if (forwards) {
-        tile.specialised([&](const Tile& known) { storeSpectra(job, group, known); });
+        loadPixels(job, source);
     } else {
-        storePixels(job, group, tile, sink);
+        visitTile(job.rows, [&](const auto& tile) { loadSpectra(job, tile); });
     }
-}
-
-void launchRows(gpu::StreamHandle stream, const RowJob& job, const Source& source, const Sink& sink) {
-    gpu::launch(job.rows.plan.hasLargeRadix() ? rowKernel<Repertoire::LargeRadices> : rowKernel<Repertoire::Convolving>,
-                gridOf(job), stream, job, source, sink);
+    runPasses<true>(job.rows, passesFor(plan, forwards), job.rows.chirpGain);
+    if (forwards) {
+        visitTile(job.rows, [&](const auto& tile) { storeSpectra(job, tile); });
+    } else {
+        storePixels(job, sink);
+    }
 }
 
 }  // namespace
 
 void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& source) {
-    launchRows(stream, job, source, {});
+    gpu::launch(rowKernel, gridOf(job), stream, job, source, Sink());
 }
 
-void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) { launchRows(stream, job, {}, sink); }
+void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) {
+    gpu::launch(rowKernel, gridOf(job), stream, job, Source(), sink);
+}
 
 }  // namespace cv::gpuproc::spectral

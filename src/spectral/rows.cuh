@@ -1,5 +1,5 @@
-// The row kernels. A block owns one group of rows of one plane, and transforms each pair of real rows as one complex
-// line. Pixels are read and written one by one, by neighbouring threads, so no pitch, alignment or depth is slower than
+// The row kernels. A block owns a few rows of one plane, and transforms each pair of real rows as one complex line.
+// Pixels are read and written one by one, by neighbouring threads, so no pitch, alignment or depth is slower than
 // another. Blocks of the same rows' planes run side by side, so interleaved channels meet in L2.
 #pragma once
 
@@ -10,124 +10,130 @@
 
 namespace cv::gpuproc::spectral {
 
-/// The rows of a block.
-struct RowGroup {
+/// The rows of this block, or of the one that is `later` blocks further down.
+struct RowBlock {
     int plane;
     int slice;
     int top;
-    float4* spectra;  ///< [bin][line]: the bins of a line's two rows.
 
-    __device__ __forceinline__ RowGroup(const RowJob& job, unsigned block) : plane(block % job.planes) {
-        const int group = block / job.planes % job.spectra.groups;
-        slice = block / job.planes / job.spectra.groups;
-        top = group << job.spectra.groupBits;
-        const size_t index = (size_t(plane) * job.grid.slices + slice) * job.spectra.groups + group;
-        spectra = reinterpret_cast<float4*>(job.spectra.values + index * job.spectra.groupValues());
+    __device__ __forceinline__ explicit RowBlock(const RowJob& job, int later = 0)
+        : plane(blockIdx.x), slice(blockIdx.z), top((blockIdx.y + later) << (job.rows.plan.lineBits + 1)) {}
+
+    /// Bin 0 of both rows of a line.
+    __device__ __forceinline__ float4* spectra(const RowJob& job, int line) const {
+        const int bits = job.spectra.groupBits;
+        const size_t group = (size_t(plane) * job.grid.slices + slice) * job.spectra.groups + (top >> bits);
+        return reinterpret_cast<float4*>(job.spectra.values + group * job.spectra.groupValues()) +
+               (top & ((1 << bits) - 1)) / 2 + line;
     }
 };
 
-/// A thread's share of the samples: every `step`-th of one line.
+inline gpu::Grid gridOf(const RowJob& job) {
+    const LinePlan& plan = job.rows.plan;
+    return {dim3(job.planes, divideUp(job.grid.height, 2 * plan.lines()), job.grid.slices), dim3(plan.threads),
+            plan.sharedBytes()};
+}
+
+/// A thread's share of the samples. Its warp has a run of one line, so its addresses differ by constants.
 struct RowLane {
     int first;
-    int step;
+    int end;
     Complexf* line;
     int rows[2];  ///< Past the last row, the last one again.
     bool has[2];
 
-    __device__ __forceinline__ RowLane(const RowJob& job, const RowGroup& group, const Tile& tile)
-        : step(blockDim.x >> job.rows.plan.lineBits) {
-        const int index = threadIdx.x / step;
-        first = threadIdx.x - index * step;
-        line = tile.line(index);
+    __device__ __forceinline__ RowLane(const RowJob& job, const RowBlock& block) {
+        const int warp = threadIdx.x / gpu::kWarp;
+        const int index = warp & (job.rows.plan.lines() - 1);
+        const int start = (warp >> job.rows.plan.lineBits) * job.warpShare;
+        first = start + threadIdx.x % gpu::kWarp;
+        end = lesser(start + job.warpShare, job.grid.width);
+        line = Tile<false>(job.rows).line(index);
         GPUPROC_UNROLL
         for (int i = 0; i < 2; ++i) {
-            const int row = group.top + 2 * index + i;
+            const int row = block.top + 2 * index + i;
             has[i] = row < job.grid.height;
             rows[i] = lesser(row, job.grid.height - 1);
             if (job.folds) rows[i] = unfolded(rows[i], job.grid.height);
         }
     }
+
+    /// Runs `use(distance, fetch(distance))` for the samples before `limit`, by their distance from `first`.
+    template <int Batch, class Fetch, class Use>
+    __device__ __forceinline__ void forEachSample(int limit, const Fetch& fetch, const Use& use) const {
+        inBatches<Batch>(
+            lesser(limit, end) - first, gpu::kWarp, [&](int i) { return fetch(i * gpu::kWarp); },
+            [&](int i, const auto& fetched) { use(i * gpu::kWarp, fetched); });
+    }
 };
 
 /// Parts each line's spectrum into those of its two rows, doubled.
-__device__ __forceinline__ void storeSpectra(const RowJob& job, const RowGroup& group, const Tile& tile) {
-    const LinePlan& plan = job.rows.plan;
-    const Complexf* line = tile.line(threadIdx.x & (plan.lines() - 1));
-    inBatches<4>(
-        threadIdx.x, (plan.length / 2 + 1) << plan.lineBits, blockDim.x,
-        [&](int at) {
-            const int k = at >> plan.lineBits;
-            const Complexf own = tile.takeBin(line, k);
-            const Complexf mirror = tile.takeBin(line, mirrorBin(k, plan.length));
-            return float4{own.re + mirror.re, own.im - mirror.im, own.im + mirror.im, mirror.re - own.re};
-        },
-        [&](int at, float4 bins) { group.spectra[at] = bins; });
+template <class AnyTile>
+__device__ __forceinline__ void storeSpectra(const RowJob& job, const AnyTile& tile) {
+    float4* spectra = RowBlock(job).spectra(job, tile.ownIndex());
+    const int binBits = job.spectra.groupBits - 1;
+    tile.template forEachBinPair<4>([&](int /*k*/, const auto& slots) { return slots.take(); },
+                                    [&](int k, const auto& /*slots*/, const BinPair& bins) {
+                                        const auto [own, mirror] = bins;
+                                        spectra[unsigned(k << binBits)] = {own.re + mirror.re, own.im - mirror.im,
+                                                                           own.im + mirror.im, mirror.re - own.re};
+                                    });
 }
 
 /// The reverse. Bins that are their own mirror count with their real part.
-__device__ __forceinline__ void loadSpectra(const RowJob& job, const RowGroup& group, const Tile& tile) {
-    const LinePlan& plan = job.rows.plan;
-    const int index = threadIdx.x & (plan.lines() - 1);
-    const bool hasSecond = group.top + 2 * index + 1 < job.grid.height;
-    Complexf* line = tile.line(index);
-    inBatches<8>(
-        threadIdx.x, (plan.length / 2 + 1) << plan.lineBits, blockDim.x,
-        [&](int at) { return __ldcg(group.spectra + at); },
-        [&](int at, float4 bins) {
-            const int k = at >> plan.lineBits;
-            const int mirror = mirrorBin(k, plan.length);
+template <class AnyTile>
+__device__ __forceinline__ void loadSpectra(const RowJob& job, const AnyTile& tile) {
+    const RowBlock block(job);
+    const float4* spectra = block.spectra(job, tile.ownIndex());
+    const int binBits = job.spectra.groupBits - 1;
+    const bool hasSecond = block.top + 2 * tile.ownIndex() + 1 < job.grid.height;
+    tile.template forEachBinPair<8>(
+        [&](int k, const auto& /*slots*/) { return __ldcg(spectra + unsigned(k << binBits)); },
+        [&](int /*k*/, const auto& slots, float4 bins) {
             if (!hasSecond) bins.z = bins.w = 0;
-            if (mirror == k) bins.y = bins.w = 0;
-            tile.putBin(line, k, {bins.x - bins.w, bins.y + bins.z});
-            tile.putBin(line, mirror, {bins.x + bins.w, bins.z - bins.y});
+            if (slots.own == slots.mirror) bins.y = bins.w = 0;
+            slots.put({{bins.x - bins.w, bins.y + bins.z}, {bins.x + bins.w, bins.z - bins.y}});
         });
-}
-
-__device__ __forceinline__ void prefetchSpectra(const RowJob& job) {
-    if (threadIdx.x != 0 || job.ahead == 0 || blockIdx.x + job.ahead >= job.blocks()) return;
-    gpu::prefetchToL2(RowGroup(job, blockIdx.x + job.ahead).spectra, int(job.spectra.groupValues() * sizeof(Complexf)));
+    const RowBlock later(job, job.ahead);
+    if (threadIdx.x == 0 && job.ahead != 0 && later.top < job.grid.height && later.top % (2 << binBits) == 0)
+        gpu::prefetchToL2(later.spectra(job, 0), int(job.spectra.groupValues() * sizeof(Complexf)));
 }
 
 template <class Update>
-__device__ __forceinline__ void updateSamples(const RowJob& job, const RowGroup& group, const Tile& tile,
-                                              const Update& update) {
-    const RowLane lane(job, group, tile);
-    const GridPoint starts[2] = {GridPoint::at(job.grid, 0, group.slice * job.grid.height + lane.rows[0], group.plane),
-                                 GridPoint::at(job.grid, 0, group.slice * job.grid.height + lane.rows[1], group.plane)};
+__device__ __forceinline__ void updateSamples(const RowJob& job, const Tile<false>& tile, const Update& update) {
+    const RowBlock block(job);
+    const RowLane lane(job, block);
+    const int top = block.slice * job.grid.height;
+    const GridPoint starts[2] = {GridPoint::at(job.grid, lane.first, top + lane.rows[0], block.plane),
+                                 GridPoint::at(job.grid, lane.first, top + lane.rows[1], block.plane)};
     struct Inputs {
         typename Update::Inputs of[2];
     };
-    inBatches<Update::kBatch>(
-        lane.first, job.grid.width, lane.step,
-        [&](int x) {
-            return Inputs{{update.fetch(starts[0].right(x)), update.fetch(starts[1].right(x))}};
+    lane.forEachSample<Update::kBatch>(
+        lane.has[0] ? job.grid.width : 0,
+        [&](int by) {
+            return Inputs{{update.fetch(starts[0].right(by)), update.fetch(starts[1].right(by))}};
         },
-        [&](int x, const Inputs& inputs) {
-            const Complexf values = tile.takeSample(lane.line, x) * job.scale;
-            tile.putSample(lane.line, x,
-                           {lane.has[0] ? update(starts[0].right(x), values.re, inputs.of[0]) : 0,
-                            lane.has[1] ? update(starts[1].right(x), values.im, inputs.of[1]) : 0});
+        [&](int by, const Inputs& inputs) {
+            const Complexf values = tile.takeSample(lane.line, lane.first + by) * job.scale;
+            tile.putSample(lane.line, lane.first + by,
+                           {update(starts[0].right(by), values.re, inputs.of[0]),
+                            lane.has[1] ? update(starts[1].right(by), values.im, inputs.of[1]) : 0});
         });
 }
 
 template <class Update>
-__global__ void __launch_bounds__(mostThreads(false), 1)
+__global__ void __launch_bounds__(kMostThreads, 1)
     updateRowsKernel(const __grid_constant__ RowJob job, const __grid_constant__ Update update) {
-    const RowGroup group(job, blockIdx.x);
-    const Tile tile(job.rows, false);
+    const Tile<false> tile(job.rows);
     gpu::awaitPredecessor();
-    prefetchSpectra(job);
-    loadSpectra(job, group, tile);
+    loadSpectra(job, tile);
     GPUPROC_ROLLED
     for (int round = 0; round < 2; ++round) {
-        if (round == 1) updateSamples(job, group, tile, update);
-        tile.run<Repertoire::Exact>(round == 0 ? Passes::Backward : Passes::Forward, {});
+        if (round == 1) updateSamples(job, tile, update);
+        runPasses<false>(job.rows, round == 0 ? Passes::Backward : Passes::Forward, {});
     }
-    storeSpectra(job, group, tile);
-}
-
-inline gpu::Grid gridOf(const RowJob& job) {
-    return {dim3(job.blocks()), dim3(job.rows.plan.threads), job.rows.plan.sharedBytes()};
+    storeSpectra(job, tile);
 }
 
 template <class Update>

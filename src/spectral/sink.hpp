@@ -19,7 +19,8 @@ struct Sink : Planes {
     Sink(const Planes& planes) : Planes(planes) {}
 
     /// Whether each pixel is just a capped value, so that rows can be written by a loop for their depth.
-    GPUPROC_HD bool isPlain(const Extent& grid) const { return fills(grid) && !units && !mask.data && !chequered; }
+    GPUPROC_HD bool takesValuesAsTheyAre() const { return !units && !mask.data && !chequered; }
+    GPUPROC_HD bool isPlain(const Extent& grid) const { return takesValuesAsTheyAre() && fills(grid); }
 
     template <class T>
     GPUPROC_HD T pixelOf(float value) const {

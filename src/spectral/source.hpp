@@ -62,10 +62,13 @@ struct Source : Planes {
     Source() = default;
     Source(const Planes& planes) : Planes(planes) {}
 
-    /// Whether each value is just a pixel's, so that rows can be read by a loop for their depth.
+    /// Whether a finite pixel's value is its point's, so that rows can be read by a loop for their depth.
+    GPUPROC_HD bool takesPixelsAsTheyAre() const {
+        return !centred && gaps != Gaps::Masked && window == Window::None && !units && image.depth != k64F;
+    }
+    /// Whether that holds for every point.
     GPUPROC_HD bool isPlain(const Extent& grid) const {
-        return fills(grid) && !centred && (gaps == Gaps::Kept || (gaps == Gaps::Nearby && image.depth != k32F)) &&
-               window == Window::None && !units && image.depth != k64F;
+        return takesPixelsAsTheyAre() && fills(grid) && (gaps == Gaps::Kept || image.depth != k32F);
     }
 
     GPUPROC_HD float at(int x, int y, int z, int plane, const Extent& grid) const {

@@ -139,7 +139,7 @@ struct MixCosines {
         auto& mirroredBin = spectra.at<Complex<float>>(x, top + mirrorBin(y, gain.height));
         Complex<float> own = ownBin;
         Complex<float> mirror = mirroredBin;
-        gain.mix(x, y, gain.across(x), scale, own, mirror);
+        gain.mix(gain.around(x, y), y, gain.across(x), scale, own, mirror);
         mirroredBin = mirror;
         ownBin = own;
     }

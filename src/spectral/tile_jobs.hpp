@@ -8,11 +8,11 @@
 
 namespace cv::gpuproc::spectral {
 
-/// An array [plane][slice][group][bin][row of the group]. A block of the row kernel owns a group and so moves one run
-/// of memory, while a block of the column kernel finds whole sectors even if it owns only a column or two.
+/// An array [plane][slice][group][bin][row of the group]. The row kernel moves long runs of it, while a block of the
+/// column kernel finds whole sectors even if it owns only a column or two.
 struct RowSpectra {
     Complex<float>* values = nullptr;
-    int groupBits = 0;  ///< A group has 2^groupBits rows.
+    int groupBits = 0;  ///< A group has 2^groupBits rows: at least those of a block of the row kernel.
     int groups = 0;     ///< In a slice.
     int pitch = 0;      ///< Bins of a row, with zeros up to a whole tile of columns.
 
@@ -20,18 +20,35 @@ struct RowSpectra {
     GPUPROC_HD size_t sliceValues() const { return groupValues() * groups; }
 };
 
-/// A gain in the order of a LinePlan's last pass: [value of a butterfly][butterfly]. Imaginary parts follow the real.
+/// A gain in the order in which warps meet it in a LinePlan's last pass:
+/// [32 butterflies][real or imaginary part][value of a butterfly][butterfly of the 32].
 struct TileGain {
+    static constexpr int kLanes = 32;
+
     const float* values = nullptr;
     float imaginarySign = 0;  ///< 0 for a real gain, and -1 for a complex one's conjugate.
+    bool isPerLine = true;    ///< Or else a block's lines share one line's butterflies.
+
+    GPUPROC_HD int parts() const { return imaginarySign == 0 ? 1 : 2; }
+    /// Of a butterfly's first value.
+    GPUPROC_HD int indexOf(int butterfly, int radix) const {
+        return (butterfly & -kLanes) * parts() * radix + (butterfly & (kLanes - 1));
+    }
+    GPUPROC_HD int size(int butterflies, int radix) const { return indexOf(roundUp(butterflies, kLanes), radix); }
+};
+
+/// For a prime p with the generator g, the i-th step has g^i mod p and exp(-2πi g^i / p).
+struct PrimeStep {
+    Complex<float> root;
+    int power;
 };
 
 /// A LinePlan with its tables on the GPU.
 struct LineTransform {
     LinePlan plan;
-    const uint16_t* binSlots = nullptr;  ///< Where each bin is once the line has been transformed.
-    /// Only for a padded line: exp(-iπ n² / length), and the spectrum of its conjugate.
-    const Complex<float>* chirp = nullptr;
+    const PrimeStep* primeSteps[kMaxPasses] = {};  ///< For the passes over kLargestRadix.
+    /// Only for a padded line: 2^64 / (2 length), and the spectrum of the chirp's conjugate.
+    uint64_t chirpRate = 0;
     TileGain chirpGain;
 };
 
@@ -42,16 +59,15 @@ struct RowJob {
     int planes = 0;
     bool folds = false;  ///< See spectral/cosine.hpp.
     float scale = 1;     ///< Of an inverse transform.
-    int ahead = 0;       ///< A block has L2 fetch the input of the block this many after it.
-
-    GPUPROC_HD unsigned blocks() const { return unsigned(planes) * grid.slices * spectra.groups; }
+    int ahead = 0;       ///< A block has L2 fetch the input of the block this many further down.
+    int warpShare = 0;   ///< The samples of a line that one warp moves.
 };
 
 void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& source);
 void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink);
 
-/// An inverse transform, a step of spectral/steps.hpp's kind and a forward transform, for rows that have neither
-/// padding nor a large radix. GPUPROC_UPDATE from spectral/rows.cuh makes its kernel.
+/// An inverse transform, a step of spectral/steps.hpp's kind and a forward transform, for rows that have no
+/// padding. GPUPROC_UPDATE from spectral/rows.cuh makes its kernel.
 template <class Update>
 void updateRows(gpu::StreamHandle stream, const RowJob& job, const Update& update);
 
@@ -70,18 +86,24 @@ struct ColumnJob {
     Extent grid;
     bool alongSlices = false;
     int tiles = 0;   ///< Across a slice, or along slices across a plane.
-    int sheets = 0;  ///< Those slices or planes.
-    int ahead = 0;
+    int planes = 0;
+    int ahead = 0;   ///< A block has L2 fetch the input of the tile this many further on.
+    int bandBits = 7;
+    bool prefetchesGain = true;
+    /// A column's values lie in runs of 2^runBits, with `runGap` other values between.
+    int runBits = 0;
+    unsigned runGap = 0;
 
     ColumnWork work = ColumnWork::Filter;
     View half;        ///< A half spectrum in its natural order.
     float scale = 1;  ///< Of the result, except that a filter's is in its gain.
     TileGain gain;
-    int gainSheets = 1;  ///< 1 if all planes share the gain.
+    int gainPlanes = 1;  ///< 1 if all planes share the gain.
     CosineGain cosines;
 
-    GPUPROC_HD int runBits() const { return alongSlices ? 0 : spectra.groupBits; }
-    GPUPROC_HD int tileValues() const { return columns.plan.paddedLength << columns.plan.lineBits; }
+    GPUPROC_HD int gainValuesPerTile() const {
+        return gain.size(columns.plan.lastPass().butterflies << columns.plan.lineBits, columns.plan.lastPass().radix);
+    }
 };
 
 void runColumns(gpu::StreamHandle stream, const ColumnJob& job);

@@ -1,78 +1,47 @@
 #include "spectral/tile_plans.hpp"
 
-#include <functional>
-#include <numeric>
-
 namespace cv::gpuproc::spectral {
 namespace {
 
-struct Axis {
-    Axis(int side, const gpu::DeviceLimits& device, RadixChoice choice = RadixChoice::Any) : length(side) {
-        // A sixteenth of shared memory is left for the gaps against bank conflicts.
-        const int longest = device.sharedBytesPerBlock / int(sizeof(Complex<float>)) * 63 / 64;
-        if (side > 1) radices = chooseRadices(side, longest, choice);
-    }
+constexpr int kWarp = 32;
 
-    int paddedLength() const { return std::accumulate(radices.begin(), radices.end(), 1, std::multiplies<>()); }
-
-    int length;
-    std::vector<int> radices;
-};
-
-struct Axes {
-    Axes(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device)
-        : across(shape.width, device, purpose == Purpose::Iterate ? RadixChoice::SmallIfPossible : RadixChoice::Any),
-          down(shape.height, device),
-          through(shape.slices, device) {}
-
-    bool fit() const {
-        return !across.radices.empty() && !down.radices.empty() && (through.length == 1 || !through.radices.empty());
-    }
-
-    Axis across;
-    Axis down;
-    Axis through;
-};
-
-/// The most lines, as a power of two up to `mostBits`, whose values stay within `values`.
-int bitsWithin(const Axis& axis, int values, int mostBits) {
-    int bits = 0;
-    while (bits < mostBits && axis.paddedLength() << (bits + 1) <= values) ++bits;
-    return bits;
+std::vector<int> radicesFor(int length, LineUse use, const gpu::DeviceLimits& device) {
+    // A little of shared memory is left for the gaps against bank conflicts.
+    const int longest = device.sharedBytesPerBlock / int(sizeof(Complex<float>)) * 63 / 64;
+    return length > 1 ? chooseRadices(length, longest, use) : std::vector<int>();
 }
 
-std::optional<TilePlans> layOut(const Shape& shape, const Axes& axes, const gpu::DeviceLimits& device, int rowBits,
-                                int columnBits) {
-    const int groupBits = rowBits + 1;
-    const auto rows = planLines(shape.width, axes.across.radices, rowBits, 4, device);
-    const auto columns = planLines(shape.height, axes.down.radices, columnBits, groupBits, device);
-    if (!rows || !columns) return {};
-    TilePlans plans{
-        *rows,
-        *columns,
-        {},
-        {nullptr, groupBits, divideUp(shape.height, 1 << groupBits), roundUp(shape.halfWidth(), 1 << columnBits)}};
-    if (shape.slices == 1) return plans;
-    const int sliceBits = bitsWithin(axes.through, 4096, kWidestTileBits + 1);
-    plans.spectra.pitch = roundUp(plans.spectra.pitch, 1 << greater(sliceBits - groupBits, 0));
-    plans.slices = planLines(shape.slices, axes.through.radices, sliceBits, 0, device);
-    return plans.slices ? std::optional(plans) : std::nullopt;
+std::optional<LinePlan> withThreads(std::optional<LinePlan> plan, int multiple, const gpu::DeviceLimits& device) {
+    if (!plan) return {};
+    constexpr int kReservedBytes = 1024;  // of shared memory, by the driver for each block
+    const int blocks = lesser((device.sharedBytesPerBlock + kReservedBytes) / (int(plan->sharedBytes()) + kReservedBytes), 6);
+    plan->threads = greater(kMostThreads / blocks / multiple, 1) * multiple;
+    return plan;
 }
 
 }  // namespace
 
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device, int rowBits,
-                                   int columnBits) {
-    const Axes axes(shape, purpose, device);
-    return axes.fit() ? layOut(shape, axes, device, rowBits, columnBits) : std::nullopt;
+                                   int columnBits, int groupBits) {
+    const LineUse lastUse = purpose == Purpose::Filter || purpose == Purpose::Iterate ? LineUse::Filter : LineUse::Transform;
+    const auto plan = [&](int length, LineUse use, int bits, int multiple) {
+        return withThreads(planLines(length, radicesFor(length, use, device), bits, device), multiple, device);
+    };
+    const auto rows = plan(shape.width, LineUse::Transform, rowBits, kWarp << rowBits);
+    const auto columns = plan(shape.height, shape.slices == 1 ? lastUse : LineUse::Transform, columnBits, kWarp);
+    if (!rows || !columns) return {};
+    TilePlans plans{*rows, *columns, {},
+        {nullptr, groupBits, divideUp(shape.height, 1 << groupBits), roundUp(shape.halfWidth(), 1 << columnBits)}};
+    if (shape.slices == 1) return plans;
+    const int sliceBits = shape.slices <= 128 ? 5 : shape.slices <= 512 ? 3 : 1;
+    plans.spectra.pitch = roundUp(plans.spectra.pitch, 1 << greater(sliceBits - groupBits, 0));
+    plans.slices = plan(shape.slices, lastUse, sliceBits, kWarp);
+    return plans.slices ? std::optional(plans) : std::nullopt;
 }
 
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device) {
-    const Axes axes(shape, purpose, device);
-    if (!axes.fit()) return {};
-    const int fitting = device.sharedBytesPerBlock / 9;
-    return layOut(shape, axes, device, bitsWithin(axes.across, 4096, 2),
-                  bitsWithin(axes.down, lesser(fitting, 9000), 2));
+    const int rowBits = shape.width < 1000 ? 1 : 0;
+    return planTiles(shape, purpose, device, rowBits, shape.height < 1500 ? 2 : shape.height < 3000 ? 1 : 0, rowBits + 1);
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -7,8 +7,9 @@ namespace cv::gpuproc::spectral {
 
 enum class Purpose {
     Filter,
-    Iterate,  ///< Pipeline::update will be called.
-    Cosines,  ///< Images are folded, for a CosineGain. There are no slices.
+    Iterate,    ///< Pipeline::update will be called.
+    Cosines,    ///< Images are folded, for a CosineGain. There are no slices.
+    Transform,  ///< Spectra are emitted and absorbed, rather than filtered.
 };
 
 struct TilePlans {
@@ -16,16 +17,17 @@ struct TilePlans {
     LinePlan columns;
     std::optional<LinePlan> slices;
     RowSpectra spectra;  ///< With no memory yet.
+    int rowsAhead = 0;
+    int columnsAhead = 0;
+    int bandBits = 7;
+    bool prefetchesGain = true;
 };
 
 /// Returns nothing for a shape with a side of 1, or whose lines do not fit in shared memory.
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device);
 
-/// The same with 2^rowBits pairs of rows and 2^columnBits columns to a block, which add up to at most kWidestTileBits.
+/// The same with 2^rowBits pairs of rows and 2^columnBits columns to a block, and 2^groupBits rows to a group.
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device, int rowBits,
-                                   int columnBits);
-
-/// A warp spans a tile's width: its columns, each with a group's rows.
-inline constexpr int kWidestTileBits = 4;
+                                   int columnBits, int groupBits);
 
 }  // namespace cv::gpuproc::spectral

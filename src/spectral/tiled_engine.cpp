@@ -1,20 +1,53 @@
+#include "spectral/butterflies.hpp"
 #include "spectral/chirp.hpp"
 #include "spectral/engine.hpp"
 
 namespace cv::gpuproc::spectral {
 namespace {
 
+/// As many as spectral/prime_pass.cuh reads.
+std::vector<PrimeStep> primeSteps(int prime) {
+    const auto generates = [&](int candidate) {
+        int order = 1;
+        for (int power = candidate; power != 1; power = power * candidate % prime) ++order;
+        return order == prime - 1;
+    };
+    int generator = 2;
+    while (!generates(generator)) ++generator;
+    std::vector<PrimeStep> steps(prime / 2 + teamSize(prime) * kPairsPerThread);
+    int power = 1;
+    for (PrimeStep& step : steps) {
+        step = {narrowed<float>(rootOfUnity(power, prime)), power};
+        power = power * generator % prime;
+    }
+    return steps;
+}
+
+std::vector<float> chirpGain(const LinePlan& plan, const TileGain& layout) {
+    const Chirp chirp(plan.length, plan.paddedLength);
+    const LinePass& pass = plan.lastPass();
+    std::vector<float> gain(layout.size(pass.butterflies, pass.radix));
+    for (int k = 0; k < plan.paddedLength; ++k) {
+        const int index = layout.indexOf(k % pass.butterflies, pass.radix) + k / pass.butterflies * TileGain::kLanes;
+        gain[index] = float(chirp.gain[k].re);
+        gain[index + pass.radix * TileGain::kLanes] = float(chirp.gain[k].im);
+    }
+    return gain;
+}
+
 /// A LineTransform and the memory of its tables.
 class LineTables {
 public:
-    LineTables(const Site& site, const LinePlan& plan) : transform_{plan, nullptr, nullptr, {}} {
-        if (plan.isPadded()) {
-            makeChirp(site, plan);
-            return;
+    LineTables(const Site& site, const LinePlan& plan) {
+        transform_.plan = plan;
+        for (int pass = 0; pass < plan.passCount; ++pass) {
+            if (plan.passes[pass].radix > kLargestRadix)
+                transform_.primeSteps[pass] = keep(site, primeSteps(plan.passes[pass].radix));
         }
-        std::vector<uint16_t> slots(plan.length);
-        for (int k = 0; k < plan.length; ++k) slots[k] = uint16_t(plan.slotOfBin(k));
-        transform_.binSlots = keep(site, slots);
+        if (!plan.isPadded()) return;
+        transform_.chirpRate = (uint64_t{1} << 63) / plan.length;
+        transform_.chirpGain = {nullptr, 1, false};
+        transform_.chirpGain.values = keep(site, chirpGain(plan, transform_.chirpGain));
     }
 
     const LineTransform& transform() const { return transform_; }
@@ -33,28 +66,6 @@ private:
         return table.data<T>();
     }
 
-    void makeChirp(const Site& site, const LinePlan& plan) {
-        const Chirp chirp(plan.length, plan.paddedLength);
-        std::vector<Complex<float>> values(plan.length);
-        std::transform(chirp.values.begin(), chirp.values.end(), values.begin(), narrowed<float>);
-
-        std::vector<int> binInSlot(plan.linePitch);
-        for (int k = 0; k < plan.paddedLength; ++k) binInSlot[plan.slotOfBin(k)] = k;
-        const int radix = int(plan.lastPass().radix.value);
-        const int butterflies = plan.lastPass().butterflies;
-        std::vector<float> gain(size_t{2} * radix * butterflies);
-        for (int index = 0; index < butterflies; ++index) {
-            const unsigned slot = plan.place(plan.passCount - 1, index).slot % plan.linePitch;
-            for (int q = 0; q < radix; ++q) {
-                const Complex<double> bin = chirp.gain[binInSlot[slot + q]];
-                gain[index + q * butterflies] = float(bin.re);
-                gain[index + (radix + q) * butterflies] = float(bin.im);
-            }
-        }
-        transform_.chirp = keep(site, values);
-        transform_.chirpGain = {keep(site, gain), 1};
-    }
-
     LineTransform transform_;
     std::vector<Buffer> tables_;
 };
@@ -64,6 +75,7 @@ class TiledEngine final : public Pipeline::Engine {
 public:
     TiledEngine(const Site& site, const Shape& shape, Purpose purpose, const TilePlans& plans)
         : shape_(shape),
+          plans_(plans),
           folds_(purpose == Purpose::Cosines),
           rows_(site, plans.rows),
           columns_(site, plans.columns),
@@ -82,12 +94,12 @@ public:
 
     size_t gainValues() const override {
         const ColumnJob job = lastAxis(ColumnWork::Filter);
-        return size_t(job.tiles) * job.tileValues();
+        return size_t(job.tiles) * job.gainValuesPerTile();
     }
 
     void setGain(const Site& site, const View& response, Gain& gain) const override {
         ColumnJob job = withGain(lastAxis(ColumnWork::ArrangeGain), gain, GainUse::Plain);
-        job.sheets = gain.planes;
+        job.planes = gain.planes;
         job.half = response;
         job.scale = float(1.0 / job.columns.plan.paddedLength / (slices_ ? shape_.height : 1));
         runColumns(site.stream, job);
@@ -131,7 +143,7 @@ public:
     }
 
     bool updatesRows() const override {
-        return !rows_.transform().plan.isPadded() && !rows_.transform().plan.hasLargeRadix();
+        return !rows_.transform().plan.isPadded();
     }
 
     RowJob beginUpdate() override {
@@ -143,7 +155,9 @@ public:
 private:
     RowJob rowJob() const {
         const LineTransform& rows = rows_.transform();
-        return {rows, spectra_, shape_.extent(), planes_, folds_, float(inverseScale_), rows.plan.blocksAtOnce};
+        constexpr int kWarp = 32;
+        const int warpShare = divideUp(shape_.width, rows.plan.threads >> rows.plan.lineBits) * kWarp;
+        return {rows, spectra_, shape_.extent(), planes_, folds_, float(inverseScale_), plans_.rowsAhead, warpShare};
     }
 
     ColumnJob columnJob(const LineTransform& lines, bool alongSlices, ColumnWork work) const {
@@ -153,8 +167,12 @@ private:
         job.grid = shape_.extent();
         job.alongSlices = alongSlices;
         job.tiles = int((alongSlices ? spectra_.sliceValues() : spectra_.pitch) >> lines.plan.lineBits);
-        job.sheets = planes_ * (alongSlices ? 1 : shape_.slices);
-        job.ahead = lines.plan.blocksAtOnce;
+        job.planes = planes_;
+        job.ahead = plans_.columnsAhead;
+        job.bandBits = plans_.bandBits;
+        job.prefetchesGain = plans_.prefetchesGain;
+        job.runBits = alongSlices ? 0 : spectra_.groupBits;
+        job.runGap = unsigned(alongSlices ? spectra_.sliceValues() : spectra_.groupValues()) - (1 << job.runBits);
         job.work = work;
         return job;
     }
@@ -166,11 +184,12 @@ private:
 
     static ColumnJob withGain(ColumnJob job, const Gain& gain, GainUse use) {
         job.gain = {gain.values.data<float>(), !gain.isComplex ? 0.F : use == GainUse::Conjugate ? -1.F : 1.F};
-        job.gainSheets = gain.planes;
+        job.gainPlanes = gain.planes;
         return job;
     }
 
     Shape shape_;
+    TilePlans plans_;
     bool folds_;
     LineTables rows_;
     LineTables columns_;

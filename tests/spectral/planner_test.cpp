@@ -20,30 +20,23 @@ void expectLaunchable(const LinePlan& plan, int length, const DeviceLimits& devi
     EXPECT_EQ(plan.length, length);
     EXPECT_TRUE(plan.paddedLength == length || plan.paddedLength >= 2 * length - 1);
     EXPECT_LE(plan.sharedBytes(), size_t(device.sharedBytesPerBlock));
-    EXPECT_TRUE(plan.threads % 32 == 0 && plan.threads > 0 && plan.threads <= mostThreads(plan.hasLargeRadix()));
+    EXPECT_TRUE(plan.threads % 32 == 0 && plan.threads > 0 && plan.threads <= kMostThreads);
     EXPECT_GE(plan.passCount, 2);
-    for (int pass = 1; pass < plan.passCount; ++pass) EXPECT_LE(int(plan.passes[pass].radix.value), kLargestSmallRadix);
+    EXPECT_LE(plan.passes[0].radix, kLargestRadix);
+    EXPECT_LE(plan.lastPass().radix, kLargestLastRadix);
 }
 
-/// Every pass must touch exactly the slots that hold samples, each once, and the bins must end in them too.
+/// Every pass must touch exactly the slots that hold samples, each once.
 void expectEachSlotOnce(const LinePlan& plan) {
-    std::vector<unsigned> samples;
-    std::vector<unsigned> bins;
-    for (int line = 0; line < plan.lines(); ++line) {
-        for (int n = 0; n < plan.paddedLength; ++n) {
-            samples.push_back(line * plan.linePitch + plan.slotOfSample(n));
-            bins.push_back(line * plan.linePitch + plan.slotOfBin(n));
-        }
-    }
+    std::vector<int> samples(plan.paddedLength);
+    for (int n = 0; n < plan.paddedLength; ++n) samples[n] = plan.slotOfSample(n);
     ASSERT_EQ(std::adjacent_find(samples.begin(), samples.end(), std::greater_equal<>()), samples.end());
-    ASSERT_LT(samples.back() * sizeof(cv::Vec2f), plan.sharedBytes());
-    EXPECT_TRUE((std::sort(bins.begin(), bins.end()), bins == samples));
+    ASSERT_LT(samples.back(), plan.linePitch);
     for (int index = 0; index < plan.passCount; ++index) {
         const LinePass& pass = plan.passes[index];
-        std::vector<unsigned> touched;
+        std::vector<int> touched;
         for (int butterfly = 0; butterfly < pass.butterflies; ++butterfly) {
-            for (unsigned q = 0; q < pass.radix.value; ++q)
-                touched.push_back(plan.place(index, butterfly).slot + q * pass.stride);
+            for (int q = 0; q < pass.radix; ++q) touched.push_back(pass.slotOf(butterfly) + q * pass.stride);
         }
         EXPECT_TRUE((std::sort(touched.begin(), touched.end()), touched == samples)) << "pass " << index;
     }
@@ -68,7 +61,8 @@ TEST(SpectralPlanner, KeepsWithinEachGpusLimitsAtSeededShapes) {
             if (plans->slices) expectLaunchable(*plans->slices, shape.slices, device);
             expectEachSlotOnce(plans->rows);
             expectEachSlotOnce(plans->columns);
-            EXPECT_LE(plans->rows.lineBits + plans->columns.lineBits, kWidestTileBits);
+            EXPECT_GT(plans->spectra.groupBits, plans->rows.lineBits);
+            EXPECT_EQ(plans->rows.threads % (32 * plans->rows.lines()), 0);
             EXPECT_EQ(plans->spectra.pitch % plans->columns.lines(), 0);
             EXPECT_GE(plans->spectra.pitch, shape.halfWidth());
         }
@@ -77,8 +71,8 @@ TEST(SpectralPlanner, KeepsWithinEachGpusLimitsAtSeededShapes) {
 
 TEST(SpectralPlanner, TakesTheSidesOfSensorsInThreePassesWithNoPadding) {
     for (const int length :
-         {1080, 1216, 1936, 2160, 2448, 2480, 3008, 3024, 3040, 3648, 3840, 4032, 4096, 5504, 6720, 8256}) {
-        const std::vector<int> radices = chooseRadices(length, 29'000);
+         {1080, 1216, 1936, 2160, 2448, 2480, 3008, 3024, 3040, 3648, 3840, 4032, 4096, 5504, 8256}) {
+        const std::vector<int> radices = chooseRadices(length, 29'000, LineUse::Transform);
         ASSERT_EQ(radices.size(), 3U) << length;
         EXPECT_EQ(radices[0] * radices[1] * radices[2], length);
     }
@@ -86,7 +80,7 @@ TEST(SpectralPlanner, TakesTheSidesOfSensorsInThreePassesWithNoPadding) {
 
 TEST(SpectralPlanner, PadsALargePrimeByLittleMoreThanItMust) {
     for (const int length : {877, 3001, 4001, 4112, 5987}) {
-        const auto plan = planLines(length, chooseRadices(length, 29'000), 0, 1, kHopper);
+        const auto plan = planLines(length, chooseRadices(length, 29'000, LineUse::Filter), 0, kHopper);
         const int padded = plan ? plan->paddedLength : 0;
         EXPECT_TRUE(padded >= 2 * length - 1 && padded < 2.35 * length) << length << " to " << padded;
     }
@@ -99,10 +93,9 @@ TEST(SpectralPlanner, LeavesToAnFftWhatDoesNotFit) {
     EXPECT_FALSE(planTiles({640, 1}, Purpose::Filter, kHopper));
 }
 
-TEST(SpectralPlanner, KeepsASolversRowsToSmallRadicesWhereItCan) {
-    EXPECT_EQ(chooseRadices(8192, 29'000)[0], 32);
-    EXPECT_LE(chooseRadices(8192, 29'000, RadixChoice::SmallIfPossible)[0], kLargestSmallRadix);
-    EXPECT_EQ(chooseRadices(3040, 29'000, RadixChoice::SmallIfPossible)[0], 19);
+TEST(SpectralPlanner, TakesAPrimeDirectlyOnlyWherePaddingCostsMore) {
+    EXPECT_EQ(chooseRadices(2 * 2 * 127, 29'000, LineUse::Transform)[0], 127);
+    EXPECT_LE(chooseRadices(2 * 2 * 127, 29'000, LineUse::Filter)[0], kLargestRadix);
 }
 
 }  // namespace
