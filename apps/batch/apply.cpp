@@ -102,7 +102,13 @@ Applied applyOperation(const Operation& operation, Image input, const Request& r
         samples.noData.reset();
         samples.palette = {};
     }
-    if (samples.noData) samples.noData = noDataAs(*samples.type, *samples.noData, scale, !outcome.holes.empty());
+    if (const std::optional<double> old = samples.noData; old && samples.type != &inputType) {
+        samples.noData = noDataAs(*samples.type, *old, scale, !outcome.holes.empty());
+        if (!samples.type->holds(*old)) {
+            outcome.notes.add(text(samples.type->name, " cannot hold the no-data value ", *old, ", which ",
+                                   samples.noData ? text("becomes ", *samples.noData) : "no pixel has"));
+        }
+    }
     if (samples.type->kind == SampleType::Float && inputType.kind != SampleType::Float) result.storage.predicts = false;
     if (inputType.depth > CV_16S && inputType.depth != CV_32F && outcome.image.depth() == CV_32F) {
         outcome.notes.add(text("the ", inputType.name, " values were computed as 32-bit floats, with 7 digits"));

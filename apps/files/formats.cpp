@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "files/metadata/xmp.hpp"
 #include "files/pixels.hpp"
 #include "text/parse.hpp"
 #include "text/text.hpp"
@@ -108,6 +109,7 @@ bool hasOwnGamma(const Metadata& metadata) {
 void fitMetadata(const Format& format, Image& image, Notes& notes) {
     Metadata& metadata = image.metadata;
     for (const std::string& unread : metadata.unread) notes.add("not kept: " + unread);
+    setXmpSize(metadata.xmp, image.pixels.size());
     constexpr size_t kSpaceOffset = 16;
     const std::string space = metadata.profile.substr(std::min(kSpaceOffset, metadata.profile.size()), 4);
     if (space == "CMYK" || space == "Lab " || (space == "GRAY" && image.samples.color)) {

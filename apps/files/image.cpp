@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "files/holes.hpp"
 #include "files/pixels.hpp"
 
 namespace app {
@@ -69,12 +70,8 @@ void Image::dropAlpha() {
 
 void Image::applyPalette() {
     if (!samples.palette) return;
-    Palette palette = std::exchange(samples.palette, {});
-    palette.colors.resize(256, {0, 0, 0, UINT16_MAX});
-    // Among colours a hole has no value of its own, so it becomes transparent.
-    const std::optional<double> noData = std::exchange(samples.noData, {});
-    if (noData && samples.type->holds(*noData)) palette.colors[static_cast<size_t>(*noData)][3] = 0;
-
+    const Palette palette = std::exchange(samples.palette, {});
+    const cv::Mat holes = selectBands(findHoles(*this), {0, 1});
     const bool addsAlpha = !samples.alpha && !palette.isOpaque();
     const std::vector<cv::Mat> old = bandsOf(pixels);
     std::vector<cv::Mat> bands(addsAlpha ? 4 : 3);
@@ -83,6 +80,10 @@ void Image::applyPalette() {
         for (int index = 0; index < table.cols; ++index) table(index) = palette.bytesAt(index)[band];
         cv::LUT(old[0], table, bands[band]);
     }
+    Image colors = plain(merged(bands));
+    colors.samples.noData = samples.noData;
+    markHoles(colors, holes.empty() ? holes : merged(std::vector(bands.size(), holes)));
+    bands = {colors.pixels};
     bands.insert(bands.end(), old.begin() + 1, old.end());
     pixels = merged(bands);
     samples.color = true;

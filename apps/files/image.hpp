@@ -67,7 +67,7 @@ struct Image {
     void setPalette(Palette palette);
 
     void dropAlpha();
-    /// Puts the palette's colours in the place of their numbers.
+    /// Puts the palette's colours in the place of their numbers. A hole becomes one in each colour.
     void applyPalette();
     /// Applies a palette, unless it is only for display.
     void resolvePalette();

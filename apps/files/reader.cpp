@@ -54,6 +54,21 @@ Image decode(const fs::path& path, std::istream& file, std::string_view signatur
     return image;
 }
 
+/// Lists the files in which map programs keep an image's place and no-data value: a world file, or GDAL's own.
+std::vector<std::string> companionsOf(const fs::path& path) {
+    const std::string extension = path.extension().string();
+    if (extension.size() < 3) return {};
+    const char world = extension == lowerCase(extension) ? 'w' : 'W';
+    std::vector<std::string> found;
+    for (const std::string& other : {text('.', extension[1], extension.back(), world), extension + world,
+                                     std::string(".wld"), extension + ".aux.xml"}) {
+        const fs::path companion = fs::path(path).replace_extension(other);
+        std::error_code ignored;
+        if (fs::exists(companion, ignored)) found.push_back(companion.filename().string() + ", beside the input");
+    }
+    return found;
+}
+
 Image upright(Image image) {
     const int orientation = image.metadata.takeOrientation();
     if (orientation == 1) return image;
@@ -70,7 +85,7 @@ Image upright(Image image) {
 
 }  // namespace
 
-ImageReader::ImageReader(const fs::path& path) {
+ImageReader::ImageReader(const fs::path& path) : companions_(companionsOf(path)) {
     std::ifstream file(path, std::ios::binary);
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot read");
     if (fs::is_directory(path)) throw std::runtime_error("a folder, where an image is needed");
@@ -90,7 +105,11 @@ const Layout& ImageReader::layout() const {
     return tiff_ ? tiff_->layout() : kSinglePage;
 }
 
-Image ImageReader::read(int page) { return tiff_ ? upright(tiff_->read(page, notes_)) : image_; }
+Image ImageReader::read(int page) {
+    Image image = tiff_ ? upright(tiff_->read(page, notes_)) : image_;
+    image.metadata.unread.insert(image.metadata.unread.end(), companions_.begin(), companions_.end());
+    return image;
+}
 
 Image ImageReader::read(const Run& run) {
     Image stack = read(run.first);

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 class TiffReader;
 
-/// Reads an image file page by page, upright and with its own samples; only fewer than 8 bits become 8.
+/// Reads an image file page by page, upright and with its own samples; only shades of fewer than 8 bits become 8.
 /// Errors give the cause and leave naming the file to the caller.
 class ImageReader {
 public:
@@ -33,6 +33,7 @@ public:
 
 private:
     Notes notes_;
+    std::vector<std::string> companions_;
     std::unique_ptr<TiffReader> tiff_;
     Image image_;
 };

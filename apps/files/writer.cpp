@@ -50,9 +50,10 @@ void ImageWriter::write(int page, Image image) {
     if (options_.compression == Compression::Group4 && (image.samples.palette || !isBlackAndWhite(image.pixels))) {
         throw std::runtime_error("--compression group4 holds only black and white; deflate holds anything");
     }
-    if (options_.compression) {
+    if (options_.compression && *options_.compression != image.storage.compression) {
         image.storage.compression = *options_.compression;
         image.storage.predicts |= image.samples.type->kind != SampleType::Float && !image.samples.palette;
+        image.storage.predicts &= image.storage.compression != Compression::Deflate;  // which ImageJ would misread
     }
     tiff_->write(page, std::move(image));
 }

@@ -67,6 +67,36 @@ def test_what_a_format_cannot_hold_is_reported():
     assert_allclose(load("screen.png")[0, 0], (255, 0, 0), atol=2)
 
 
+def test_what_else_lies_in_a_jpeg_or_beside_it_is_reported():
+    save_photo("in/padded.jpg")
+    whole = Path("in/padded.jpg").read_bytes()
+    Path("in/padded.jpg").write_bytes(whole + bytes(100))
+    Path("in/motion.jpg").write_bytes(whole + b"\0\0\0\x18ftypmp42")
+    Path("in/thermal.jpg").write_bytes(whole[:2] + b"\xff\xe3\0\6heat" + whole[2:])
+    Path("in/MAP.JPG").write_bytes(whole)
+    Path("in/MAP.JGW").write_text("30\n0\n0\n-30\n0\n0\n")
+    notes = {Path(line["input"]).stem: "".join(line["notes"]) for line in records("resize in -o out --scale 1")}
+    assert notes["padded"] == ""
+    assert "video" in notes["motion"]
+    assert "APP3" in notes["thermal"]
+    assert "MAP.JGW" in notes["MAP"]
+
+
+def test_the_size_and_resolution_in_xmp_are_corrected_too():
+    def packet(width, height, resolution):
+        return (
+            f"<rdf:Description exif:PixelXDimension='{width}' tiff:XResolution=\"{resolution}\">"
+            f"<tiff:ImageLength>{height}</tiff:ImageLength></rdf:Description>"
+        )
+
+    info = PngImagePlugin.PngInfo()
+    info.add_itxt("XML:com.adobe.xmp", packet(120, 8, "300/1"))
+    save("in.png", noise(8, 120), pnginfo=info)
+    run("resize in.png -o out.png --size 30x4")
+    with Image.open("out.png") as result:
+        assert result.text["XML:com.adobe.xmp"] == packet(30, 4, "750000/10000")
+
+
 def test_texts_stay_text_and_xmp_is_turned_upright_too():
     xmp = '<x:xmpmeta><rdf:Description tiff:Orientation="6" dc:title="雪"/></x:xmpmeta>'
     texts = {"Author": "Zoë", "Title": "雪 <&>", "XML:com.adobe.xmp": xmp}
@@ -176,3 +206,17 @@ def test_a_page_of_text_stays_a_small_png(mode):
     run("resize in.png -o out.png --scale 1 --interpolation nearest")
     assert_array_equal(load("out.png"), load("in.png"))
     assert Path("out.png").stat().st_size < 1.2 * Path("in.png").stat().st_size
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_deflate_is_never_given_the_predictor_that_imagej_misreads(dtype):
+    image = save("in.png", dtype(scene() * 255))
+    run("resize in.png -o chosen.tif --scale 1")
+    run("resize in.png -o lzw.tif --scale 1 --compression lzw")
+    run("resize lzw.tif -o deflate.tif --scale 1 --compression deflate")
+    for name in ("chosen.tif", "lzw.tif", "deflate.tif"):
+        with Image.open(name) as result:
+            assert_array_equal(result, image)
+            assert result.info["compression"] == "tiff_lzw" or "Predictor" not in tags(name)
+        assert Path(name).stat().st_size < image.nbytes / 2
+    assert_array_equal(load("chosen.tif"), image)  # tifffile on its own has no LZW

@@ -12,6 +12,7 @@ from PIL import Image
 from program import load, noise, overwrite, psnr, records, refusal, run, save, scene, tags
 
 BANDS = {"photometric": "minisblack", "planarconfig": "contig"}
+PIXEL_SCALE = (33550, "d", 3, (30, 30, 0), True)  # which makes a TIFF a map
 FIRE = np.uint16([np.arange(256), np.arange(256) // 2, np.arange(256) % 32 * 8]) * 257
 
 
@@ -81,6 +82,13 @@ def test_fewer_than_8_bits_are_scaled_with_a_note():
     assert load("out.tif").tolist() == [[0, 85, 255]]
 
 
+def test_a_map_of_few_bits_keeps_the_numbers_of_its_classes():
+    save("in.tif", np.uint8([[0x05, 0xF0]]), metadata=None, extratags=[PIXEL_SCALE])
+    overwrite("in.tif", ImageWidth=3, BitsPerSample=4)
+    run("resize in.tif -o out.tif --scale 1")
+    assert load("out.tif").tolist() == [[0, 5, 15]]
+
+
 def test_netpbm_keeps_its_white():
     files = {
         "ascii.pgm": b"P2\r\n# made by hand\r\n3 1\r\n15\r\n0 5 15",
@@ -130,10 +138,19 @@ def test_nearest_keeps_a_palette_of_labels(output):
 def test_the_classes_of_a_map_are_never_blended():
     table = np.zeros((3, 256), np.uint16)
     table[0, 1] = table[2, 3] = 200 * 257
-    extra = [(320, "H", table.size, table.ravel(), True), (33550, "d", 3, (30, 30, 0), True)]
+    extra = [(320, "H", table.size, table.ravel(), True), PIXEL_SCALE]
     save("in.tif", np.uint8([[1, 3], [1, 3]]), extratags=extra)
     run("resize in.tif -o out.tif --scale 0.5")
     assert load("out.tif").tolist() == [[[100, 0, 100]]]
+
+
+def test_the_colour_of_a_hole_in_a_palette_reaches_no_other_pixel():
+    table = np.zeros((3, 256), np.uint16)
+    table[:, :2] = 257 * np.transpose([(255, 255, 255), (200, 0, 50)])
+    save("in.tif", np.uint8([[0, 1, 0, 0], [1, 1, 0, 0]]), photometric="palette", colormap=table, **no_data(0))
+    run("resize in.tif -o out.tif --scale 0.5")
+    assert load("out.tif").tolist() == [[[200, 1, 50], [0, 0, 0]]]
+    assert tags("out.tif")["GDAL_NODATA"] == "0"
 
 
 def test_an_os2_bitmap_keeps_its_colours():
@@ -190,6 +207,9 @@ def test_area_averages_only_valid_samples_and_no_result_becomes_a_hole():
     assert load("out.tif").tolist() == [[20, 0, 1]]
     save("negative.tif", np.int16([[-9999, 5]]), **no_data(-9999))
     assert "no-data value -9999" in refusal("resize negative.tif -o no.tif --scale 1 --depth 8u", status=1)
+    save("double.tif", np.float64([[-1e300, 5]]), **no_data(-1e300))
+    assert "becomes nan" in run("resize double.tif -o float.tif --scale 1 --depth 32f").stderr
+    assert_array_equal(load("float.tif"), [[np.nan, 5]])
 
 
 def test_auto_removes_a_tone_beside_holes():

@@ -165,6 +165,26 @@ def test_an_array_keeps_its_shape_and_several_in_a_file_are_reported():
     assert (record["pages"], "arrays" in record["notes"][0]) == (7, True)
 
 
+def test_bands_that_were_saved_as_columns_are_refused_or_get_a_warning():
+    bands = save("named.tif", noise(48, 64, 5), metadata={"axes": "YXC"})
+    assert "YXC" in refusal("resize named.tif -o out.tif --scale 1", status=1)
+    save("bare.tif", bands)
+    assert "48 pages of 5x64" in run("resize bare.tif -o out.tif --scale 1").stderr
+    save("right.tif", bands, planarconfig="contig", metadata={"axes": "YXC"})
+    assert run(f"resize right.tif -o half.tif {HALVE}").stderr == ""
+    assert_array_equal(tifffile.imread("half.tif"), bands[::2, ::2])
+
+
+def test_what_imagej_makes_of_floats_is_reported():
+    save("ct.tif", noise(8, 8, dtype=np.uint16), imagej=True, metadata={"cf": 0, "c0": -32768, "c1": 1})
+    assert run("resize ct.tif -o same.tif --scale 1").stderr == ""
+    assert "c0=-32768" in tags("same.tif")["ImageDescription"]
+    assert "calibration" in run("resize ct.tif -o float.tif --scale 1 --depth 32f").stderr
+    assert "c0" not in tags("float.tif")["ImageDescription"]
+    save("color.tif", noise(8, 8, 3), imagej=True)
+    assert "cannot open" in run("resize color.tif -o out.tif --scale 1 --depth 32f").stderr
+
+
 def test_a_calibrated_image_keeps_its_pixel_size_in_a_png():
     save("in.tif", noise(8, 8), imagej=True, resolution=(10, 8), metadata={"unit": "um"})
     run("resize in.tif -o out.png --scale 0.5")

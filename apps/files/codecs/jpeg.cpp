@@ -20,7 +20,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr int kExifMarker = JPEG_APP0 + 1;  // XMP's too
-constexpr int kProfileMarker = JPEG_APP0 + 2;
 constexpr int kPhotoshopMarker = JPEG_APP0 + 13;
 constexpr size_t kMostMarkerBytes = 65533;
 constexpr std::string_view kXmpPrefix = "http://ns.adobe.com/xap/1.0/\0"sv;
@@ -101,8 +100,9 @@ Metadata readMetadata(Codec<jpeg_decompress_struct>& codec) {
             metadata.iptc += iptcIn(bytes);
         } else if (startsWith(bytes, "http://ns.adobe.com/xmp/extension/")) {
             metadata.unread.emplace_back("the part of XMP beyond 64 KiB");
-        } else if (startsWith(bytes, "MPF\0"sv)) {
-            metadata.unread.emplace_back("the further pictures in the file, such as a gain map or a second view");
+        } else if (!startsWith(bytes, "ICC_PROFILE") &&
+                   !startsWith(bytes, "MPF")) {  // MPF lists what follows the picture
+            metadata.unread.push_back(text("a maker's own data in the JPEG's APP", marker->marker - JPEG_APP0));
         }
     }
     JOCTET* profile = nullptr;
@@ -163,9 +163,9 @@ Image decodeJpeg(std::string_view bytes, Notes& notes) {
     codec.run([&] {
         jpeg_create_decompress(&state);
         jpeg_mem_src(&state, reinterpret_cast<const uchar*>(bytes.data()), bytes.size());
-        for (const int marker : {kExifMarker, kProfileMarker, kPhotoshopMarker, JPEG_COM}) {
+        for (int marker = kExifMarker; marker <= kPhotoshopMarker; ++marker)
             jpeg_save_markers(&state, marker, UINT16_MAX);
-        }
+        jpeg_save_markers(&state, JPEG_COM, UINT16_MAX);
         jpeg_read_header(&state, TRUE);
     });
     cv::Mat pixels = allocateImage(state.image_width, state.image_height, CV_8U, state.num_components);
@@ -178,6 +178,10 @@ Image decodeJpeg(std::string_view bytes, Notes& notes) {
         }
         jpeg_finish_decompress(&state);
     });
+    // Many cameras pad the file.
+    if (bytes.find_first_not_of("\0\xff\r\n "sv, bytes.size() - state.src->bytes_in_buffer) != std::string_view::npos) {
+        metadata.unread.emplace_back("what follows the picture in the file, such as a gain map or a video");
+    }
     if (state.out_color_space == JCS_CMYK) {
         pixels = rgbOfCmyk(pixels);
         notes.add("CMYK is turned into RGB, without colour management");

@@ -223,7 +223,7 @@ Image decodePng(std::string_view bytes, Notes& notes) {
     });
     if (hasPalette) image.setPalette(readPalette(png, info));
     image.metadata = readMetadata(png, info);
-    image.storage = {Compression::Deflate, /*predicts=*/!hasPalette};
+    image.storage.compression = Compression::Deflate;
     return image;
 }
 

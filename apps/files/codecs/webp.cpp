@@ -62,7 +62,7 @@ Image decodeWebp(std::string_view bytes) {
     image.metadata.profile = chunk("ICCP");
     image.metadata.xmp = chunk("XMP ");
     decodeExif(chunk("EXIF"), image.metadata);
-    image.storage = {Compression::Deflate, /*predicts=*/true};
+    image.storage.compression = Compression::Deflate;
     return image;
 }
 

@@ -1,21 +1,12 @@
 #include "files/metadata/metadata.hpp"
 
 #include "files/metadata/georeference.hpp"
+#include "files/metadata/xmp.hpp"
 
 namespace app {
 namespace {
 
 constexpr double kMetresInInch = 0.0254;
-
-/// Returns the digit of XMP's own orientation, or null. It is changed in place, so that the rest stays as it is.
-char* findOrientation(std::string& xmp) {
-    for (const std::string_view start : {"tiff:Orientation=\"", "tiff:Orientation='", "tiff:Orientation>"}) {
-        const size_t at = xmp.find(start);
-        char* digit = at == std::string::npos ? nullptr : &xmp[at + start.size()];
-        if (digit != nullptr && *digit >= '1' && *digit <= '8') return digit;
-    }
-    return nullptr;
-}
 
 }  // namespace
 
@@ -45,6 +36,7 @@ void Metadata::resize(cv::Point2d factors) {
     zoom = {zoom.x * factors.x, zoom.y * factors.y};
     if (resolution) resolution->pixels = {resolution->pixels.x * factors.x, resolution->pixels.y * factors.y};
     resizeGeoreference(georeference, factors);
+    scaleXmpResolution(xmp, factors);
     // With the focal length, these give photogrammetry its field of view.
     constexpr uint16_t kFocalPlaneX = 41486;
     constexpr uint16_t kFocalPlaneY = 41487;
@@ -56,10 +48,8 @@ void Metadata::resize(cv::Point2d factors) {
 
 int Metadata::takeOrientation() {
     int needed = std::exchange(orientation, 0);
-    if (char* digit = findOrientation(xmp)) {
-        if (needed == 0) needed = *digit - '0';
-        *digit = '1';
-    }
+    const int inXmp = takeXmpOrientation(xmp);
+    if (needed == 0) needed = inXmp;
     if (needed < 2 || needed > 8) return 1;
     if (needed >= 5 && resolution) std::swap(resolution->pixels.x, resolution->pixels.y);
     if (!std::exchange(georeference, {}).empty()) unread.emplace_back("the georeferencing of the unturned image");

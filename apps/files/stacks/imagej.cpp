@@ -130,7 +130,14 @@ Tags writeImageJ(const Layout& layout, const SeriesSample& sample, Notes& notes)
     };
     std::string description = "ImageJ=" + valueOf(properties, "ImageJ", "1.11a") + '\n';
     forget({"ImageJ", "SCIFIO", "images", "channels", "slices", "frames", "order"});
-    if (!sample.hasSameUnits) forget({"min", "max", "cf", "c0", "c1", "c2", "c3", "c4", "vunit"});
+    const bool isFloat = sample.type->kind == SampleType::Float;
+    if (isFloat && sample.bands > 1) notes.add("warning: ImageJ cannot open colours that are floats");
+    // ImageJ applies this function only to integers. Its signed 16 bits are unsigned ones with such a function.
+    if ((isFloat || !sample.hasSameUnits) && properties.erase("cf") != 0) {
+        notes.add("not kept: ImageJ's calibration of the values; the result is of the stored ones");
+        forget({"c0", "c1", "c2", "c3", "c4", "vunit"});
+    }
+    if (!sample.hasSameUnits) forget({"min", "max", "vunit"});
     if (!layout.hasSamePages) forget({"finterval", "fps", "tunit"});
 
     if (series.pageCount() > 1) description += text("images=", series.pageCount(), '\n');

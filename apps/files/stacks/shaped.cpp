@@ -1,4 +1,6 @@
 // tifffile writes an array's shape as JSON, with the names of its axes and whatever else its caller adds.
+#include <stdexcept>
+
 #include <nlohmann/json.hpp>
 
 #include "files/stacks/stacks.hpp"
@@ -20,6 +22,9 @@ std::optional<Layout> readShaped(const std::string& description, double pageValu
     for (int taken = 0; (taken < 2 || values < pageValues) && !series.axes.empty(); ++taken) {
         values *= series.axes.back().length;
         series.axes.pop_back();
+    }
+    if (series.length('Y') > 1 || series.length('X') > 1) {
+        throw std::runtime_error("the array's axes are " + names + ", so its pages are not pictures; " + kBandsLast);
     }
     if (series.axes.empty()) series.axes = {{Axis::kUnnamed, 1}};
     for (const char* key : {"shape", "axes", "truncated"}) json.erase(key);

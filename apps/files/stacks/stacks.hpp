@@ -31,6 +31,9 @@ std::optional<Layout> readOme(const std::string& description, const std::string&
                               std::vector<int>& order, Notes& notes);
 std::string writeOme(const Layout& layout, const std::vector<SeriesSample>& samples, Notes& notes);
 
+/// Unless told so, tifffile takes the last axis of a picture with several bands for its width.
+inline constexpr const char* kBandsLast = "save it with Y and X last, or give tifffile planarconfig='contig' for bands";
+
 /// tifffile's JSON. `pageValues` is the number of samples in a page.
 std::optional<Layout> readShaped(const std::string& description, double pageValues);
 std::string writeShaped(const Layout& layout, const SeriesSample& sample);

@@ -66,6 +66,18 @@ void findAlpha(const Tags& tags, Image& image) {
     }
 }
 
+/// A few bits are shades in a scan, but the numbers of classes on a map. More than 8 are a sensor's counts.
+void widenSamples(Image& image, int bits, bool isMap, Notes& notes) {
+    const double white = (1 << bits) - 1;
+    if (bits > 8 || isMap) {
+        image.samples.ownWhite = white;
+        return;
+    }
+    image.pixels = converted(image.pixels, CV_8U, 255 / white);
+    if (image.samples.noData) image.samples.noData = std::round(*image.samples.noData * 255 / white);
+    if (bits > 1) notes.add(text("values up to ", white, " are scaled to 8 bits"));
+}
+
 void applyWhiteIsZero(Image& image, bool fromImageJ) {
     if (fromImageJ || image.samples.type->kind != SampleType::Unsigned) {
         for (int level = 255; level >= 0; --level) image.samples.palette.add(level, level, level);
@@ -125,25 +137,18 @@ Image readTiffPage(Libtiff& tiff, const Tags& tags, int frame, bool fromImageJ, 
         findAlpha(tags, image);
     }
     image.samples.noData = noData;
-    if (bits < type.bits && photometric != PHOTOMETRIC_PALETTE) {
-        const double white = (1 << bits) - 1;
-        if (bits > 8) image.samples.ownWhite = white;
-        if (bits < 8) image.pixels = converted(image.pixels, CV_8U, 255 / white);
-        if (bits < 8 && bits > 1) notes.add(text("values up to ", white, " are scaled to 8 bits"));
-        if (bits < 8 && noData) image.samples.noData = std::round(*noData * 255 / white);
-    }
+    const bool isMap = std::any_of(tags.begin(), tags.end(), [](auto& tag) { return isGeoreference(tag.first); });
+    if (bits < type.bits && photometric != PHOTOMETRIC_PALETTE) widenSamples(image, bits, isMap, notes);
     if (photometric == PHOTOMETRIC_MINISWHITE) {
         applyWhiteIsZero(image, fromImageJ && bits >= 8);
     } else if (!image.samples.color) {
         Palette palette = paletteIn(tags);
         // GDAL adds the colours of a map's classes without changing the photometric tag.
-        const bool isMap = std::any_of(tags.begin(), tags.end(), [](auto& tag) { return isGeoreference(tag.first); });
         palette.isForDisplay = fromImageJ || (photometric != PHOTOMETRIC_PALETTE && !isMap) || type.depth != CV_8U;
         image.setPalette(palette);
     }
-    const bool wasLossy = code == COMPRESSION_JPEG || code == COMPRESSION_OJPEG || code == COMPRESSION_WEBP;
-    image.storage = {compressionOf(code), wasLossy || numberOf(tags, TIFFTAG_PREDICTOR) > PREDICTOR_NONE,
-                     bits == 1 && !image.samples.palette, photometric == PHOTOMETRIC_MINISWHITE};
+    image.storage = {compressionOf(code), numberOf(tags, TIFFTAG_PREDICTOR) > PREDICTOR_NONE,
+                     bits == 1 && !isMap && !image.samples.palette, photometric == PHOTOMETRIC_MINISWHITE};
     image.storage.hasPlanes = tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
     return image;
 }

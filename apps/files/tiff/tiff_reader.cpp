@@ -33,6 +33,14 @@ bool isLevelOf(const Tags& first, const Tags& later) {
     return isSmallerCopy && first.count(TIFFTAG_TILEWIDTH) != 0 && !isOme(textOf(first, TIFFTAG_IMAGEDESCRIPTION));
 }
 
+/// Many tall, narrow pages without a name are likely the rows of one picture, and their columns its bands.
+bool looksLikeBands(const Layout& layout, cv::Size2d page) {
+    constexpr int kLeastRatio = 8;
+    const Axis last = layout.series[0].axes.back();
+    return layout.dialect == Dialect::Shaped && last.name == Axis::kUnnamed &&
+           std::min<double>(last.length, page.height) >= kLeastRatio * page.width;
+}
+
 }  // namespace
 
 TiffReader::TiffReader(const std::filesystem::path& path, Notes& notes)
@@ -114,6 +122,10 @@ void TiffReader::findLayout(const std::string& fileName, Notes& notes) {
     if (!described) return;
     if (fits(*described)) {
         layout_ = *described;
+        if (looksLikeBands(layout_, sizeIn(first_))) {
+            notes.add(text("warning: the array is taken as ", count, " pages of ", sizeText(sizeIn(first_)),
+                           "; if it is a picture, ", kBandsLast));
+        }
     } else if (described->dialect == Dialect::ImageJ) {
         layout_ = *described;  // for its calibration
         layout_.series[0].axes = Layout::plain(count).series[0].axes;
