@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "files/metadata/georeference.hpp"
 #include "files/metadata/xmp.hpp"
 #include "files/pixels.hpp"
 #include "text/parse.hpp"
@@ -109,6 +110,7 @@ bool hasOwnGamma(const Metadata& metadata) {
 void fitMetadata(const Format& format, Image& image, Notes& notes) {
     Metadata& metadata = image.metadata;
     for (const std::string& unread : metadata.unread) notes.add("not kept: " + unread);
+    forgetOldValues(metadata.georeference, metadata.hasSameUnits, notes);
     setXmpSize(metadata.xmp, image.pixels.size());
     constexpr size_t kSpaceOffset = 16;
     const std::string space = metadata.profile.substr(std::min(kSpaceOffset, metadata.profile.size()), 4);

@@ -36,13 +36,14 @@ struct Samples {
 
 enum class Compression { None, Deflate, Lzw, PackBits, Zstd, Lzma, Group4 };
 
-/// How a page was stored, so that a TIFF made from it is about as small.
+/// How a page was stored, so that a file made from it is about as small and as good.
 struct Storage {
     Compression compression = Compression::None;
     bool predicts = false;  ///< Differences between neighbours are compressed, rather than values.
     bool bilevel = false;
     bool whiteIsZero = false;
     bool hasPlanes = false;  ///< One band lies after the other. Colour is not written so, since fewer programs read it.
+    cv::Size chromaStep = {2, 2};  ///< The pixels that share a colour in a JPEG.
 };
 
 struct Image {

@@ -80,6 +80,8 @@ Image upright(Image image) {
         if (corner == 2 || corner == 3) cv::flip(band, band, 0);
     }
     image.pixels = merged(bands);
+    cv::Size& step = image.storage.chromaStep;
+    if (orientation >= ORIENTATION_LEFTTOP) std::swap(step.width, step.height);
     return image;
 }
 

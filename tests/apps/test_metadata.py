@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image, ImageCms, ImageDraw, ImageOps, PngImagePlugin
+from PIL import Image, ImageCms, ImageDraw, ImageOps, JpegImagePlugin, PngImagePlugin
 from PIL.TiffImagePlugin import IFDRational
 from program import load, noise, records, refusal, run, save, scene, tags
 
@@ -173,6 +173,24 @@ def test_the_ground_stays_where_it_is_in_a_resized_raster(kind, from_centre):
     assert "a &lt; b" in written["GDAL_METADATA"]
     assert "STATISTICS" not in written["GDAL_METADATA"]
     assert "georeferencing" in run("resize in.tif -o out.png --scale 1").stderr
+
+
+def test_the_scale_of_a_band_is_kept_while_it_holds():
+    scale = '<Item name="SCALE" sample="0" role="scale">0.1</Item>'
+    save("in.tif", noise(8, 8), extratags=[(42112, "s", 0, f"<GDALMetadata>{scale}</GDALMetadata>")])
+    assert run("filter in.tif -o low.tif --low-pass 0.2 --depth 32f").stderr == ""
+    assert scale in tags("low.tif")["GDAL_METADATA"]
+    assert "GDAL's scale" in run("filter in.tif -o high.tif --high-pass 0.2 --depth 32f").stderr
+    assert "SCALE" not in tags("high.tif")["GDAL_METADATA"]
+
+
+def test_a_jpeg_keeps_its_chroma_sampling():
+    for sampling in range(3):
+        save(f"in/{sampling}.jpg", noise(16, 16, 3), subsampling=sampling)
+    run("resize in -o out --scale 1")
+    for sampling in range(3):
+        with Image.open(f"out/{sampling}.jpg") as result:
+            assert JpegImagePlugin.get_sampling(result) == sampling
 
 
 def test_what_was_compressed_stays_so():

@@ -92,6 +92,7 @@ def test_a_map_of_few_bits_keeps_the_numbers_of_its_classes():
 def test_netpbm_keeps_its_white():
     files = {
         "ascii.pgm": b"P2\r\n# made by hand\r\n3 1\r\n15\r\n0 5 15",
+        "mac.pgm": b"P2\r# made by hand\r3 1\r15\r0 5 15\r",
         "binary.pgm": b"P5 3 1 15\n\x00\x05\x0f",
         "windows.pgm": b"P5\r\n3 1\r\n15\r\n\x00\x05\x0f",
         "deep.pgm": b"P5\n3 1\n4095\n" + struct.pack(">3H", 0, 1365, 4095),

@@ -41,6 +41,21 @@ def test_a_stack_with_one_directory_is_read_whole_or_refused_if_cut_off(options)
     assert "6 of its 9 frames" in refusal("resize in.tif -o no.tif --scale 1", status=1)
 
 
+def test_frames_without_directories_may_have_planes_but_not_share_their_file():
+    frames = save("in.tif", noise(4, 2, 8, 6), truncate=True, planarconfig="separate")
+    run(f"resize in.tif -o out.tif {HALVE}")
+    assert_array_equal(tifffile.imread("out.tif"), frames[..., ::2, ::2])
+    save("two.tif", noise(8, 6))
+    save("two.tif", noise(5, 8, 6), truncate=True, append=True)
+    assert "truncate=True" in refusal("resize two.tif -o no.tif --scale 1", status=1)
+
+
+def test_the_first_page_s_orientation_turns_the_whole_stack():
+    stack = save("in.tif", noise(5, 8, 6), ome=True, extratags=[(274, "H", 1, 6, True)])
+    assert "turned upright" in run("resize in.tif -o out.tif --scale 1").stderr
+    assert_array_equal(tifffile.imread("out.tif"), np.rot90(stack, -1, (1, 2)))
+
+
 def test_a_hyperstack_keeps_what_fiji_shows_and_lies_in_one_run_as_fiji_needs():
     stack = noise(2, 3, 2, 8, 6, dtype=np.uint16)
     luts = [noise(3, 256, seed=seed) for seed in range(2)]

@@ -170,6 +170,7 @@ Image decodeJpeg(std::string_view bytes, Notes& notes) {
     });
     cv::Mat pixels = allocateImage(state.image_width, state.image_height, CV_8U, state.num_components);
     Metadata metadata = readMetadata(codec);
+    const cv::Size chromaStep(std::min(state.max_h_samp_factor, 2), std::min(state.max_v_samp_factor, 2));
     codec.run([&] {
         jpeg_start_decompress(&state);
         for (int y = 0; y < pixels.rows; ++y) {
@@ -188,6 +189,7 @@ Image decodeJpeg(std::string_view bytes, Notes& notes) {
     }
     Image image = Image::plain(pixels);
     image.metadata = std::move(metadata);
+    image.storage.chromaStep = chromaStep;
     return image;
 }
 
@@ -211,6 +213,9 @@ std::string encodeJpeg(const Image& image, int quality, Notes& notes) {
         state.in_color_space = image.samples.color ? JCS_RGB : JCS_GRAYSCALE;
         jpeg_set_defaults(&state);
         jpeg_set_quality(&state, quality, TRUE);
+        if (!image.samples.color) return;
+        state.comp_info[0].h_samp_factor = image.storage.chromaStep.width;
+        state.comp_info[0].v_samp_factor = image.storage.chromaStep.height;
     });
     const auto markers = markersOf(image, metadata.resolution && !setDensity(state, *metadata.resolution), notes);
     const auto octets = [](const std::string& bytes) { return reinterpret_cast<const JOCTET*>(bytes.data()); };

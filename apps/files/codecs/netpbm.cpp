@@ -23,7 +23,9 @@ std::istream& skipLine(std::istream& stream) {
 /// Reads a number, a word or a character, past any comments.
 template <class Value = uint32_t>
 Value next(std::istream& stream) {
-    while ((stream >> std::ws).peek() == '#') skipLine(stream);
+    while ((stream >> std::ws).peek() == '#') {
+        while (stream.good() && stream.peek() != '\n' && stream.peek() != '\r') stream.ignore();
+    }
     Value value{};
     require(!(stream >> value).fail());
     return value;

@@ -68,15 +68,17 @@ void resizeGeoreference(Tags& tags, cv::Point2d factors) {
     store(kCameraModel, camera);
 }
 
-void forgetOldValues(Tags& tags, bool hasSameUnits) {
+void forgetOldValues(Tags& tags, bool hasSameUnits, Notes& notes) {
     pugi::xml_document document;
     if (!document.load_string(textOf(tags, kGdalMetadata).c_str())) return;
-    const pugi::xpath_node_set stale =
-        document.select_nodes(hasSameUnits ? "/*/Item[starts-with(@name, 'STATISTICS_')]"
-                                           : "/*/Item[starts-with(@name, 'STATISTICS_') or @role='scale' or "
-                                             "@role='offset' or @role='unittype']");
-    if (stale.empty()) return;
-    for (const pugi::xpath_node& item : stale) item.parent().remove_child(item.node());
+    const auto remove = [&](const char* query) {
+        const pugi::xpath_node_set found = document.select_nodes(query);
+        for (const pugi::xpath_node& item : found) item.parent().remove_child(item.node());
+        return !found.empty();
+    };
+    const bool losesUnits = !hasSameUnits && remove("/*/Item[@role='scale' or @role='offset' or @role='unittype']");
+    if (losesUnits) notes.add("not kept: GDAL's scale, offset and unit; the result is of the stored values");
+    if (!remove("/*/Item[starts-with(@name, 'STATISTICS_')]") && !losesUnits) return;
     std::ostringstream xml;
     document.save(xml, "  ", pugi::format_indent | pugi::format_no_declaration);
     tags[kGdalMetadata] = Tag::ofText(xml.str());

@@ -4,6 +4,7 @@
 #include <opencv2/core/types.hpp>
 
 #include "files/metadata/tags.hpp"
+#include "text/notes.hpp"
 
 namespace app {
 
@@ -13,6 +14,6 @@ bool isGeoreference(uint16_t id);
 void resizeGeoreference(Tags& tags, cv::Point2d factors);
 
 /// Removes GDAL's statistics, which no longer hold, and unless the units are the same its scales and offsets.
-void forgetOldValues(Tags& tags, bool hasSameUnits);
+void forgetOldValues(Tags& tags, bool hasSameUnits, Notes& notes);
 
 }  // namespace app

@@ -181,7 +181,7 @@ Metadata readTiffMetadata(TagReader& reader, const Tags& tags) {
 }
 
 Tags formatTagsOf(const Image& image) {
-    const auto& [compression, predicts, bilevel, whiteIsZero, hasPlanes] = image.storage;
+    const auto& [compression, predicts, bilevel, whiteIsZero, hasPlanes, chromaStep] = image.storage;
     const SampleType& type = *image.samples.type;
     const size_t bands = image.pixels.channels();
     // ImageJ's way with deeper data is a table of 256 colours beside plain greys.
@@ -209,7 +209,6 @@ Tags meaningTagsOf(const Image& image) {
     const Samples& samples = image.samples;
     const Metadata& metadata = image.metadata;
     Tags tags = metadata.georeference;
-    forgetOldValues(tags, metadata.hasSameUnits);
     if (!metadata.profile.empty()) tags[TIFFTAG_ICCPROFILE] = {Tag::Raw, metadata.profile};
     if (!metadata.xmp.empty()) tags[TIFFTAG_XMLPACKET] = {Tag::Byte, metadata.xmp};
     if (!metadata.iptc.empty()) tags[TIFFTAG_RICHTIFFIPTC] = {Tag::Raw, metadata.iptc};

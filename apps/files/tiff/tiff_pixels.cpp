@@ -34,6 +34,11 @@ void unpack(const uchar* from, int bits, Value* to, size_t count) {
     }
 }
 
+int planesOf(const Libtiff& tiff) {
+    const bool hasPlanes = tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    return hasPlanes ? tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) : 1;
+}
+
 /// Reads the strips or tiles of a page.
 class BlockReader {
 public:
@@ -42,7 +47,7 @@ public:
           type_(type),
           bits_(tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE)),
           isTiled_(TIFFIsTiled(tiff) != 0),
-          shift_(frame * TIFFScanlineSize64(tiff) * tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH)) {}
+          shift_(frame * TIFFScanlineSize64(tiff) * tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH) * planesOf(tiff)) {}
 
     /// `page` has every band, unless the file keeps them apart in planes. Returns false at damage.
     bool read(cv::Mat& page, uint16_t plane, double missing) {
@@ -110,7 +115,7 @@ cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int
     cv::Mat page = allocatePage(tiff, type.depth, bands);
     BlockReader reader(tiff, type, frame);
     bool whole = true;
-    if (bands == 1 || tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG) {
+    if (planesOf(tiff) == 1) {
         whole = reader.read(page, 0, missing);
     } else {
         cv::Mat plane(page.size(), type.depth);

@@ -89,7 +89,7 @@ bool TiffReader::fits(const Layout& layout) {
     const int pages = layout.pageCount();
     if (pages == int(directories_.size())) return true;
     if (pages < 1 || directories_.size() > 1 || numberOf(first_, TIFFTAG_COMPRESSION, 1) != COMPRESSION_NONE ||
-        first_.count(TIFFTAG_STRIPOFFSETS) == 0 || numberOf(first_, TIFFTAG_PLANARCONFIG, 1) != PLANARCONFIG_CONTIG) {
+        first_.count(TIFFTAG_STRIPOFFSETS) == 0) {
         return false;
     }
     const double frameBytes = valuesIn(first_) * numberOf(first_, TIFFTAG_BITSPERSAMPLE, 1) / 8;
@@ -149,6 +149,11 @@ Metadata TiffReader::metadataOf(const Tags& tags) {
     const std::optional<Layout> array = readShaped(description, valuesIn(tags));
     if (array || isImageJ(description) || isOme(description)) metadata.exif.main.erase(TIFFTAG_IMAGEDESCRIPTION);
     if (array && layout_.dialect != Dialect::Shaped && (array->pageCount() > 1 || !array->description.empty())) {
+        if (description.find(R"("truncated": true)") != std::string::npos) {
+            throw std::runtime_error(
+                "only one frame of an array saved with truncate=True can be found; if it shares "
+                "the file with others, save it apart");
+        }
         metadata.unread.emplace_back("the descriptions of the file's arrays, whose pages are taken as they come");
     }
     return metadata;
@@ -160,7 +165,12 @@ Image TiffReader::read(int page, Notes& notes) {
     Tags own;
     if (!sharesDirectory) {
         own = tags_.read(offset).tags;
-        if (first_.count(TIFFTAG_GDAL_NODATA) != 0) own.insert(*first_.find(TIFFTAG_GDAL_NODATA));
+        // Writers give these to the first page only. The pages of a plain file, such as a scan, may each lie their way.
+        const auto inherit = [&](uint16_t id) {
+            if (first_.count(id) != 0) own.insert(*first_.find(id));
+        };
+        inherit(TIFFTAG_GDAL_NODATA);
+        if (layout_.dialect != Dialect::Plain) inherit(TIFFTAG_ORIENTATION);
     }
     const Tags& tags = sharesDirectory ? first_ : own;
     if (TIFFCurrentDirOffset(tiff_) != offset && TIFFSetSubDirectory(tiff_, offset) == 0) {
@@ -169,6 +179,9 @@ Image TiffReader::read(int page, Notes& notes) {
     tiff_.messages.clear();  // of tags that libtiff does not know
     Image image = readTiffPage(tiff_, tags, sharesDirectory ? page : 0, layout_.dialect == Dialect::ImageJ, notes);
     image.metadata = metadataOf(tags);
+    if (image.metadata.orientation > ORIENTATION_TOPLEFT && !layout_.description.empty()) {
+        notes.add("warning: the pages are turned upright, but not the pixel sizes and regions in their description");
+    }
     return image;
 }
 
