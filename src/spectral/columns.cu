@@ -12,7 +12,7 @@ __device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job) {
 }
 
 __device__ __forceinline__ int ownColumn(const ColumnJob& job) {
-    return (blockIdx.x << job.columns.plan.lineBits) + (threadIdx.x & (job.columns.plan.lines() - 1));
+    return (blockIdx.x << job.columns.plan.lineBits) + (freshThreadIndex() & (job.columns.plan.lines() - 1));
 }
 
 /// A tile is too narrow for memory to stream it. So the tiles of a wider band share the fetching of a later band.
@@ -26,40 +26,62 @@ __device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
     const Complexf* band = sheetOf(job) + (firstTile << wideBits);
     const int runs = ((job.columns.plan.length - 1) >> job.runBits) + 1;
     GPUPROC_ROLLED
-    for (int run = tile - firstTile + threadIdx.x * tiles; run < runs; run += blockDim.x * tiles) {
+    for (int run = tile - firstTile + freshThreadIndex() * tiles; run < runs; run += blockDim.x * tiles) {
         gpu::prefetchToL2(band + run * (job.runGap + (1 << job.runBits)), int(sizeof(Complexf)) * tiles << wideBits);
     }
 }
 
-/// A thread's column in the row spectra. It serves runPasses() as its samples.
+/// A thread's column in the row spectra.
 class Cells {
 public:
-    __device__ __forceinline__ explicit Cells(const ColumnJob& job, bool inFirstPass = false, bool inLastPass = false)
-        : loads(inFirstPass), stores(inLastPass), job_(job), cells_(sheetOf(job) + (ownColumn(job) << job.runBits)) {}
+    __device__ __forceinline__ explicit Cells(const ColumnJob& job)
+        : cells_(settled(reinterpret_cast<float2*>(sheetOf(job)) + (ownColumn(job) << job.runBits))),
+          runBits_(job.runBits),
+          runGap_(job.runGap) {}
 
     __device__ __forceinline__ Complexf load(int n) const {
-        const float2 value = n < job_.columns.plan.length ? __ldcg(at(n)) : float2{0, 0};
+        const float2 value = __ldcg(at(n));
         return {value.x, value.y};
     }
     __device__ __forceinline__ void put(int n, Complexf value) const { *at(n) = {value.re, value.im}; }
-    /// Takes what the passes leave: the conjugate.
-    __device__ __forceinline__ void store(int n, Complexf value) const {
-        if (n < job_.columns.plan.length) put(n, conjugate(value));
-    }
-    __device__ __forceinline__ void afterLoading() const {
-        if (loads) prefetchBand(job_);
-    }
 
+private:
+    __device__ __forceinline__ float2* at(unsigned n) const { return cells_ + (n + (n >> runBits_) * runGap_); }
+
+    float2* cells_;
+    int runBits_;
+    unsigned runGap_;
+};
+
+/// Lets the outer passes work on the cells. Padding is read as zeros and not written.
+struct InCells {
+    const ColumnJob& job;
     bool loads;
     bool stores;
 
-private:
-    __device__ __forceinline__ float2* at(unsigned n) const {
-        return reinterpret_cast<float2*>(cells_ + (n + (n >> job_.runBits) * job_.runGap));
+    template <int Radix>
+    __device__ __forceinline__ void load(int first, int step, Complexf (&values)[Radix]) const {
+        const Cells cells(job);
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q) values[q] = {0, 0};
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q) {
+            if (first + q * step >= job.columns.plan.length) break;
+            values[q] = cells.load(first + q * step);
+        }
     }
-
-    const ColumnJob& job_;
-    Complexf* cells_;
+    template <int Radix>
+    __device__ __forceinline__ void store(int first, int step, const Complexf (&conjugates)[Radix]) const {
+        const Cells cells(job);
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q) {
+            if (first + q * step >= job.columns.plan.length) break;
+            cells.put(first + q * step, conjugate(conjugates[q]));
+        }
+    }
+    __device__ __forceinline__ void afterLoading() const {
+        if (loads) prefetchBand(job);
+    }
 };
 
 /// A thread's column in `job.half`. It has no data if the column is only padding.
@@ -74,6 +96,7 @@ __device__ __forceinline__ View inHalf(const ColumnJob& job) {
     if (x >= job.half.width || y >= job.grid.height) return {};
     View view = job.half.crop(x, blockIdx.z * job.grid.rows() + y, 1, job.columns.plan.length);
     if (job.alongSlices) view.step *= job.grid.height;
+    view.data = settled(view.data);
     return view;
 }
 
@@ -120,13 +143,10 @@ __device__ __forceinline__ void moveChirpedSamples(const ColumnJob& job) {
     const Tile<true> tile(job.columns);
     const Cells cells(job);
     Complexf* line = tile.line(tile.ownIndex());
-    const auto sampleOf = [&](int i) { return tile.placeInLine() + i * tile.threadsPerLine(); };
     inBatches<8>(
-        job.columns.plan.length - tile.placeInLine(), tile.threadsPerLine(),
-        [&](int i) { return kInwards ? cells.load(sampleOf(i)) : tile.takeSample(line, sampleOf(i)); },
-        [&](int i, Complexf value) {
-            kInwards ? tile.putSample(line, sampleOf(i), value) : cells.put(sampleOf(i), value);
-        });
+        tile.placeInLine(), job.columns.plan.length, tile.threadsPerLine(),
+        [&](BatchStep n) { return kInwards ? cells.load(n.at) : tile.takeSample(line, n.at); },
+        [&](BatchStep n, Complexf value) { kInwards ? tile.putSample(line, n.at, value) : cells.put(n.at, value); });
 }
 
 template <class AnyTile>
@@ -203,7 +223,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) columnKernel(const __grid_con
             if (chirps) Tile<true>(job.columns).clearPadding(plan.paddedLength);
         }
         runPasses<true>(job.columns, passes, filters ? gainOfTile(job) : job.columns.chirpGain,
-                        Cells(job, forwards && !chirps, (filters || !forwards) && !chirps));
+                        InCells{job, forwards && !chirps, (filters || !forwards) && !chirps});
     }
 
     if (arranges) {

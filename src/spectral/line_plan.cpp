@@ -42,19 +42,20 @@ LinePlan layOut(int length, const std::vector<int>& radices, int lineBits, int s
         if (hasRoom) digits[index] = {span, 1, 0, 1};
         LinePass& pass = plan.passes[index];
         pass.radix = radix;
-        pass.stride = span + (index == 0 ? segmentGap : 0);
+        const int stride = span + (index == 0 ? segmentGap : 0);
+        pass.strideBytes = stride * int(sizeof(Complex<float>));
         pass.butterflies = plan.paddedLength / radix;
         if (index >= 1) pass.oneDigit = Divisor(radices[0]);
         if (index >= 2) pass.twoDigits = Divisor(radices[0] * radices[1]);
         pass.slot = sumOf(digits, &Digit::slot);
         pass.twiddles[0] = {sumOf(digits, &Digit::bin), float(-2 * kPi / (bins * radix))};
         pass.twiddles[1] = {sumOf(digits, &Digit::sample), float(-2 * kPi / (span * radix))};
-        if (hasRoom) digits[index] = {radix, pass.stride, bins, 0};
+        if (hasRoom) digits[index] = {radix, stride, bins, 0};
         bins *= radix;
     }
 
     // Each line starts its own share of the banks further on.
-    const int slots = radices[0] * plan.passes[0].stride;
+    const int slots = plan.paddedLength + radices[0] * segmentGap;
     const int shift = greater(kBanks >> lineBits, 1);
     plan.linePitch = lineBits == 0 ? slots : roundUp(greater(slots - shift, 0), 2 * shift) + shift;
     return plan;

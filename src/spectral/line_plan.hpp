@@ -28,7 +28,13 @@ struct Divisor {
     /// `by` is at least 2.
     explicit Divisor(int by) : inverse(~0U / by + 1) {}
 
-    GPUPROC_HD int into(int number) const { return int(uint64_t{unsigned(number)} * inverse >> 32); }
+    GPUPROC_HD int into(int number) const {
+#ifdef __CUDA_ARCH__
+        return int(__umulhi(number, inverse));
+#else
+        return int(uint64_t{unsigned(number)} * inverse >> 32);
+#endif
+    }
 };
 
 /// A butterfly's number n with its quotients n / A and n / AB, where A and B are the radices of its first two digits.
@@ -56,7 +62,7 @@ struct Twiddle {
 
 struct LinePass {
     int radix = 0;
-    int stride = 0;       ///< From one of a butterfly's values to the next.
+    int strideBytes = 0;  ///< From one of a butterfly's values to the next.
     int butterflies = 0;  ///< In a line.
     Divisor oneDigit;
     Divisor twoDigits;

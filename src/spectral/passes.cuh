@@ -14,14 +14,16 @@ enum class Passes {
     Convolve,  ///< Forward, a gain, and backward on the conjugate.
 };
 
-/// Where the samples are before and after the passes. In place of this, a kernel may give a class whose `load(n)` and
-/// `store(n, value)` reach global memory for the thread's line, which saves two trips through shared memory.
+/// Where the samples are before and after the passes. In place of this, a kernel may give a class whose `load` and
+/// `store` reach global memory for the thread's line, which saves two trips through shared memory.
 struct InSharedMemory {
     static constexpr bool loads = false;
     static constexpr bool stores = false;
 
-    __device__ __forceinline__ Complexf load(int /*n*/) const { return {}; }
-    __device__ __forceinline__ void store(int /*n*/, Complexf /*value*/) const {}
+    template <int Radix>
+    __device__ __forceinline__ void load(int /*first*/, int /*step*/, Complexf (& /*values*/)[Radix]) const {}
+    template <int Radix>
+    __device__ __forceinline__ void store(int /*first*/, int /*step*/, const Complexf (& /*values*/)[Radix]) const {}
     __device__ __forceinline__ void afterLoading() const {}
 };
 
@@ -50,16 +52,15 @@ struct PassShare {
     __device__ __forceinline__ void open(const Samples& samples) const {
         GPUPROC_ROLLED
         for (int index = first; index < pass.butterflies; index += step) {
-            Complexf* slots = line + pass.slotOf(index);
+            const Strided slots{line + pass.slotOf(index), pass.strideBytes};
             Complexf values[Radix];
             if (samples.loads) {
-                GPUPROC_UNROLL
-                for (int q = 0; q < Radix; ++q) values[q] = samples.load(index + q * pass.butterflies);
+                samples.load(index, pass.butterflies, values);
             } else {
                 GPUPROC_UNROLL
-                for (int q = 0; q < Radix; ++q) values[q] = slots[q * pass.stride];
+                for (int q = 0; q < Radix; ++q) values[q] = slots[q];
             }
-            transform(values, [&](int q, Complexf value) { slots[q * pass.stride] = value; });
+            transform(values, [&](int q, Complexf value) { slots[q] = value; });
         }
     }
 
@@ -68,17 +69,16 @@ struct PassShare {
         GPUPROC_ROLLED
         for (int index = first; index < pass.butterflies; index += step) {
             const ButterflyNumber number = pass.numbered(index);
-            Complexf* slots = line + pass.slot.of(number);
+            const Strided slots{line + pass.slot.of(number), pass.strideBytes};
             Complexf values[Radix];
             GPUPROC_UNROLL
-            for (int q = 0; q < Radix; ++q) values[q] = slots[q * pass.stride];
+            for (int q = 0; q < Radix; ++q) values[q] = slots[q];
             twiddledButterfly(values, twiddleRoot<Radix>(twiddle.angle * float(twiddle.steps.of(number))));
             if (samples.stores && isLast) {
-                GPUPROC_UNROLL
-                for (int q = 0; q < Radix; ++q) samples.store(index + q * pass.butterflies, values[q]);
+                samples.store(index, pass.butterflies, values);
             } else {
                 GPUPROC_UNROLL
-                for (int q = 0; q < Radix; ++q) slots[q * pass.stride] = values[q];
+                for (int q = 0; q < Radix; ++q) slots[q] = values[q];
             }
         }
     }
@@ -87,7 +87,7 @@ struct PassShare {
     template <int Radix>
     __device__ __forceinline__ void turn(const TileGain& gain) const {
         GPUPROC_ROLLED
-        for (int index = first, ofBlock = threadIdx.x; index < pass.butterflies; index += step, ofBlock += blockDim.x) {
+        for (int index = first, ofBlock = freshThreadIndex(); index < pass.butterflies; index += step, ofBlock += blockDim.x) {
             const float* factors = gain.values + gain.indexOf(gain.isPerLine ? ofBlock : index, Radix);
             float real[Radix];  // they travel during the butterfly
             GPUPROC_UNROLL
@@ -126,8 +126,9 @@ __device__ __forceinline__ void runPasses(const LineTransform& transform, Passes
         const bool backward = trip > turn;
         const int index = backward ? 2 * turn - trip : trip;
         const LinePass& pass = plan.passes[index];
-        const PassShare share{pass, gpu::dynamicShared<Complexf>() + (threadIdx.x & (plan.lines() - 1)) * plan.linePitch,
-                              int(threadIdx.x >> plan.lineBits), int(blockDim.x >> plan.lineBits)};
+        const int thread = freshThreadIndex();
+        const PassShare share{pass, gpu::dynamicShared<Complexf>() + (thread & (plan.lines() - 1)) * plan.linePitch,
+                              thread >> plan.lineBits, int(blockDim.x >> plan.lineBits)};
         if (trip == firstTrip) {
             visitRadix<2, kLargestRadix>(pass.radix, [&](auto radix) { share.open<decltype(radix)::value>(samples); });
             samples.afterLoading();

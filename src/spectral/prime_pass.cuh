@@ -6,6 +6,7 @@
 // neighbouring j needs only one new root for each i, and 32 of its 39 instructions are multiply-adds.
 #pragma once
 
+#include "spectral/addressing.cuh"
 #include "spectral/tile_jobs.hpp"
 #include "spectral/twiddled.cuh"
 
@@ -13,14 +14,11 @@ namespace cv::gpuproc::spectral {
 
 /// One thread's share of a butterfly: the pairs from `first` on.
 struct PrimeShare {
-    Complexf* slots;
-    int stride;
+    Strided slots;
     int prime;
     const PrimeStep* steps;
     int first;
     int count;  ///< 0 for a thread with no butterfly.
-
-    __device__ __forceinline__ Complexf& at(int index) const { return slots[index * stride]; }
 
     /// Twiddles the values, and leaves the sum and the difference of pair i at 1 + 2 i and 2 + 2 i.
     __device__ __forceinline__ void pairUp(float angle) const {
@@ -30,21 +28,21 @@ struct PrimeShare {
             const int n = steps[first + i].power;
             values[i][0] = values[i][1] = {0, 0};
             if (i >= count) continue;
-            values[i][0] = at(n) * quickRoot(angle * float(n));
-            values[i][1] = at(prime - n) * quickRoot(angle * float(prime - n));
+            values[i][0] = slots[n] * quickRoot(angle * float(n));
+            values[i][1] = slots[prime - n] * quickRoot(angle * float(prime - n));
         }
         __syncwarp();
         GPUPROC_UNROLL
         for (int i = 0; i < kPairsPerThread; ++i) {
             if (i >= count) continue;
-            at(1 + 2 * (first + i)) = values[i][0] + values[i][1];
-            at(2 + 2 * (first + i)) = values[i][0] - values[i][1];
+            slots[1 + 2 * (first + i)] = values[i][0] + values[i][1];
+            slots[2 + 2 * (first + i)] = values[i][0] - values[i][1];
         }
         __syncwarp();
     }
 
     __device__ __forceinline__ void sumBins() const {
-        Complexf total = at(0);
+        Complexf total = slots[0];
         Complexf even[kPairsPerThread];
         Complexf odd[kPairsPerThread];
         Complexf roots[kPairsPerThread];  // a ring
@@ -55,14 +53,14 @@ struct PrimeShare {
             roots[j] = steps[first + j].root;
         }
         const PrimeStep* next = steps + first + kPairsPerThread;
-        const Complexf* pair = &at(1);
+        Strided pair{&slots[1], slots.bytes};
         GPUPROC_ROLLED
         for (int left = prime / 2; left > 0; left -= kPairsPerThread, next += kPairsPerThread) {
             GPUPROC_UNROLL
-            for (int i = 0; i < kPairsPerThread; ++i, pair += 2 * stride) {
+            for (int i = 0; i < kPairsPerThread; ++i, pair.first = &pair[2]) {
                 if (i >= left) break;
                 const Complexf sum = pair[0];
-                const Complexf difference = pair[stride];
+                const Complexf difference = pair[1];
                 total = total + sum;
                 GPUPROC_UNROLL
                 for (int j = 0; j < kPairsPerThread; ++j) {
@@ -73,13 +71,13 @@ struct PrimeShare {
             }
         }
         __syncwarp();
-        if (first == 0 && count > 0) at(0) = total;
+        if (first == 0 && count > 0) slots[0] = total;
         GPUPROC_UNROLL
         for (int j = 0; j < kPairsPerThread; ++j) {
             const int k = steps[first + j].power;
             if (j >= count) continue;
-            at(k) = even[j] - timesMinusI(odd[j]);
-            at(prime - k) = even[j] + timesMinusI(odd[j]);
+            slots[k] = even[j] - timesMinusI(odd[j]);
+            slots[prime - k] = even[j] + timesMinusI(odd[j]);
         }
     }
 };
@@ -88,18 +86,19 @@ __device__ __forceinline__ void runPrimePass(const LineTransform& transform, int
     const LinePlan& plan = transform.plan;
     const LinePass& pass = plan.passes[index];
     const int teams = gpu::kWarp / teamSize(pass.radix);
-    const int lane = threadIdx.x % gpu::kWarp;
+    const unsigned thread = freshThreadIndex();
+    const int lane = thread % gpu::kWarp;
     const int member = lesser(lane / teams, teamSize(pass.radix) - 1);
     const int team = lane - member * teams;  // `teams` or more for the lanes that are left over
     const int all = pass.butterflies << plan.lineBits;
     GPUPROC_ROLLED
-    for (int start = threadIdx.x / gpu::kWarp * teams; start < all; start += blockDim.x / gpu::kWarp * teams) {
+    for (int start = thread / gpu::kWarp * teams; start < all; start += blockDim.x / gpu::kWarp * teams) {
         const bool works = team < teams && start + team < all;
         const int butterfly = works ? start + team : start;
         const ButterflyNumber number = pass.numbered(butterfly >> plan.lineBits);
         const int slot = (butterfly & (plan.lines() - 1)) * plan.linePitch + pass.slot.of(number);
         const int first = member * kPairsPerThread;
-        const PrimeShare share{gpu::dynamicShared<Complexf>() + slot, pass.stride, pass.radix,
+        const PrimeShare share{{gpu::dynamicShared<Complexf>() + slot, pass.strideBytes}, pass.radix,
                                transform.primeSteps[index],           first,       works ? pass.radix / 2 - first : 0};
         share.pairUp(pass.twiddles[backward].angle * float(pass.twiddles[backward].steps.of(number)));
         share.sumBins();

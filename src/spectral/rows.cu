@@ -8,9 +8,9 @@ namespace {
 template <bool kIsSimple>
 struct RowLayout {
     const RowJob& job;
-    unsigned channels;
+    int channels;
 
-    __device__ __forceinline__ unsigned offsetOf(int x) const { return kIsSimple ? x : x * channels; }
+    __device__ __forceinline__ int offsetOf(int x) const { return kIsSimple ? x : x * channels; }
     __device__ __forceinline__ int placeOf(int x) const { return !kIsSimple && job.folds ? folded(x, job.grid.width) : x; }
 };
 
@@ -22,7 +22,7 @@ __device__ __forceinline__ void visitRows(const RowJob& job, const AnyTile& /*ti
         if (!AnyTile::kHasChirp && image.channels == 1 && !job.folds) {
             visit(RowLayout<true>{job, 1}, pixel);
         } else {
-            visit(RowLayout<false>{job, unsigned(image.channels)}, pixel);
+            visit(RowLayout<false>{job, image.channels}, pixel);
         }
     });
 }
@@ -54,20 +54,20 @@ __device__ __forceinline__ int loadPlainPixels(const RowJob& job, const RowLane&
     visitRows(job, tile, source.image, [&](auto layout, auto pixel) {
         using T = decltype(pixel);
         // A missing row repeats the last one, and nobody reads its spectrum.
-        const T* upper = source.row<T>(lane.rows[0], block.slice, block.plane) + layout.offsetOf(lane.first);
-        const T* lower = source.row<T>(lane.rows[1], block.slice, block.plane) + layout.offsetOf(lane.first);
+        const T* upper = settled(source.row<T>(lane.rows[0], block.slice, block.plane));
+        const T* lower = settled(source.row<T>(lane.rows[1], block.slice, block.plane));
         struct Pixels {
             T upper;
             T lower;
         };
         lane.forEachSample<16>(
             source.size.width,
-            [&](int by) {
-                return Pixels{__ldcs(upper + layout.offsetOf(by)), __ldcs(lower + layout.offsetOf(by))};
+            [&](int x) {
+                return Pixels{__ldcs(upper + layout.offsetOf(x)), __ldcs(lower + layout.offsetOf(x))};
             },
-            [&](int by, Pixels pixels) {
+            [&](int x, Pixels pixels) {
                 if constexpr (std::is_floating_point_v<T>) sum += pixels.upper * pixels.lower;
-                tile.putSample(lane.line, layout.placeOf(lane.first + by), {float(pixels.upper), float(pixels.lower)});
+                tile.putSample(lane.line, layout.placeOf(x), {float(pixels.upper), float(pixels.lower)});
             });
     });
     prefetchPixels(job, source);
@@ -101,14 +101,14 @@ __device__ __forceinline__ void storePlainPixels(const RowJob& job, const RowLan
     if (!hasUpper) return;  // the lower row comes first only where rows are folded, and then the image fills the grid
     visitRows(job, tile, sink.image, [&](auto layout, auto pixel) {
         using T = decltype(pixel);
-        T* upper = sink.row<T>(lane.rows[0], block.slice, block.plane) + layout.offsetOf(lane.first);
-        T* lower = sink.row<T>(lane.rows[1], block.slice, block.plane) + layout.offsetOf(lane.first);
+        T* upper = settled(sink.row<T>(lane.rows[0], block.slice, block.plane));
+        T* lower = settled(sink.row<T>(lane.rows[1], block.slice, block.plane));
         lane.forEachSample<8>(
             sink.size.width,
-            [&](int by) { return tile.takeSample(lane.line, layout.placeOf(lane.first + by)) * job.scale; },
-            [&](int by, Complexf values) {
-                __stcs(upper + layout.offsetOf(by), sink.pixelOf<T>(values.re));
-                if (hasLower) __stcs(lower + layout.offsetOf(by), sink.pixelOf<T>(values.im));
+            [&](int x) { return tile.takeSample(lane.line, layout.placeOf(x)) * job.scale; },
+            [&](int x, Complexf values) {
+                __stcs(upper + layout.offsetOf(x), sink.pixelOf<T>(values.re));
+                if (hasLower) __stcs(lower + layout.offsetOf(x), sink.pixelOf<T>(values.im));
             });
     });
 }

@@ -58,19 +58,19 @@ struct RowLane {
         }
     }
 
-    /// Runs `use(distance, fetch(distance))` for the samples before `limit`, by their distance from `first`.
+    /// Runs `use(x, fetch(x))` for the samples before `limit`.
     template <int Batch, class Fetch, class Use>
     __device__ __forceinline__ void forEachSample(int limit, const Fetch& fetch, const Use& use) const {
         inBatches<Batch>(
-            lesser(limit, end) - first, gpu::kWarp, [&](int i) { return fetch(i * gpu::kWarp); },
-            [&](int i, const auto& fetched) { use(i * gpu::kWarp, fetched); });
+            first, lesser(limit, end), gpu::kWarp, [&](BatchStep x) { return fetch(x.at); },
+            [&](BatchStep x, const auto& fetched) { use(x.at, fetched); });
     }
 };
 
 /// Parts each line's spectrum into those of its two rows, doubled.
 template <class AnyTile>
 __device__ __forceinline__ void storeSpectra(const RowJob& job, const AnyTile& tile) {
-    float4* spectra = RowBlock(job).spectra(job, tile.ownIndex());
+    float4* spectra = settled(RowBlock(job).spectra(job, tile.ownIndex()));
     const int binBits = job.spectra.groupBits - 1;
     tile.template forEachBinPair<4>([&](int /*k*/, const auto& slots) { return slots.take(); },
                                     [&](int k, const auto& /*slots*/, const BinPair& bins) {
@@ -84,14 +84,14 @@ __device__ __forceinline__ void storeSpectra(const RowJob& job, const AnyTile& t
 template <class AnyTile>
 __device__ __forceinline__ void loadSpectra(const RowJob& job, const AnyTile& tile) {
     const RowBlock block(job);
-    const float4* spectra = block.spectra(job, tile.ownIndex());
+    const float4* spectra = settled(block.spectra(job, tile.ownIndex()));
     const int binBits = job.spectra.groupBits - 1;
     const bool hasSecond = block.top + 2 * tile.ownIndex() + 1 < job.grid.height;
     tile.template forEachBinPair<8>(
         [&](int k, const auto& /*slots*/) { return __ldcg(spectra + unsigned(k << binBits)); },
         [&](int /*k*/, const auto& slots, float4 bins) {
             if (!hasSecond) bins.z = bins.w = 0;
-            if (slots.own == slots.mirror) bins.y = bins.w = 0;
+            if (slots.areOne) bins.y = bins.w = 0;
             slots.put({{bins.x - bins.w, bins.y + bins.z}, {bins.x + bins.w, bins.z - bins.y}});
         });
     const RowBlock later(job, job.ahead);
@@ -104,21 +104,21 @@ __device__ __forceinline__ void updateSamples(const RowJob& job, const Tile<fals
     const RowBlock block(job);
     const RowLane lane(job, block);
     const int top = block.slice * job.grid.height;
-    const GridPoint starts[2] = {GridPoint::at(job.grid, lane.first, top + lane.rows[0], block.plane),
-                                 GridPoint::at(job.grid, lane.first, top + lane.rows[1], block.plane)};
+    const GridPoint starts[2] = {GridPoint::at(job.grid, 0, top + lane.rows[0], block.plane),
+                                 GridPoint::at(job.grid, 0, top + lane.rows[1], block.plane)};
     struct Inputs {
         typename Update::Inputs of[2];
     };
     lane.forEachSample<Update::kBatch>(
         lane.has[0] ? job.grid.width : 0,
-        [&](int by) {
-            return Inputs{{update.fetch(starts[0].right(by)), update.fetch(starts[1].right(by))}};
+        [&](int x) {
+            return Inputs{{update.fetch(starts[0].right(x)), update.fetch(starts[1].right(x))}};
         },
-        [&](int by, const Inputs& inputs) {
-            const Complexf values = tile.takeSample(lane.line, lane.first + by) * job.scale;
-            tile.putSample(lane.line, lane.first + by,
-                           {update(starts[0].right(by), values.re, inputs.of[0]),
-                            lane.has[1] ? update(starts[1].right(by), values.im, inputs.of[1]) : 0});
+        [&](int x, const Inputs& inputs) {
+            const Complexf values = tile.takeSample(lane.line, x) * job.scale;
+            tile.putSample(lane.line, x,
+                           {update(starts[0].right(x), values.re, inputs.of[0]),
+                            lane.has[1] ? update(starts[1].right(x), values.im, inputs.of[1]) : 0});
         });
 }
 

@@ -8,35 +8,19 @@
 
 namespace cv::gpuproc::spectral {
 
-/// Runs `use(i, fetch(i))` for each i from 0 with `i * step < extent`. The fetches of a batch are all in flight at once.
-template <int Batch, class Fetch, class Use>
-__device__ __forceinline__ void inBatches(int extent, int step, const Fetch& fetch, const Use& use) {
-    GPUPROC_ROLLED
-    for (int first = 0; extent > 0; first += Batch, extent -= Batch * step) {
-        decltype(fetch(0)) fetched[Batch];
-        GPUPROC_UNROLL
-        for (int i = 0; i < Batch; ++i) {
-            if (i * step < extent) fetched[i] = fetch(first + i);
-        }
-        GPUPROC_UNROLL
-        for (int i = 0; i < Batch; ++i) {
-            if (i * step < extent) use(first + i, fetched[i]);
-        }
-    }
-}
-
 /// A bin, and the one of the opposite frequency.
 struct BinPair {
     Complexf own;
     Complexf mirror;
 };
 
-/// Where a BinPair lies. The two places are one for a bin that is its own mirror.
+/// Where a BinPair lies.
 template <bool kChirps>
 struct BinSlots {
     Complexf* own;
     Complexf* mirror;
     BinPair chirps;
+    bool areOne;  ///< For a bin that is its own mirror.
 
     __device__ __forceinline__ BinPair take() const {
         if (!kChirps) return {*own, *mirror};
@@ -57,11 +41,11 @@ public:
         : transform_(transform), plan_(transform.plan) {}
 
     __device__ __forceinline__ Complexf* line(int index) const {
-        return gpu::dynamicShared<Complexf>() + index * plan_.linePitch;
+        return gpu::dynamicShared<Complexf>() + settled(index * plan_.linePitch);
     }
     /// Unless a kernel has reason to choose otherwise, neighbouring threads take neighbouring lines.
-    __device__ __forceinline__ int ownIndex() const { return threadIdx.x & (plan_.lines() - 1); }
-    __device__ __forceinline__ int placeInLine() const { return threadIdx.x >> plan_.lineBits; }
+    __device__ __forceinline__ int ownIndex() const { return freshThreadIndex() & (plan_.lines() - 1); }
+    __device__ __forceinline__ int placeInLine() const { return freshThreadIndex() >> plan_.lineBits; }
     __device__ __forceinline__ int threadsPerLine() const { return blockDim.x >> plan_.lineBits; }
 
     __device__ __forceinline__ void putSample(Complexf* line, int n, Complexf value) const {
@@ -78,22 +62,25 @@ public:
         // With no chirp, a butterfly of the last pass has its bins side by side, and another one has their mirrors.
         const LinePass& last = plan_.lastPass();
         const int step = kChirps ? threadsPerLine() : last.butterflies;
-        Complexf* mine = line(ownIndex());
+        const int mine = ownIndex() * plan_.linePitch;
+        Complexf* all = gpu::dynamicShared<Complexf>();
         GPUPROC_ROLLED
         for (int first = placeInLine(); first < step; first += threadsPerLine()) {
-            Complexf* run = mine + last.slotOf(first);
-            Complexf* mirrorRun = mine + last.radix + (first == 0 ? 0 : last.slotOf(step - first) - 1);
-            const auto slotsOf = [&](int i) -> BinSlots<kChirps> {
-                const int k = first + i * step;
-                if (!kChirps) return {run + i, k == 0 ? run : mirrorRun - i, {}};
-                const Complexf own = chirp(k);
-                return {mine + plan_.slotOfSample(k),
-                        mine + plan_.slotOfSample(mirrorBin(k, plan_.length)),
-                        {own, own * (k == 0 || plan_.length % 2 == 0 ? 1.F : -1.F)}};
+            const int run = settled(mine + last.slotOf(first));
+            const int mirrorRun = settled(mine + last.radix + (first == 0 ? 0 : last.slotOf(step - first) - 1));
+            const auto slotsOf = [&](BatchStep bin) -> BinSlots<kChirps> {
+                const bool isZero = bin.leads && bin.at == 0;
+                const bool areOne = isZero || 2 * bin.at == plan_.length;
+                if (!kChirps) return {all + (run + bin.count), all + (isZero ? run : mirrorRun - bin.count), {}, areOne};
+                const Complexf own = chirp(bin.at);
+                return {all + (mine + plan_.slotOfSample(bin.at)),
+                        all + (mine + plan_.slotOfSample(isZero ? 0 : plan_.length - bin.at)),
+                        {own, own * (isZero || plan_.length % 2 == 0 ? 1.F : -1.F)},
+                        areOne};
             };
             inBatches<Batch>(
-                plan_.length / 2 + 1 - first, step, [&](int i) { return fetch(first + i * step, slotsOf(i)); },
-                [&](int i, const auto& fetched) { use(first + i * step, slotsOf(i), fetched); });
+                first, plan_.length / 2 + 1, step, [&](BatchStep bin) { return fetch(bin.at, slotsOf(bin)); },
+                [&](BatchStep bin, const auto& fetched) { use(bin.at, slotsOf(bin), fetched); });
         }
     }
 

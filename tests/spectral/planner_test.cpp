@@ -36,7 +36,7 @@ void expectEachSlotOnce(const LinePlan& plan) {
         const LinePass& pass = plan.passes[index];
         std::vector<int> touched;
         for (int butterfly = 0; butterfly < pass.butterflies; ++butterfly) {
-            for (int q = 0; q < pass.radix; ++q) touched.push_back(pass.slotOf(butterfly) + q * pass.stride);
+            for (int q = 0; q < pass.radix; ++q) touched.push_back(pass.slotOf(butterfly) + q * pass.strideBytes / 8);
         }
         EXPECT_TRUE((std::sort(touched.begin(), touched.end()), touched == samples)) << "pass " << index;
     }

@@ -1,0 +1,77 @@
+// Keeps address arithmetic short. Left alone, the compiler takes a sum apart and redoes it in 64 bits for each value,
+// which costs more than the value's share of a butterfly.
+#pragma once
+
+#include "gpu/launch.cuh"
+#include "spectral/butterflies.hpp"
+
+namespace cv::gpuproc::spectral {
+
+/// The same number, but the compiler no longer knows how it came about.
+__device__ __forceinline__ int settled(int number) {
+#ifdef __CUDA_ARCH__
+    asm("" : "+r"(number));
+#endif
+    return number;
+}
+
+/// The same for a pointer to global memory.
+template <class T>
+__device__ __forceinline__ T* settled(T* pointer) {
+#ifdef __CUDA_ARCH__
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+#endif
+    return pointer;
+}
+
+/// threadIdx.x, such that nothing that follows from it stays in a register from one pass to the next.
+__device__ __forceinline__ int freshThreadIndex() {
+    int index = int(threadIdx.x);
+#ifdef __CUDA_ARCH__
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+#endif
+    return index;
+}
+
+/// A butterfly's values in shared memory. With a stride in bytes, each address is one instruction.
+struct Strided {
+    Complexf* first;
+    int bytes;
+
+    __device__ __forceinline__ Complexf& operator[](int index) const {
+        return *reinterpret_cast<Complexf*>(reinterpret_cast<char*>(first) + index * bytes);
+    }
+};
+
+struct BatchStep {
+    int at;
+    int count;   ///< Of the steps before it.
+    bool leads;  ///< Its batch, which the compiler knows.
+};
+
+/// Runs `use(step, fetch(step))` from `first` up to `end`. The fetches of a batch are all in flight at once.
+template <int Batch, class Fetch, class Use>
+__device__ __forceinline__ void inBatches(int first, int end, int stride, const Fetch& fetch, const Use& use) {
+    GPUPROC_ROLLED
+    for (int count = 0; first < end; first += Batch * stride, count += Batch) {
+        const int start = settled(first);
+        const int before = settled(count);
+        const int left = settled(end - first);
+        // A value that is not always set would hold its register from the kernel's start.
+        decltype(fetch(BatchStep())) fetched[Batch] = {};
+        GPUPROC_UNROLL
+        for (int i = 0; i < Batch; ++i) {
+            // Leaving early, rather than skipping, lets each step reuse what the ones before it worked out.
+            if (i > 0 && i * stride >= left) break;
+            fetched[i] = fetch(BatchStep{start + i * stride, before + i, i == 0});
+        }
+        GPUPROC_UNROLL
+        for (int i = 0; i < Batch; ++i) {
+            if (i > 0 && i * stride >= left) break;
+            use(BatchStep{start + i * stride, before + i, i == 0}, fetched[i]);
+        }
+    }
+}
+
+}  // namespace cv::gpuproc::spectral
