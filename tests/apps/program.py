@@ -31,6 +31,13 @@ def records(line, *more, status=0):
     return [json.loads(row) for row in run(line, *more, "--json", status=status).stdout.splitlines()]
 
 
+def peak_megabytes(line):
+    with subprocess.Popen(command(line)) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
+
+
 def tree():
     return sorted(Path().rglob("*"))
 

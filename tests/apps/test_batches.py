@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import os
 import pty
 import re
@@ -7,9 +8,10 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from program import BACKEND, command, load, noise, records, refusal, run, save
+from program import BACKEND, command, load, noise, peak_megabytes, records, refusal, run, save
 
 
 def make_folder(count):
@@ -106,6 +108,14 @@ def test_messages_never_land_in_an_output_when_standard_error_is_closed():
     subprocess.run(command("filter in -o out --high-pass 0.1 --jobs 8"), preexec_fn=lambda: os.close(2), check=True)
     results = [path.read_bytes() for path in Path("out").iterdir()]
     assert (len(results), len(set(results))) == (100, 1)
+
+
+def test_memory_does_not_grow_with_the_number_of_sizes():
+    sides = (1024, 1080, 1152, 1200, 1280, 1350)
+    for height, width in itertools.product(sides, repeat=2):
+        save(f"in/{height}x{width}.tif", np.zeros((height, width), np.uint8))
+    flags = "--low-pass 0.1 --jobs 1 --force"
+    assert peak_megabytes(f"filter in -o out {flags}") - peak_megabytes(f"filter in/1350x1350.tif -o out {flags}") < 200
 
 
 def test_json_is_one_valid_line_whatever_the_name():

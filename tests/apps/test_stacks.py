@@ -1,7 +1,6 @@
 """Microscopes' stacks keep their axes, names and calibration."""
 
 import os
-import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from program import command, noise, records, refusal, run, save, tags
+from program import noise, peak_megabytes, records, refusal, run, save, tags
 
 HALVE = "--scale 0.5 --interpolation nearest"
 NAMES = ["<a> & 'b'", "grün 雪"]
@@ -210,9 +209,6 @@ def test_a_calibrated_image_keeps_its_pixel_size_in_a_png():
 def test_memory_does_not_grow_with_the_stack():
     def peak(frames):
         tifffile.imwrite("in.tif", shape=(frames, 512, 512), dtype=np.uint16, imagej=True, truncate=True)
-        with subprocess.Popen(command("resize in.tif -o out.tif --scale 0.25 --force")) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss
+        return peak_megabytes("resize in.tif -o out.tif --scale 0.25 --force")
 
-    assert peak(400) - peak(10) < 10_000  # KiB, where the frames have 200,000
+    assert peak(400) - peak(10) < 10  # where the frames have 200
