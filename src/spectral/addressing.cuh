@@ -50,7 +50,8 @@ struct BatchStep {
     bool leads;  ///< Its batch, which the compiler knows.
 };
 
-/// Runs `use(step, fetch(step))` from `first` up to `end`. The fetches of a batch are all in flight at once.
+/// Runs `use(step, fetch(step))` from `first` up to `end`. The fetches of a batch are all in flight at once, those of
+/// the last and shorter one too.
 template <int Batch, class Fetch, class Use>
 __device__ __forceinline__ void inBatches(int first, int end, int stride, const Fetch& fetch, const Use& use) {
     GPUPROC_ROLLED
@@ -62,15 +63,45 @@ __device__ __forceinline__ void inBatches(int first, int end, int stride, const 
         decltype(fetch(BatchStep())) fetched[Batch] = {};
         GPUPROC_UNROLL
         for (int i = 0; i < Batch; ++i) {
-            // Leaving early, rather than skipping, lets each step reuse what the ones before it worked out.
-            if (i > 0 && i * stride >= left) break;
-            fetched[i] = fetch(BatchStep{start + i * stride, before + i, i == 0});
+            if (i == 0 || i * stride < left) fetched[i] = fetch(BatchStep{start + i * stride, before + i, i == 0});
         }
         GPUPROC_UNROLL
         for (int i = 0; i < Batch; ++i) {
+            // Leaving early, rather than skipping, lets each step reuse what the ones before it worked out.
             if (i > 0 && i * stride >= left) break;
             use(BatchStep{start + i * stride, before + i, i == 0}, fetched[i]);
         }
+    }
+}
+
+/// The same for fetches from shared memory, which are quick enough for the last few to go one by one.
+template <class Fetch, class Use>
+__device__ __forceinline__ void inFours(int first, int end, int stride, const Fetch& fetch, const Use& use) {
+    constexpr int kBatch = 4;
+    int count = 0;
+    GPUPROC_ROLLED
+    for (; first + (kBatch - 1) * stride < end; first += kBatch * stride, count += kBatch) {
+        const int start = settled(first);
+        const int before = settled(count);
+        decltype(fetch(BatchStep())) fetched[kBatch];
+        GPUPROC_UNROLL
+        for (int i = 0; i < kBatch; ++i) fetched[i] = fetch(BatchStep{start + i * stride, before + i, i == 0});
+        GPUPROC_UNROLL
+        for (int i = 0; i < kBatch; ++i) use(BatchStep{start + i * stride, before + i, i == 0}, fetched[i]);
+    }
+    GPUPROC_ROLLED
+    for (; first < end; first += stride, ++count) use(BatchStep{first, count, true}, fetch(BatchStep{first, count, true}));
+}
+
+/// In place of a batch's size, it chooses inFours().
+inline constexpr int kFromShared = 0;
+
+template <int Batch, class Fetch, class Use>
+__device__ __forceinline__ void forEachStep(int first, int end, int stride, const Fetch& fetch, const Use& use) {
+    if constexpr (Batch == kFromShared) {
+        inFours(first, end, stride, fetch, use);
+    } else {
+        inBatches<Batch>(first, end, stride, fetch, use);
     }
 }
 

@@ -124,7 +124,7 @@ __device__ __forceinline__ void loadBins(const ColumnJob& job, const AnyTile& ti
 template <class AnyTile>
 __device__ __forceinline__ void storeBins(const ColumnJob& job, const AnyTile& tile) {
     const auto storeBy = [&](const auto& put) {
-        tile.template forEachBinPair<4>([&](int /*k*/, const auto& slots) { return slots.take(); },
+        tile.template forEachBinPair<kFromShared>([&](int /*k*/, const auto& slots) { return slots.take(); },
                                         [&](int k, const auto& /*slots*/, const BinPair& bins) {
                                             put(k, bins.own * job.scale);
                                             if (k != 0) put(job.columns.plan.length - k, bins.mirror * job.scale);
@@ -143,7 +143,7 @@ __device__ __forceinline__ void moveChirpedSamples(const ColumnJob& job) {
     const Tile<true> tile(job.columns);
     const Cells cells(job);
     Complexf* line = tile.line(tile.ownIndex());
-    inBatches<8>(
+    forEachStep<kInwards ? 8 : kFromShared>(
         tile.placeInLine(), job.columns.plan.length, tile.threadsPerLine(),
         [&](BatchStep n) { return kInwards ? cells.load(n.at) : tile.takeSample(line, n.at); },
         [&](BatchStep n, Complexf value) { kInwards ? tile.putSample(line, n.at, value) : cells.put(n.at, value); });

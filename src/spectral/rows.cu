@@ -56,9 +56,9 @@ __device__ __forceinline__ int loadPlainPixels(const RowJob& job, const RowLane&
         // A missing row repeats the last one, and nobody reads its spectrum.
         const T* upper = settled(source.row<T>(lane.rows[0], block.slice, block.plane));
         const T* lower = settled(source.row<T>(lane.rows[1], block.slice, block.plane));
-        struct Pixels {
-            T upper;
-            T lower;
+        struct Pixels {  // a whole register each, since packing them would wait for the load
+            decltype(+pixel) upper;
+            decltype(+pixel) lower;
         };
         lane.forEachSample<16>(
             source.size.width,
@@ -103,7 +103,7 @@ __device__ __forceinline__ void storePlainPixels(const RowJob& job, const RowLan
         using T = decltype(pixel);
         T* upper = settled(sink.row<T>(lane.rows[0], block.slice, block.plane));
         T* lower = settled(sink.row<T>(lane.rows[1], block.slice, block.plane));
-        lane.forEachSample<8>(
+        lane.forEachSample<kFromShared>(
             sink.size.width,
             [&](int x) { return tile.takeSample(lane.line, layout.placeOf(x)) * job.scale; },
             [&](int x, Complexf values) {

@@ -61,7 +61,7 @@ struct RowLane {
     /// Runs `use(x, fetch(x))` for the samples before `limit`.
     template <int Batch, class Fetch, class Use>
     __device__ __forceinline__ void forEachSample(int limit, const Fetch& fetch, const Use& use) const {
-        inBatches<Batch>(
+        forEachStep<Batch>(
             first, lesser(limit, end), gpu::kWarp, [&](BatchStep x) { return fetch(x.at); },
             [&](BatchStep x, const auto& fetched) { use(x.at, fetched); });
     }
@@ -72,7 +72,7 @@ template <class AnyTile>
 __device__ __forceinline__ void storeSpectra(const RowJob& job, const AnyTile& tile) {
     float4* spectra = settled(RowBlock(job).spectra(job, tile.ownIndex()));
     const int binBits = job.spectra.groupBits - 1;
-    tile.template forEachBinPair<4>([&](int /*k*/, const auto& slots) { return slots.take(); },
+    tile.template forEachBinPair<kFromShared>([&](int /*k*/, const auto& slots) { return slots.take(); },
                                     [&](int k, const auto& /*slots*/, const BinPair& bins) {
                                         const auto [own, mirror] = bins;
                                         spectra[unsigned(k << binBits)] = {own.re + mirror.re, own.im - mirror.im,

@@ -78,7 +78,7 @@ public:
                         {own, own * (isZero || plan_.length % 2 == 0 ? 1.F : -1.F)},
                         areOne};
             };
-            inBatches<Batch>(
+            forEachStep<Batch>(
                 first, plan_.length / 2 + 1, step, [&](BatchStep bin) { return fetch(bin.at, slotsOf(bin)); },
                 [&](BatchStep bin, const auto& fetched) { use(bin.at, slotsOf(bin), fetched); });
         }
