@@ -5,6 +5,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CUDA_STANDARD 17)
 
 set(cuda_flags --expt-relaxed-constexpr -Xfatbin=-compress-all)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4)
+    list(APPEND cuda_flags --jump-table-density=90) # for the switch in src/spectral/passes.cuh
+endif()
 if(MSVC)
     set(cxx_flags /fp:precise /bigobj)
     add_compile_definitions(NOMINMAX _USE_MATH_DEFINES)

@@ -34,6 +34,16 @@ __device__ __forceinline__ int freshThreadIndex() {
     return index;
 }
 
+__device__ __forceinline__ uint3 freshBlockIndex() {
+    uint3 index = blockIdx;
+#ifdef __CUDA_ARCH__
+    asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(index.x));
+    asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(index.y));
+    asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(index.z));
+#endif
+    return index;
+}
+
 /// A butterfly's values in shared memory. With a stride in bytes, each address is one instruction.
 struct Strided {
     Complexf* first;
@@ -41,6 +51,12 @@ struct Strided {
 
     __device__ __forceinline__ Complexf& operator[](int index) const {
         return *reinterpret_cast<Complexf*>(reinterpret_cast<char*>(first) + index * bytes);
+    }
+
+    /// A large butterfly has no registers to spare for its addresses, so it works them out anew for its results.
+    template <int Radix>
+    __device__ __forceinline__ Strided again() const {
+        return {first, Radix > 14 ? bytes + (freshThreadIndex() >> 10) : bytes};  // no block has over 2^10 threads
     }
 };
 

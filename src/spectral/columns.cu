@@ -7,19 +7,21 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
+__device__ __forceinline__ int tileOf(const ColumnJob& job) { return greater(int(freshBlockIndex().x) - job.scouts, 0); }
+
 __device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job) {
-    return job.spectra.values + job.spectra.sliceValues() * (size_t(blockIdx.z) * job.grid.slices + blockIdx.y);
+    return job.spectra.values + job.spectra.sliceValues() * (size_t(freshBlockIndex().z) * job.grid.slices + freshBlockIndex().y);
 }
 
 __device__ __forceinline__ int ownColumn(const ColumnJob& job) {
-    return (blockIdx.x << job.columns.plan.lineBits) + (freshThreadIndex() & (job.columns.plan.lines() - 1));
+    return (tileOf(job) << job.columns.plan.lineBits) + (freshThreadIndex() & (job.columns.plan.lines() - 1));
 }
 
 /// A tile is too narrow for memory to stream it. So the tiles of a wider band share the fetching of a later band.
 __device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
-    const int kBandBits = job.bandBits;
+    constexpr int kBandBits = 7;  // 1 KB
     const int wideBits = job.runBits + job.columns.plan.lineBits;
-    const int tile = blockIdx.x + job.ahead;
+    const int tile = tileOf(job) + job.ahead;
     if (job.ahead == 0 || tile >= job.tiles || wideBits > kBandBits) return;
     const int firstTile = tile & -(1 << (kBandBits - wideBits));
     const int tiles = lesser(1 << (kBandBits - wideBits), job.tiles - firstTile);
@@ -53,37 +55,6 @@ private:
     unsigned runGap_;
 };
 
-/// Lets the outer passes work on the cells. Padding is read as zeros and not written.
-struct InCells {
-    const ColumnJob& job;
-    bool loads;
-    bool stores;
-
-    template <int Radix>
-    __device__ __forceinline__ void load(int first, int step, Complexf (&values)[Radix]) const {
-        const Cells cells(job);
-        GPUPROC_UNROLL
-        for (int q = 0; q < Radix; ++q) values[q] = {0, 0};
-        GPUPROC_UNROLL
-        for (int q = 0; q < Radix; ++q) {
-            if (first + q * step >= job.columns.plan.length) break;
-            values[q] = cells.load(first + q * step);
-        }
-    }
-    template <int Radix>
-    __device__ __forceinline__ void store(int first, int step, const Complexf (&conjugates)[Radix]) const {
-        const Cells cells(job);
-        GPUPROC_UNROLL
-        for (int q = 0; q < Radix; ++q) {
-            if (first + q * step >= job.columns.plan.length) break;
-            cells.put(first + q * step, conjugate(conjugates[q]));
-        }
-    }
-    __device__ __forceinline__ void afterLoading() const {
-        if (loads) prefetchBand(job);
-    }
-};
-
 /// A thread's column in `job.half`. It has no data if the column is only padding.
 __device__ __forceinline__ View inHalf(const ColumnJob& job) {
     int x = ownColumn(job);
@@ -94,19 +65,20 @@ __device__ __forceinline__ View inHalf(const ColumnJob& job) {
         x = (x >> bits) % job.spectra.pitch;
     }
     if (x >= job.half.width || y >= job.grid.height) return {};
-    View view = job.half.crop(x, blockIdx.z * job.grid.rows() + y, 1, job.columns.plan.length);
+    View view = job.half.crop(x, freshBlockIndex().z * job.grid.rows() + y, 1, job.columns.plan.length);
     if (job.alongSlices) view.step *= job.grid.height;
     view.data = settled(view.data);
     return view;
 }
 
 __device__ __forceinline__ TileGain gainOfTile(const ColumnJob& job) {
-    const size_t tile = size_t(job.gainPlanes == 1 ? 0 : blockIdx.z) * job.tiles + blockIdx.x;
+    const size_t tile = size_t(job.gainPlanes == 1 ? 0 : freshBlockIndex().z) * job.tiles + tileOf(job);
     return {job.gain.values + tile * job.gainValuesPerTile(), job.gain.imaginarySign};
 }
 
 template <class AnyTile>
 __device__ __forceinline__ void loadBins(const ColumnJob& job, const AnyTile& tile) {
+    tile.clearPadding();
     const Cells cells(job);
     const View half = inHalf(job);
     const auto bin = [&](int k) {
@@ -141,6 +113,7 @@ __device__ __forceinline__ void storeBins(const ColumnJob& job, const AnyTile& t
 template <bool kInwards>
 __device__ __forceinline__ void moveChirpedSamples(const ColumnJob& job) {
     const Tile<true> tile(job.columns);
+    if (kInwards) tile.clearPadding();
     const Cells cells(job);
     Complexf* line = tile.line(tile.ownIndex());
     forEachStep<kInwards ? 8 : kFromShared>(
@@ -151,6 +124,7 @@ __device__ __forceinline__ void moveChirpedSamples(const ColumnJob& job) {
 
 template <class AnyTile>
 __device__ __forceinline__ void mixCosines(const ColumnJob& job, const AnyTile& tile) {
+    tile.clearPadding();
     const int x = ownColumn(job);
     if (x > job.grid.width / 2) return;
     const Complexf across = job.cosines.across(x);
@@ -173,7 +147,7 @@ __device__ __forceinline__ void repeatKernel(const ColumnJob& job) {
         line[plan.slotOfSample(n)] = weight;
         if (n > 0) line[plan.slotOfSample(plan.paddedLength - plan.length + n)] = weight;
     }
-    tile.clearPadding(plan.paddedLength - plan.length + 1);
+    tile.clearPadding(plan.length - 1);
 }
 
 __device__ __forceinline__ void storeGain(const ColumnJob& job) {
@@ -182,7 +156,7 @@ __device__ __forceinline__ void storeGain(const ColumnJob& job) {
     const TileGain gain = gainOfTile(job);
     const float sign = job.columns.plan.isPadded() ? 1 : -1;  // bins are put conjugated
     GPUPROC_ROLLED
-    for (int index = threadIdx.x; index < pass.butterflies << job.columns.plan.lineBits; index += blockDim.x) {
+    for (int index = freshThreadIndex(); index < pass.butterflies << job.columns.plan.lineBits; index += blockDim.x) {
         const Complexf* bins = tile.line(tile.ownIndex()) + pass.slotOf(index >> job.columns.plan.lineBits);
         float* factors = const_cast<float*>(gain.values) + gain.indexOf(index, pass.radix);
         GPUPROC_ROLLED
@@ -193,55 +167,96 @@ __device__ __forceinline__ void storeGain(const ColumnJob& job) {
     }
 }
 
-__global__ void __launch_bounds__(kMostThreads, 1) columnKernel(const __grid_constant__ ColumnJob job) {
-    const LinePlan& plan = job.columns.plan;
-    const bool filters = job.work == ColumnWork::Filter;
-    const bool mixes = job.work == ColumnWork::FilterCosines;
-    const bool arranges = job.work == ColumnWork::ArrangeGain;
-    const bool startsWithBins = arranges || job.work == ColumnWork::Inverse;
-    const bool chirps = plan.isPadded() && !filters;
-    gpu::awaitPredecessor();
-    if (filters && threadIdx.x == 0 && job.prefetchesGain)
-        gpu::prefetchToL2(gainOfTile(job).values, job.gainValuesPerTile() * int(sizeof(float)));
-    if (startsWithBins) {
-        visitTile(job.columns, [&](const auto& tile) { loadBins(job, tile); });
-    } else if (chirps) {
-        moveChirpedSamples<true>(job);
-    }
+struct ColumnBlock {
+    enum class Stage { LoadBins, StoreBins, LoadChirped, StoreChirped, MixCosines, RepeatKernel, StoreGain };
+    static constexpr bool kReachesMemory = true;
 
-    // A loop, so that the kernel holds the passes once.
-    const int rounds = arranges ? 2 * plan.isPadded() : mixes ? 2 : 1;
-    GPUPROC_ROLLED
-    for (int round = 0; round < rounds; ++round) {
-        const bool forwards = round == 0 && !startsWithBins;
-        Passes passes = filters ? Passes::Convolve : passesFor(plan, forwards);
-        if (round == 1 && arranges) {
-            repeatKernel(job);
-            passes = Passes::Forward;
-        } else {
-            if (round == 1) visitTile(job.columns, [&](const auto& tile) { mixCosines(job, tile); });
-            if (chirps) Tile<true>(job.columns).clearPadding(plan.paddedLength);
+    const ColumnJob& job;
+
+    __device__ __forceinline__ void run(Stage stage) const {
+        switch (stage) {
+        case Stage::LoadBins: return visitTile(job.columns, [&](const auto& tile) { loadBins(job, tile); });
+        case Stage::StoreBins: return visitTile(job.columns, [&](const auto& tile) { storeBins(job, tile); });
+        case Stage::LoadChirped: return moveChirpedSamples<true>(job);
+        case Stage::StoreChirped: return moveChirpedSamples<false>(job);
+        case Stage::MixCosines: return visitTile(job.columns, [&](const auto& tile) { mixCosines(job, tile); });
+        case Stage::RepeatKernel: return repeatKernel(job);
+        case Stage::StoreGain: return storeGain(job);
         }
-        runPasses<true>(job.columns, passes, filters ? gainOfTile(job) : job.columns.chirpGain,
-                        InCells{job, forwards && !chirps, (filters || !forwards) && !chirps});
     }
 
-    if (arranges) {
-        __syncthreads();
-        storeGain(job);
-    } else if (job.work == ColumnWork::Forward) {
-        visitTile(job.columns, [&](const auto& tile) { storeBins(job, tile); });
-    } else if (chirps) {
-        moveChirpedSamples<false>(job);
+    __device__ __forceinline__ TileGain gain() const {
+        return job.work == ColumnWork::Filter ? gainOfTile(job) : job.columns.chirpGain;
     }
+
+    // Padding is read as zeros and not written.
+
+    template <int Radix>
+    __device__ __forceinline__ void load(int first, int step, Complexf (&values)[Radix]) const {
+        const Cells cells(job);
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q) values[q] = {0, 0};
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q) {
+            if (first + q * step >= job.columns.plan.length) break;
+            values[q] = cells.load(first + q * step);
+        }
+    }
+    template <int Radix>
+    __device__ __forceinline__ void store(int first, int step, const Complexf (&conjugates)[Radix]) const {
+        const Cells cells(job);
+        GPUPROC_UNROLL
+        for (int q = 0; q < Radix; ++q) {
+            if (first + q * step >= job.columns.plan.length) break;
+            cells.put(first + q * step, conjugate(conjugates[q]));
+        }
+    }
+    __device__ __forceinline__ void prefetch() const {
+        prefetchBand(job);
+    }
+};
+
+__global__ void __launch_bounds__(kMostThreads, 1)
+    columnKernel(const __grid_constant__ BlockProgram program, const __grid_constant__ ColumnJob job) {
+    runProgram(program, int(blockIdx.x) < job.scouts, job.columns, ColumnBlock{job});
+}
+
+BlockProgram programFor(ColumnWork work, const LinePlan& plan) {
+    using Stage = ColumnBlock::Stage;
+    BlockProgram program;
+    const auto forward = [&] {
+        if (plan.isPadded()) program.then(Stage::LoadChirped);
+        program.then(plan, passesFor(plan, true), {!plan.isPadded(), false});
+    };
+    const auto inverse = [&] {
+        program.then(plan, passesFor(plan, false), {false, !plan.isPadded()});
+        if (plan.isPadded()) program.then(Stage::StoreChirped);
+    };
+    switch (work) {
+    case ColumnWork::Filter: return program.then(plan, Passes::Convolve, {true, true});
+    case ColumnWork::Forward: forward(); return program.then(Stage::StoreBins);
+    case ColumnWork::Inverse:
+        program.then(Stage::LoadBins);
+        inverse();
+        return program;
+    case ColumnWork::FilterCosines:
+        forward();
+        program.then(Stage::MixCosines);
+        inverse();
+        return program;
+    case ColumnWork::ArrangeGain:
+        program.then(Stage::LoadBins);
+        if (plan.isPadded()) program.then(plan, Passes::Convolve).then(Stage::RepeatKernel).then(plan, Passes::Forward);
+    }
+    return program.then(Stage::StoreGain);
 }
 
 }  // namespace
 
 void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
     const LinePlan& plan = job.columns.plan;
-    const dim3 blocks(job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
-    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream, job);
+    const dim3 blocks(job.scouts + job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
+    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream, programFor(job.work, plan).end(2), job);
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -1,148 +1,138 @@
 // The passes over the lines that a block holds in shared memory. spectral/line_plan.hpp has their layout.
 //
-// Every pass is "load, twiddle, butterfly, store", forwards or backwards, so a kernel holds each radix once whatever it
-// does before and after. An inverse transform is the forward one of the conjugate.
+// Every pass is "load, twiddle, butterfly, store", forwards or backwards. An inverse transform is the forward one of the
+// conjugate.
 #pragma once
 
+#include "spectral/block_program.hpp"
 #include "spectral/prime_pass.cuh"
 
 namespace cv::gpuproc::spectral {
 
-enum class Passes {
-    Forward,   ///< From samples to bins.
-    Backward,  ///< From bins to samples.
-    Convolve,  ///< Forward, a gain, and backward on the conjugate.
-};
-
-/// Where the samples are before and after the passes. In place of this, a kernel may give a class whose `load` and
-/// `store` reach global memory for the thread's line, which saves two trips through shared memory.
-struct InSharedMemory {
-    static constexpr bool loads = false;
-    static constexpr bool stores = false;
-
-    template <int Radix>
-    __device__ __forceinline__ void load(int /*first*/, int /*step*/, Complexf (& /*values*/)[Radix]) const {}
-    template <int Radix>
-    __device__ __forceinline__ void store(int /*first*/, int /*step*/, const Complexf (& /*values*/)[Radix]) const {}
-    __device__ __forceinline__ void afterLoading() const {}
-};
-
-/// Calls `visit` with the radix as a constant.
-template <int Least, int Most, class Visit>
-__device__ __forceinline__ void visitRadix(int radix, const Visit& visit) {
-    constexpr int kMiddle = (Least + Most) / 2;
-    if constexpr (Least == Most) {
-        visit(std::integral_constant<int, Least>());
-    } else if (radix <= kMiddle) {
-        visitRadix<Least, kMiddle>(radix, visit);
-    } else {
-        visitRadix<kMiddle + 1, Most>(radix, visit);
-    }
-}
-
 /// A thread's butterflies in one pass: every few of one line.
-struct PassShare {
-    const LinePass& pass;
-    Complexf* line;
-    int first;
-    int step;
+class PassShare {
+public:
+    __device__ __forceinline__ PassShare(const LinePlan& plan, const BlockStep& step)
+        : pass_(plan.passes[step.index]),
+          step_(step),
+          thread_(freshThreadIndex()),
+          first_(thread_ >> plan.lineBits),
+          stride_(int(blockDim.x >> plan.lineBits)),
+          line_(gpu::dynamicShared<Complexf>() + (thread_ & (plan.lines() - 1)) * plan.linePitch) {}
 
-    /// The first pass either way has no twiddle factors.
-    template <int Radix, class Samples>
-    __device__ __forceinline__ void open(const Samples& samples) const {
+    template <int Radix, class Block>
+    __device__ __forceinline__ void open(const Block& block) const {
         GPUPROC_ROLLED
-        for (int index = first; index < pass.butterflies; index += step) {
-            const Strided slots{line + pass.slotOf(index), pass.strideBytes};
+        for (int index = first_; index < pass_.butterflies; index += stride_) {
+            const Strided slots{line_ + pass_.slotOf(index), pass_.strideBytes};
             Complexf values[Radix];
-            if (samples.loads) {
-                samples.load(index, pass.butterflies, values);
+            if (Block::kReachesMemory && step_.inMemory) {
+                if constexpr (Block::kReachesMemory) block.load(index, pass_.butterflies, values);
             } else {
                 GPUPROC_UNROLL
                 for (int q = 0; q < Radix; ++q) values[q] = slots[q];
             }
-            transform(values, [&](int q, Complexf value) { slots[q] = value; });
+            const Strided results = slots.again<Radix>();
+            transform(values, [&](int q, Complexf value) { results[q] = value; });
         }
     }
 
-    template <int Radix, class Samples>
-    __device__ __forceinline__ void proceed(const Twiddle& twiddle, const Samples& samples, bool isLast) const {
+    template <int Radix, class Block>
+    __device__ __forceinline__ void proceed(const Block& block) const {
+        const Twiddle& twiddle = pass_.twiddles[step_.backward];
         GPUPROC_ROLLED
-        for (int index = first; index < pass.butterflies; index += step) {
-            const ButterflyNumber number = pass.numbered(index);
-            const Strided slots{line + pass.slot.of(number), pass.strideBytes};
+        for (int index = first_; index < pass_.butterflies; index += stride_) {
+            const ButterflyNumber number = pass_.numbered(index);
+            const Strided slots{line_ + pass_.slot.of(number), pass_.strideBytes};
             Complexf values[Radix];
             GPUPROC_UNROLL
             for (int q = 0; q < Radix; ++q) values[q] = slots[q];
             twiddledButterfly(values, twiddleRoot<Radix>(twiddle.angle * float(twiddle.steps.of(number))));
-            if (samples.stores && isLast) {
-                samples.store(index, pass.butterflies, values);
+            if (Block::kReachesMemory && step_.inMemory) {
+                if constexpr (Block::kReachesMemory) block.store(index, pass_.butterflies, values);
             } else {
+                const Strided results = slots.again<Radix>();
                 GPUPROC_UNROLL
-                for (int q = 0; q < Radix; ++q) slots[q] = values[q];
+                for (int q = 0; q < Radix; ++q) results[q] = values[q];
             }
         }
     }
 
-    /// The last pass forwards, the gain and the first pass backwards, with no trip through shared memory between.
+    template <int Radix, class Block>
+    __device__ __forceinline__ void turn(const Block& block) const {
+        if constexpr (Block::kReachesMemory) turnWith<Radix>(block.gain());
+    }
+
+private:
     template <int Radix>
-    __device__ __forceinline__ void turn(const TileGain& gain) const {
+    __device__ __forceinline__ void turnWith(const TileGain& gain) const {
         GPUPROC_ROLLED
-        for (int index = first, ofBlock = freshThreadIndex(); index < pass.butterflies; index += step, ofBlock += blockDim.x) {
+        for (int index = first_, ofBlock = thread_; index < pass_.butterflies; index += stride_, ofBlock += blockDim.x) {
             const float* factors = gain.values + gain.indexOf(gain.isPerLine ? ofBlock : index, Radix);
             float real[Radix];  // they travel during the butterfly
             GPUPROC_UNROLL
-            for (int q = 0; q < Radix; ++q) real[q] = factors[q * TileGain::kLanes];
-            Complexf* slots = line + pass.slotOf(index);
+            for (int q = 0; q < Radix; ++q) real[q] = __ldcg(factors + q * TileGain::kLanes);
+            Complexf* slots = line_ + pass_.slotOf(index);
             Complexf values[Radix];
             GPUPROC_UNROLL
             for (int q = 0; q < Radix; ++q) values[q] = slots[q];
-            twiddledButterfly(values, twiddleRoot<Radix>(pass.twiddles[0].angle * float(index)));
+            twiddledButterfly(values, twiddleRoot<Radix>(pass_.twiddles[0].angle * float(index)));
             if (gain.imaginarySign == 0) {
                 GPUPROC_UNROLL
                 for (int q = 0; q < Radix; ++q) values[q] = conjugate(values[q] * real[q]);
             } else {
                 GPUPROC_UNROLL
                 for (int q = 0; q < Radix; ++q) {
-                    const float imaginary = factors[(Radix + q) * TileGain::kLanes];
+                    const float imaginary = __ldcg(factors + (Radix + q) * TileGain::kLanes);
                     values[q] = conjugate(values[q] * Complexf{real[q], gain.imaginarySign * imaginary});
                 }
             }
             transform(values, [&](int q, Complexf value) { slots[q] = value; });
         }
     }
+
+    const LinePass& pass_;
+    const BlockStep& step_;
+    int thread_;
+    int first_;
+    int stride_;
+    Complexf* line_;
 };
 
-/// It begins and ends with a barrier. A kernel that never convolves has no code for it.
-template <bool kMayConvolve, class Samples = InSharedMemory>
-__device__ __forceinline__ void runPasses(const LineTransform& transform, Passes passes, const TileGain& gain,
-                                          const Samples& samples = {}) {
-    const LinePlan& plan = transform.plan;
-    const int turn = plan.passCount - 1;  // trips go up the passes to the last, and then down
-    const int firstTrip = passes == Passes::Backward ? turn : 0;
-    const int lastTrip = passes == Passes::Forward ? turn : 2 * turn;
-    __syncthreads();
+// Only a real switch becomes one jump. A search by templates misses the instruction cache at each of its levels.
+#define GPUPROC_PASS(kind, method, radix) \
+    case routineOf(PassKind::kind, radix): PassShare(transform.plan, step).method<radix>(block); break;
+#define GPUPROC_PASSES_OF(radix) GPUPROC_PASS(Opening, open, radix) GPUPROC_PASS(Twiddled, proceed, radix)
+#define GPUPROC_LAST_PASSES_OF(radix) GPUPROC_PASSES_OF(radix) GPUPROC_PASS(Turning, turn, radix)
+
+/// `block.run(stage)` does what is not a pass. If `Block::kReachesMemory`, steps may be in memory or turn: then
+/// `block.load` and `block.store` move a butterfly's samples of the thread's line, and `block.gain()` is the gain.
+template <class Block>
+__device__ __forceinline__ void runProgram(const BlockProgram& program, bool isScout, const LineTransform& transform,
+                                           const Block& block) {
+    if (!isScout) gpu::awaitPredecessor();
     GPUPROC_ROLLED
-    for (int trip = firstTrip; trip <= lastTrip; ++trip) {
-        const bool backward = trip > turn;
-        const int index = backward ? 2 * turn - trip : trip;
-        const LinePass& pass = plan.passes[index];
-        const int thread = freshThreadIndex();
-        const PassShare share{pass, gpu::dynamicShared<Complexf>() + (thread & (plan.lines() - 1)) * plan.linePitch,
-                              thread >> plan.lineBits, int(blockDim.x >> plan.lineBits)};
-        if (trip == firstTrip) {
-            visitRadix<2, kLargestRadix>(pass.radix, [&](auto radix) { share.open<decltype(radix)::value>(samples); });
-            samples.afterLoading();
-        } else if (kMayConvolve && passes == Passes::Convolve && trip == turn) {
-            visitRadix<2, kLargestLastRadix>(pass.radix, [&](auto radix) { share.turn<decltype(radix)::value>(gain); });
-        } else if (pass.radix > kLargestRadix) {
-            runPrimePass(transform, index, backward);
-        } else {
-            visitRadix<2, kLargestRadix>(pass.radix, [&](auto radix) {
-                share.proceed<decltype(radix)::value>(pass.twiddles[backward], samples, trip == lastTrip);
-            });
+    for (int next = isScout ? program.count : 0;; ++next) {
+        const BlockStep& step = program.steps[next];
+        if (step.prefetches) block.prefetch();
+        switch (step.routine) {
+            // clang-format off
+        GPUPROC_LAST_PASSES_OF(2) GPUPROC_LAST_PASSES_OF(3) GPUPROC_LAST_PASSES_OF(4) GPUPROC_LAST_PASSES_OF(5)
+        GPUPROC_LAST_PASSES_OF(6) GPUPROC_LAST_PASSES_OF(7) GPUPROC_LAST_PASSES_OF(8) GPUPROC_LAST_PASSES_OF(9)
+        GPUPROC_LAST_PASSES_OF(10) GPUPROC_LAST_PASSES_OF(11) GPUPROC_LAST_PASSES_OF(12) GPUPROC_LAST_PASSES_OF(13)
+        GPUPROC_LAST_PASSES_OF(14) GPUPROC_LAST_PASSES_OF(15) GPUPROC_LAST_PASSES_OF(16)
+        GPUPROC_PASSES_OF(17) GPUPROC_PASSES_OF(18) GPUPROC_PASSES_OF(19) GPUPROC_PASSES_OF(20)
+            // clang-format on
+        case kPrimeRoutine: runPrimePass(transform, step.index, step.backward); break;
+        default: block.run(typename Block::Stage(step.index));
         }
+        if (step.isLast) break;
         __syncthreads();
     }
 }
+
+#undef GPUPROC_LAST_PASSES_OF
+#undef GPUPROC_PASSES_OF
+#undef GPUPROC_PASS
 
 }  // namespace cv::gpuproc::spectral

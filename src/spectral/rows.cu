@@ -4,30 +4,9 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
-/// How a row's pixels lie in memory and in the line. For the commonest case the compiler knows.
-template <bool kIsSimple>
-struct RowLayout {
-    const RowJob& job;
-    int channels;
+__device__ __forceinline__ int placeOf(const RowJob& job, int x) { return job.folds ? folded(x, job.grid.width) : x; }
 
-    __device__ __forceinline__ int offsetOf(int x) const { return kIsSimple ? x : x * channels; }
-    __device__ __forceinline__ int placeOf(int x) const { return !kIsSimple && job.folds ? folded(x, job.grid.width) : x; }
-};
-
-/// Calls `visit(layout, pixel)` with types that leave its loop no choices to make.
-template <class AnyTile, class Visit>
-__device__ __forceinline__ void visitRows(const RowJob& job, const AnyTile& /*tile*/, const View& image,
-                                          const Visit& visit) {
-    visitImageDepth(image.depth, [&](auto pixel) {
-        if (!AnyTile::kHasChirp && image.channels == 1 && !job.folds) {
-            visit(RowLayout<true>{job, 1}, pixel);
-        } else {
-            visit(RowLayout<false>{job, image.channels}, pixel);
-        }
-    });
-}
-
-__device__ __forceinline__ void prefetchPixels(const RowJob& job, const Source& source) {
+__device__ __forceinline__ void prefetchPixels(const RowJob& job, const Planes& source) {
     constexpr uintptr_t kAlignment = 16;
     if (int(threadIdx.x) >= 2 * job.rows.plan.lines() || job.ahead == 0) return;
     const RowBlock later(job, job.ahead);
@@ -51,7 +30,8 @@ __device__ __forceinline__ int loadPlainPixels(const RowJob& job, const RowLane&
     const RowBlock block(job);
     if (!source.takesPixelsAsTheyAre() || !source.holds(0, greater(lane.rows[0], lane.rows[1]), block.slice)) return 0;
     float sum = 0;
-    visitRows(job, tile, source.image, [&](auto layout, auto pixel) {
+    const int channels = source.image.channels;
+    visitImageDepth(source.image.depth, [&](auto pixel) {
         using T = decltype(pixel);
         // A missing row repeats the last one, and nobody reads its spectrum.
         const T* upper = settled(source.row<T>(lane.rows[0], block.slice, block.plane));
@@ -63,14 +43,13 @@ __device__ __forceinline__ int loadPlainPixels(const RowJob& job, const RowLane&
         lane.forEachSample<16>(
             source.size.width,
             [&](int x) {
-                return Pixels{__ldcs(upper + layout.offsetOf(x)), __ldcs(lower + layout.offsetOf(x))};
+                return Pixels{__ldcs(upper + x * channels), __ldcs(lower + x * channels)};
             },
             [&](int x, Pixels pixels) {
                 if constexpr (std::is_floating_point_v<T>) sum += pixels.upper * pixels.lower;
-                tile.putSample(lane.line, layout.placeOf(x), {float(pixels.upper), float(pixels.lower)});
+                tile.putSample(lane.line, placeOf(job, x), {float(pixels.upper), float(pixels.lower)});
             });
     });
-    prefetchPixels(job, source);
     return source.gaps == Gaps::Nearby && !isFinite(sum) ? 0 : source.size.width;
 }
 
@@ -78,7 +57,7 @@ __device__ __forceinline__ void loadPixels(const RowJob& job, const Source& sour
     const RowBlock block(job);
     const RowLane lane(job, block);
     int done = 0;
-    visitTile(job.rows, [&](const auto& tile) { done = loadPlainPixels(job, lane, tile, source); });
+    visitTile(job.rows, [&](const auto& tile) { tile.clearPadding(); done = loadPlainPixels(job, lane, tile, source); });
     GPUPROC_ROLLED
     for (int x = firstFrom(lane, done); x < lane.end; x += gpu::kWarp) {
         Complexf values{0, 0};
@@ -88,7 +67,7 @@ __device__ __forceinline__ void loadPixels(const RowJob& job, const Source& sour
             values = i == 0 ? Complexf{value, 0} : Complexf{values.re, value};
         }
         visitTile(job.rows,
-                  [&](const auto& tile) { tile.putSample(lane.line, RowLayout<false>{job, 1}.placeOf(x), values); });
+                  [&](const auto& tile) { tile.putSample(lane.line, placeOf(job, x), values); });
     }
 }
 
@@ -99,16 +78,17 @@ __device__ __forceinline__ void storePlainPixels(const RowJob& job, const RowLan
     const bool hasUpper = sink.holds(0, lane.rows[0], block.slice);
     const bool hasLower = lane.has[1] && sink.holds(0, lane.rows[1], block.slice);
     if (!hasUpper) return;  // the lower row comes first only where rows are folded, and then the image fills the grid
-    visitRows(job, tile, sink.image, [&](auto layout, auto pixel) {
+    const int channels = sink.image.channels;
+    visitImageDepth(sink.image.depth, [&](auto pixel) {
         using T = decltype(pixel);
         T* upper = settled(sink.row<T>(lane.rows[0], block.slice, block.plane));
         T* lower = settled(sink.row<T>(lane.rows[1], block.slice, block.plane));
         lane.forEachSample<kFromShared>(
             sink.size.width,
-            [&](int x) { return tile.takeSample(lane.line, layout.placeOf(x)) * job.scale; },
+            [&](int x) { return tile.takeSample(lane.line, placeOf(job, x)) * job.scale; },
             [&](int x, Complexf values) {
-                __stcs(upper + layout.offsetOf(x), sink.pixelOf<T>(values.re));
-                if (hasLower) __stcs(lower + layout.offsetOf(x), sink.pixelOf<T>(values.im));
+                __stcs(upper + x * channels, sink.pixelOf<T>(values.re));
+                if (hasLower) __stcs(lower + x * channels, sink.pixelOf<T>(values.im));
             });
     });
 }
@@ -125,7 +105,7 @@ __device__ __forceinline__ void storePixels(const RowJob& job, const Sink& sink)
     for (int x = lane.first; x < lane.end; x += gpu::kWarp) {
         Complexf values;
         visitTile(job.rows, [&](const auto& tile) {
-            values = tile.takeSample(lane.line, RowLayout<false>{job, 1}.placeOf(x)) * job.scale;
+            values = tile.takeSample(lane.line, placeOf(job, x)) * job.scale;
         });
         GPUPROC_ROLLED
         for (int i = 0; i <= lane.has[1]; ++i) {
@@ -136,35 +116,101 @@ __device__ __forceinline__ void storePixels(const RowJob& job, const Sink& sink)
     }
 }
 
-/// With a sink that has no image it runs forwards.
+struct TransformingBlock {
+    enum class Stage { LoadPixels, StoreSpectra, LoadSpectra, StorePixels };
+    static constexpr bool kReachesMemory = true;
+
+    const RowJob& job;
+    const Source& source;
+    const Sink& image;  ///< Forwards it has the source's planes, so that passes find the pixels in one place.
+
+    __device__ __forceinline__ void run(Stage stage) const {
+        switch (stage) {
+        case Stage::LoadPixels: return loadPixels(job, source);
+        case Stage::StoreSpectra: return visitTile(job.rows, [&](const auto& tile) { storeSpectra(job, tile); });
+        case Stage::LoadSpectra: return visitTile(job.rows, [&](const auto& tile) { loadSpectra(job, tile); });
+        case Stage::StorePixels: return storePixels(job, image);
+        }
+    }
+
+    __device__ __forceinline__ const TileGain& gain() const { return job.rows.chirpGain; }
+
+    template <int Radix>
+    __device__ __forceinline__ void load(int first, int step, Complexf (&values)[Radix]) const {
+        visitRows(first, [&](const auto* upper, const auto* lower, bool /*hasUpper*/, bool /*hasLower*/) {
+            // A missing row repeats the last one, and nobody reads its spectrum.
+            GPUPROC_UNROLL
+            for (int q = 0, at = 0; q < Radix; ++q, at += step * image.image.channels)
+                values[q] = {float(__ldcs(upper + at)), float(__ldcs(lower + at))};
+        });
+    }
+    template <int Radix>
+    __device__ __forceinline__ void store(int first, int step, const Complexf (&conjugates)[Radix]) const {
+        visitRows(first, [&](auto* upper, auto* lower, bool hasUpper, bool hasLower) {
+            using T = std::remove_pointer_t<decltype(upper)>;
+            if (!hasUpper) return;
+            GPUPROC_UNROLL
+            for (int q = 0, at = 0; q < Radix; ++q, at += step * image.image.channels)
+                __stcs(upper + at, image.pixelOf<T>(conjugates[q].re * job.scale));
+            if (!hasLower) return;
+            GPUPROC_UNROLL
+            for (int q = 0, at = 0; q < Radix; ++q, at += step * image.image.channels)
+                __stcs(lower + at, image.pixelOf<T>(conjugates[q].im * -job.scale));
+        });
+    }
+    __device__ __forceinline__ void prefetch() const {
+        if (source.image.data) prefetchPixels(job, image);
+        else prefetchSpectra(job);
+    }
+
+private:
+    template <class Visit>
+    __device__ __forceinline__ void visitRows(int x, const Visit& visit) const {
+        const RowBlock block(job);
+        const int y = block.top + 2 * Tile<false>(job.rows).ownIndex();
+        const bool hasLower = y + 1 < job.grid.height;
+        unsigned char* row = image.image.row<unsigned char>(image.rowOf(lesser(y, job.grid.height - 1), block.slice, block.plane));
+        const int index = x * image.image.channels + image.channelOf(block.plane);
+        const auto visitAs = [&](auto pixel) {
+            using T = decltype(pixel);
+            visit(settled(reinterpret_cast<T*>(row) + index),
+                  settled(reinterpret_cast<T*>(row + (hasLower ? image.image.step : 0)) + index), y < job.grid.height, hasLower);
+        };
+        if (image.image.depth == k32F) return visitAs(float());
+        if (image.image.depth == k8U) return visitAs(uint8_t());
+        visitAs(uint16_t());
+    }
+};
+
 __global__ void __launch_bounds__(kMostThreads, 1)
-    rowKernel(const __grid_constant__ RowJob job, const __grid_constant__ Source source,
-              const __grid_constant__ Sink sink) {
-    const LinePlan& plan = job.rows.plan;
-    const bool forwards = sink.image.data == nullptr;
-    if (plan.isPadded()) Tile<true>(job.rows).clearPadding(plan.paddedLength);
-    gpu::awaitPredecessor();
-    if (forwards) {
-        loadPixels(job, source);
-    } else {
-        visitTile(job.rows, [&](const auto& tile) { loadSpectra(job, tile); });
-    }
-    runPasses<true>(job.rows, passesFor(plan, forwards), job.rows.chirpGain);
-    if (forwards) {
-        visitTile(job.rows, [&](const auto& tile) { storeSpectra(job, tile); });
-    } else {
-        storePixels(job, sink);
-    }
+    rowKernel(const __grid_constant__ BlockProgram program, const __grid_constant__ RowJob job,
+              const __grid_constant__ Source source, const __grid_constant__ Sink sink) {
+    runProgram(program, int(blockIdx.y) < job.scouts, job.rows, TransformingBlock{job, source, sink});
+}
+
+using Stage = TransformingBlock::Stage;
+
+/// Whether the outer pass can work on the pixels themselves, if those are all that a line holds.
+bool suitsPasses(const RowJob& job, const View& image) {
+    return !job.rows.plan.isPadded() && !job.folds && image.depth != k16S;
 }
 
 }  // namespace
 
 void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& source) {
-    gpu::launch(rowKernel, gridOf(job), stream, job, source, Sink());
+    const bool inMemory = suitsPasses(job, source.image) && source.isPlain(job.grid);
+    BlockProgram program;
+    if (!inMemory) program.then(Stage::LoadPixels);
+    program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false}).then(Stage::StoreSpectra);
+    gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
 }
 
 void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) {
-    gpu::launch(rowKernel, gridOf(job), stream, job, Source(), sink);
+    const bool inMemory = suitsPasses(job, sink.image) && sink.isPlain(job.grid) && !sink.hasOtherChannels();
+    BlockProgram program;
+    program.then(Stage::LoadSpectra).then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
+    if (!inMemory) program.then(Stage::StorePixels);
+    gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
 }
 
 }  // namespace cv::gpuproc::spectral

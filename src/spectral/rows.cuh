@@ -17,7 +17,7 @@ struct RowBlock {
     int top;
 
     __device__ __forceinline__ explicit RowBlock(const RowJob& job, int later = 0)
-        : plane(blockIdx.x), slice(blockIdx.z), top((blockIdx.y + later) << (job.rows.plan.lineBits + 1)) {}
+        : plane(freshBlockIndex().x), slice(freshBlockIndex().z), top((int(freshBlockIndex().y) - job.scouts + later) << (job.rows.plan.lineBits + 1)) {}
 
     /// Bin 0 of both rows of a line.
     __device__ __forceinline__ float4* spectra(const RowJob& job, int line) const {
@@ -30,7 +30,7 @@ struct RowBlock {
 
 inline gpu::Grid gridOf(const RowJob& job) {
     const LinePlan& plan = job.rows.plan;
-    return {dim3(job.planes, divideUp(job.grid.height, 2 * plan.lines()), job.grid.slices), dim3(plan.threads),
+    return {dim3(job.planes, job.scouts + divideUp(job.grid.height, 2 * plan.lines()), job.grid.slices), dim3(plan.threads),
             plan.sharedBytes()};
 }
 
@@ -43,10 +43,10 @@ struct RowLane {
     bool has[2];
 
     __device__ __forceinline__ RowLane(const RowJob& job, const RowBlock& block) {
-        const int warp = threadIdx.x / gpu::kWarp;
+        const int warp = unsigned(freshThreadIndex()) / gpu::kWarp;
         const int index = warp & (job.rows.plan.lines() - 1);
         const int start = (warp >> job.rows.plan.lineBits) * job.warpShare;
-        first = start + threadIdx.x % gpu::kWarp;
+        first = start + unsigned(freshThreadIndex()) % gpu::kWarp;
         end = lesser(start + job.warpShare, job.grid.width);
         line = Tile<false>(job.rows).line(index);
         GPUPROC_UNROLL
@@ -83,6 +83,7 @@ __device__ __forceinline__ void storeSpectra(const RowJob& job, const AnyTile& t
 /// The reverse. Bins that are their own mirror count with their real part.
 template <class AnyTile>
 __device__ __forceinline__ void loadSpectra(const RowJob& job, const AnyTile& tile) {
+    tile.clearPadding();
     const RowBlock block(job);
     const float4* spectra = settled(block.spectra(job, tile.ownIndex()));
     const int binBits = job.spectra.groupBits - 1;
@@ -94,8 +95,11 @@ __device__ __forceinline__ void loadSpectra(const RowJob& job, const AnyTile& ti
             if (slots.areOne) bins.y = bins.w = 0;
             slots.put({{bins.x - bins.w, bins.y + bins.z}, {bins.x + bins.w, bins.z - bins.y}});
         });
+}
+
+__device__ __forceinline__ void prefetchSpectra(const RowJob& job) {
     const RowBlock later(job, job.ahead);
-    if (threadIdx.x == 0 && job.ahead != 0 && later.top < job.grid.height && later.top % (2 << binBits) == 0)
+    if (threadIdx.x == 0 && job.ahead != 0 && later.top < job.grid.height && (later.top & ((1 << job.spectra.groupBits) - 1)) == 0)
         gpu::prefetchToL2(later.spectra(job, 0), int(job.spectra.groupValues() * sizeof(Complexf)));
 }
 
@@ -122,23 +126,43 @@ __device__ __forceinline__ void updateSamples(const RowJob& job, const Tile<fals
         });
 }
 
+inline constexpr int kRowPrefetchLead = 3;
+
+enum class UpdateStage { LoadSpectra, Apply, StoreSpectra };
+
+template <class Update>
+struct UpdatingBlock {
+    using Stage = UpdateStage;
+    static constexpr bool kReachesMemory = false;
+
+    const RowJob& job;
+    const Update& update;
+
+    __device__ __forceinline__ void prefetch() const { prefetchSpectra(job); }
+    __device__ __forceinline__ void run(Stage stage) const {
+        const Tile<false> tile(job.rows);
+        switch (stage) {
+        case Stage::LoadSpectra: return loadSpectra(job, tile);
+        case Stage::Apply: return updateSamples(job, tile, update);
+        case Stage::StoreSpectra: return storeSpectra(job, tile);
+        }
+    }
+};
+
 template <class Update>
 __global__ void __launch_bounds__(kMostThreads, 1)
-    updateRowsKernel(const __grid_constant__ RowJob job, const __grid_constant__ Update update) {
-    const Tile<false> tile(job.rows);
-    gpu::awaitPredecessor();
-    loadSpectra(job, tile);
-    GPUPROC_ROLLED
-    for (int round = 0; round < 2; ++round) {
-        if (round == 1) updateSamples(job, tile, update);
-        runPasses<false>(job.rows, round == 0 ? Passes::Backward : Passes::Forward, {});
-    }
-    storeSpectra(job, tile);
+    updateRowsKernel(const __grid_constant__ BlockProgram program, const __grid_constant__ RowJob job,
+                     const __grid_constant__ Update update) {
+    runProgram(program, int(blockIdx.y) < job.scouts, job.rows, UpdatingBlock<Update>{job, update});
 }
 
 template <class Update>
 void updateRows(gpu::StreamHandle stream, const RowJob& job, const Update& update) {
-    gpu::launch(updateRowsKernel<Update>, gridOf(job), stream, job, update);
+    using Stage = UpdateStage;
+    BlockProgram program;
+    program.then(Stage::LoadSpectra).then(job.rows.plan, Passes::Backward).then(Stage::Apply);
+    program.then(job.rows.plan, Passes::Forward).then(Stage::StoreSpectra);
+    gpu::launch(updateRowsKernel<Update>, gridOf(job), stream, program.end(kRowPrefetchLead), job, update);
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -35,8 +35,6 @@ struct BinSlots {
 template <bool kChirps>
 class Tile {
 public:
-    static constexpr bool kHasChirp = kChirps;
-
     __device__ __forceinline__ explicit Tile(const LineTransform& transform)
         : transform_(transform), plan_(transform.plan) {}
 
@@ -84,8 +82,10 @@ public:
         }
     }
 
-    /// Zeroes the samples from `length` up to `end`.
-    __device__ __forceinline__ void clearPadding(int end) const {
+    /// Zeroes the samples from `length` on, except for the last `spared`.
+    __device__ __forceinline__ void clearPadding(int spared = 0) const {
+        if (!kChirps) return;
+        const int end = plan_.paddedLength - spared;
         Complexf* mine = line(ownIndex());
         for (int n = plan_.length + placeInLine(); n < end; n += threadsPerLine()) mine[plan_.slotOfSample(n)] = {0, 0};
     }
@@ -109,10 +109,6 @@ __device__ __forceinline__ void visitTile(const LineTransform& transform, const 
     } else {
         visit(Tile<false>(transform));
     }
-}
-
-__device__ __forceinline__ Passes passesFor(const LinePlan& plan, bool forwards) {
-    return plan.isPadded() ? Passes::Convolve : forwards ? Passes::Forward : Passes::Backward;
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -60,6 +60,7 @@ struct RowJob {
     bool folds = false;  ///< See spectral/cosine.hpp.
     float scale = 1;     ///< Of an inverse transform.
     int ahead = 0;       ///< A block has L2 fetch the input of the block this many further down.
+    int scouts = 0;
     int warpShare = 0;   ///< The samples of a line that one warp moves.
 };
 
@@ -88,8 +89,7 @@ struct ColumnJob {
     int tiles = 0;   ///< Across a slice, or along slices across a plane.
     int planes = 0;
     int ahead = 0;   ///< A block has L2 fetch the input of the tile this many further on.
-    int bandBits = 7;
-    bool prefetchesGain = true;
+    int scouts = 0;
     /// A column's values lie in runs of 2^runBits, with `runGap` other values between.
     int runBits = 0;
     unsigned runGap = 0;

@@ -16,6 +16,8 @@ std::optional<LinePlan> withThreads(std::optional<LinePlan> plan, int multiple, 
     constexpr int kReservedBytes = 1024;  // of shared memory, by the driver for each block
     const int blocks = lesser((device.sharedBytesPerBlock + kReservedBytes) / (int(plan->sharedBytes()) + kReservedBytes), 6);
     plan->threads = greater(kMostThreads / blocks / multiple, 1) * multiple;
+    plan->blocksAtOnce = blocks * device.multiprocessors;
+    plan->scouts = device.runsHopperCode ? device.multiprocessors / 4 : 0;
     return plan;
 }
 

@@ -17,10 +17,6 @@ struct TilePlans {
     LinePlan columns;
     std::optional<LinePlan> slices;
     RowSpectra spectra;  ///< With no memory yet.
-    int rowsAhead = 0;
-    int columnsAhead = 0;
-    int bandBits = 7;
-    bool prefetchesGain = true;
 };
 
 /// Returns nothing for a shape with a side of 1, or whose lines do not fit in shared memory.

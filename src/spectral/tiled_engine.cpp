@@ -75,7 +75,6 @@ class TiledEngine final : public Pipeline::Engine {
 public:
     TiledEngine(const Site& site, const Shape& shape, Purpose purpose, const TilePlans& plans)
         : shape_(shape),
-          plans_(plans),
           folds_(purpose == Purpose::Cosines),
           rows_(site, plans.rows),
           columns_(site, plans.columns),
@@ -100,6 +99,7 @@ public:
     void setGain(const Site& site, const View& response, Gain& gain) const override {
         ColumnJob job = withGain(lastAxis(ColumnWork::ArrangeGain), gain, GainUse::Plain);
         job.planes = gain.planes;
+        job.scouts = 0;  // it may have no passes
         job.half = response;
         job.scale = float(1.0 / job.columns.plan.paddedLength / (slices_ ? shape_.height : 1));
         runColumns(site.stream, job);
@@ -157,7 +157,7 @@ private:
         const LineTransform& rows = rows_.transform();
         constexpr int kWarp = 32;
         const int warpShare = divideUp(shape_.width, rows.plan.threads >> rows.plan.lineBits) * kWarp;
-        return {rows, spectra_, shape_.extent(), planes_, folds_, float(inverseScale_), plans_.rowsAhead, warpShare};
+        return {rows, spectra_, shape_.extent(), planes_, folds_, float(inverseScale_), rows.plan.blocksAtOnce / 2 / planes_, rows.plan.scouts / (planes_ * shape_.slices), warpShare};
     }
 
     ColumnJob columnJob(const LineTransform& lines, bool alongSlices, ColumnWork work) const {
@@ -168,9 +168,8 @@ private:
         job.alongSlices = alongSlices;
         job.tiles = int((alongSlices ? spectra_.sliceValues() : spectra_.pitch) >> lines.plan.lineBits);
         job.planes = planes_;
-        job.ahead = plans_.columnsAhead;
-        job.bandBits = plans_.bandBits;
-        job.prefetchesGain = plans_.prefetchesGain;
+        job.ahead = lines.plan.blocksAtOnce / 2;
+        job.scouts = lines.plan.scouts / greater(planes_ * (alongSlices ? 1 : shape_.slices), 1);
         job.runBits = alongSlices ? 0 : spectra_.groupBits;
         job.runGap = unsigned(alongSlices ? spectra_.sliceValues() : spectra_.groupValues()) - (1 << job.runBits);
         job.work = work;
@@ -189,7 +188,6 @@ private:
     }
 
     Shape shape_;
-    TilePlans plans_;
     bool folds_;
     LineTables rows_;
     LineTables columns_;

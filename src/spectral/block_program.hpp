@@ -1,0 +1,88 @@
+// The steps that a block of the row or column kernel runs, with a barrier between each two. The host lists them, so that
+// a kernel holds each routine once, keeps nothing in registers from step to step, and reaches each by a single jump.
+#pragma once
+
+#include "spectral/line_plan.hpp"
+
+namespace cv::gpuproc::spectral {
+
+enum class Passes {
+    Forward,   ///< From samples to bins.
+    Backward,  ///< From bins to samples.
+    Convolve,  ///< Forward, a gain, and backward on the conjugate.
+};
+
+/// The passes of a DFT or its inverse.
+inline Passes passesFor(const LinePlan& plan, bool forwards) {
+    return plan.isPadded() ? Passes::Convolve : forwards ? Passes::Forward : Passes::Backward;
+}
+
+enum class PassKind {
+    Opening,   ///< The first either way, which has no twiddle factors.
+    Twiddled,  ///< Any later one.
+    Turning,   ///< The last forwards, the gain and the first backwards, with no trip through shared memory between.
+};
+
+GPUPROC_HD constexpr int routineOf(PassKind kind, int radix) { return int(kind) * (kLargestRadix - 1) + radix - 2; }
+inline constexpr int kPrimeRoutine = routineOf(PassKind::Turning, kLargestLastRadix) + 1;
+inline constexpr int kStageRoutine = kPrimeRoutine + 1;
+
+struct BlockStep {
+    uint8_t routine = 0;
+    uint8_t index = 0;  ///< Of the pass, or else of the stage: whatever a kernel does before, between or after passes.
+    bool backward = false;
+    bool inMemory = false;    ///< An opening pass loads its samples from global memory, and a twiddled one stores them.
+    bool prefetches = false;  ///< It first has L2 fetch a later block's input.
+    bool isLast = false;
+};
+
+/// Where the samples are before and after some passes. In global memory they save two trips through shared memory.
+struct SamplesInMemory {
+    bool before = false;
+    bool after = false;
+};
+
+struct BlockProgram {
+    static constexpr int kMaxSteps = 4 * kMaxPasses + 1;  // two convolutions and three stages
+
+    int count = 0;
+    BlockStep steps[2 * kMaxSteps];  ///< The scouts' follow the workers'.
+
+    template <class Stage>
+    BlockProgram& then(Stage stage) {
+        steps[count++] = {kStageRoutine, uint8_t(stage)};
+        return *this;
+    }
+
+    BlockProgram& then(const LinePlan& plan, Passes passes, SamplesInMemory inMemory = {}) {
+        const int turn = plan.passCount - 1;  // trips go up the passes to the last, and then down
+        const int first = passes == Passes::Backward ? turn : 0;
+        const int last = passes == Passes::Forward ? turn : 2 * turn;
+        for (int trip = first; trip <= last; ++trip) {
+            const int index = trip > turn ? 2 * turn - trip : trip;
+            const int radix = plan.passes[index].radix;
+            const bool turns = passes == Passes::Convolve && trip == turn;
+            const PassKind kind = trip == first ? PassKind::Opening : turns ? PassKind::Turning : PassKind::Twiddled;
+            steps[count++] = {uint8_t(radix > kLargestRadix ? kPrimeRoutine : routineOf(kind, radix)), uint8_t(index),
+                              trip > turn, (trip == first && inMemory.before) || (trip == last && inMemory.after)};
+        }
+        return *this;
+    }
+
+    /// Ends the program. It prefetches `lead` steps before the end: any earlier, and L2 drops the data again unread.
+    ///
+    /// A kernel starts with a cold instruction cache, and each miss queues behind its own data: 10 µs in a 4K filter. So
+    /// its first few blocks are scouts. They do not wait for the previous kernel, but run the passes on whatever shared
+    /// memory holds while that one drains. They write nothing, and read only gains, past the L1 cache.
+    const BlockProgram& end(int lead) {
+        int all = count;
+        for (int i = 0; i < count; ++i) {
+            if (steps[i].routine != kStageRoutine) steps[all++] = {steps[i].routine, steps[i].index, steps[i].backward};
+        }
+        steps[greater(count - lead, 0)].prefetches = true;
+        steps[count - 1].isLast = steps[all - 1].isLast = true;
+        return *this;
+    }
+};
+
+}  // namespace cv::gpuproc::spectral
