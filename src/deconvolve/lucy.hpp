@@ -37,13 +37,13 @@ struct StartFlat {
 /// Turns the blurred scene into the relative excess of the observed light over it.
 struct CompareLight {
     using Inputs = float;
-    static constexpr int kBatch = 8;
+    static constexpr int kBatch = 16;
 
     const float* observed;
 
     GPUPROC_HD Inputs fetch(GridPoint point) const { return observed[point.index]; }
     GPUPROC_HD float operator()(GridPoint /*point*/, float light, Inputs seen) const {
-        return isFinite(seen) ? greater(seen, 0.F) / greater(light, kLeastLight) - 1 : 0;
+        return isFinite(seen) ? spectral::quickQuotient(greater(seen, 0.F), greater(light, kLeastLight)) - 1 : 0;
     }
 };
 
@@ -53,7 +53,7 @@ struct CorrectScene {
         float coverage;
         float light;
     };
-    static constexpr int kBatch = 6;
+    static constexpr int kBatch = 8;
 
     const float* coverage;  ///< H'M: the share of a point's light that falls in the frame.
     float* scene;
@@ -61,7 +61,7 @@ struct CorrectScene {
     GPUPROC_HD Inputs fetch(GridPoint point) const { return {coverage[point.index], scene[point.index]}; }
     GPUPROC_HD float operator()(GridPoint point, float excess, Inputs old) const {
         constexpr float kLeastCoverage = 1e-3F;
-        return scene[point.index] = old.light * greater(0.F, 1 + excess / greater(old.coverage, kLeastCoverage));
+        return scene[point.index] = old.light * greater(0.F, 1 + spectral::quickQuotient(excess, greater(old.coverage, kLeastCoverage)));
     }
 };
 

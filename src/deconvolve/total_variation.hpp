@@ -97,7 +97,7 @@ struct FitSamples {
         float carried;
         float penalty;
     };
-    static constexpr int kBatch = 4;
+    static constexpr int kBatch = 6;
 
     const float* observed;
     const Penalties* penalties;
@@ -109,7 +109,7 @@ struct FitSamples {
     }
     GPUPROC_HD float operator()(GridPoint point, float blurred, Inputs in) const {
         const float v = isFirst ? blurred : in.carried + kRelaxation * blurred;
-        const float u = isFinite(in.seen) ? v + 1 / (1 + in.penalty) * (in.seen - v) : v;
+        const float u = isFinite(in.seen) ? v + spectral::quickQuotient(in.seen - v, 1 + in.penalty) : v;
         state[point.index] = v - kRelaxation * u;
         return 2 * u - v;
     }
@@ -308,7 +308,7 @@ struct SumPulls {
         float priorPart;
         float dataPenalty;
     };
-    static constexpr int kBatch = 3;
+    static constexpr int kBatch = 4;
 
     const Gradient* priorPull;
     Extent grid;

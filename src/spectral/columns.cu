@@ -143,7 +143,7 @@ __device__ __forceinline__ void repeatKernel(const ColumnJob& job) {
     Complexf* line = tile.line(tile.ownIndex());
     GPUPROC_ROLLED
     for (int n = tile.placeInLine(); n < plan.length; n += tile.threadsPerLine()) {
-        const Complexf weight = tile.takeSample(line, n) * (1 / float(plan.length));
+        const Complexf weight = tile.takeSample(line, n) * quickQuotient(1, float(plan.length));
         line[plan.slotOfSample(n)] = weight;
         if (n > 0) line[plan.slotOfSample(plan.paddedLength - plan.length + n)] = weight;
     }

@@ -9,7 +9,7 @@
 // part takes a second run, whose result the first one's Sink adds as a chequerboard.
 #pragma once
 
-#include "spectral/quick_root.hpp"
+#include "spectral/quick_math.hpp"
 #include "spectral/shape.hpp"
 
 namespace cv::gpuproc::spectral {
@@ -26,7 +26,7 @@ struct CosineGain {
     bool makesSines = false;
 
     /// The twiddle factor of column `x`.
-    GPUPROC_HD Complex<float> across(int x) const { return quickRoot(float(x) * (float(kPi) / float(width))); }
+    GPUPROC_HD Complex<float> across(int x) const { return quickRoot(float(x) * quickQuotient(float(kPi), float(width))); }
 
     /// The gains of the four cosines that a bin and its mirror hold.
     struct Four {
@@ -48,7 +48,7 @@ struct CosineGain {
         const float nearGap = gains.nearer[0] - gains.nearer[1];
         const float farSum = gains.farther[0] + gains.farther[1];
         const float farGap = gains.farther[0] - gains.farther[1];
-        const Complex<float> q = quickRoot(float(y) * (float(kPi) / float(height)));
+        const Complex<float> q = quickRoot(float(y) * quickQuotient(float(kPi), float(height)));
         const auto mixed = [&](Complex<float> a, Complex<float> b, Complex<float> down) {
             return (a * (nearSum + farSum) + down * b * (nearGap + farGap) +
                     p * (conjugate(b) * (nearSum - farSum) + down * conjugate(a) * (nearGap - farGap))) *

@@ -1,8 +1,8 @@
 // How a pixel becomes a float on a transform's grid, for every client and both back ends.
 #pragma once
 
-#include "core/complex.hpp"
 #include "spectral/planes.hpp"
+#include "spectral/quick_math.hpp"
 
 namespace cv::gpuproc::spectral {
 
@@ -35,8 +35,12 @@ GPUPROC_HD Real hann(Real position, int period) {
 
 /// Sampled at pixel centres, so that no pixel is lost.
 GPUPROC_HD float weightOf(Window window, int at, int length) {
-    if (window == Window::Hann) return hann(float(at) + 0.5F, length);
-    const float edge = lesser(1.F, 4 * (float(lesser(at, length - 1 - at)) + 0.5F) / float(length));
+    const float inwards = quickQuotient(float(lesser(at, length - 1 - at)) + 0.5F, float(length));
+    if (window == Window::Hann) {
+        const float sine = quickRoot(float(kPi) * inwards).im;
+        return sine * sine;
+    }
+    const float edge = lesser(1.F, 4 * inwards);
     return window == Window::None ? 1 : edge * edge * (3 - 2 * edge);
 }
 
@@ -102,7 +106,7 @@ struct Source : Planes {
     GPUPROC_HD float sample(int x, int y, int z, int plane) const {
         float value = gaps == Gaps::Masked && isHole(mask, x, y) ? enlarge(filling, x, y, plane) : load(x, y, z, plane);
         if (gaps == Gaps::Nearby && !isFinite(value)) value = nearby(x, y, z, plane);
-        return units ? (value - units->offset[plane]) / units->scale : value;
+        return units ? quickQuotient(value - units->offset[plane], units->scale) : value;
     }
 
 private:
@@ -112,7 +116,7 @@ private:
         float faded;
 
         GPUPROC_HD Blend(int at, int imageLength, int gridLength)
-            : last(lesser(at, imageLength - 1)), faded(float(at - last) / float(gridLength - imageLength + 1)) {}
+            : last(lesser(at, imageLength - 1)), faded(quickQuotient(float(at - last), float(gridLength - imageLength + 1))) {}
 
         GPUPROC_HD int at(int isFirst) const { return isFirst != 0 ? 0 : last; }
         GPUPROC_HD float share(int isFirst) const { return isFirst != 0 ? faded : 1 - faded; }
@@ -130,7 +134,7 @@ private:
                 GPUPROC_ROLLED
                 for (int u = greater(x - reach, 0); u <= lesser(x + reach, size.width - 1); ++u) {
                     const float value = row<float>(v, z, plane)[u * image.channels];
-                    if (isFinite(value)) mean += (value - mean) / float(++found);
+                    if (isFinite(value)) mean += quickQuotient(value - mean, float(++found));
                 }
             }
             if (found > 0) return mean;

@@ -4,7 +4,7 @@
 
 #include "gpu/launch.cuh"
 #include "spectral/butterflies.hpp"
-#include "spectral/quick_root.hpp"
+#include "spectral/quick_math.hpp"
 
 namespace cv::gpuproc::spectral {
 

@@ -1,0 +1,29 @@
+// Arithmetic that a GPU does in a few instructions if it may be wrong in the last bits. The exact kinds call
+// subroutines, which cost a whole kernel half of its uniform registers.
+#pragma once
+
+#include <cmath>
+
+#include "core/complex.hpp"
+
+namespace cv::gpuproc::spectral {
+
+/// exp(i·angle) for up to a turn. On a GPU it comes from the special function unit, and is within 5e-7.
+GPUPROC_HD Complex<float> quickRoot(float angle) {
+#ifdef __CUDA_ARCH__
+    return {__cosf(angle), __sinf(angle)};
+#else
+    return {std::cos(angle), std::sin(angle)};
+#endif
+}
+
+GPUPROC_HD float quickQuotient(float dividend, float divisor) {
+#ifdef __CUDA_ARCH__
+    asm("div.full.f32 %0, %0, %1;" : "+f"(dividend) : "f"(divisor));  // within 2 ulp, over the whole range
+    return dividend;
+#else
+    return dividend / divisor;
+#endif
+}
+
+}  // namespace cv::gpuproc::spectral
