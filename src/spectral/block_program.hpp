@@ -42,14 +42,21 @@ struct SamplesInMemory {
     bool after = false;
 };
 
+/// A kernel starts with a cold instruction cache, and each miss queues behind its own data: 10 µs in a 4K filter. So
+/// its first few blocks are scouts. They do not wait for the previous kernel, but run through the code while that one
+/// drains. They work on spare memory. All else that they read is gains, past the L1 cache, which might keep stale ones.
+enum class RunBy { Workers, ScoutsToo };
+
 struct BlockProgram {
     static constexpr int kMaxSteps = 4 * kMaxPasses + 1;  // two convolutions and three stages
 
     int count = 0;
     BlockStep steps[2 * kMaxSteps];  ///< The scouts' follow the workers'.
+    bool scoutsSkip[kMaxSteps] = {};
 
     template <class Stage>
-    BlockProgram& then(Stage stage) {
+    BlockProgram& then(Stage stage, RunBy runBy = RunBy::Workers) {
+        scoutsSkip[count] = runBy == RunBy::Workers;
         steps[count++] = {kStageRoutine, uint8_t(stage)};
         return *this;
     }
@@ -70,14 +77,10 @@ struct BlockProgram {
     }
 
     /// Ends the program. It prefetches `lead` steps before the end: any earlier, and L2 drops the data again unread.
-    ///
-    /// A kernel starts with a cold instruction cache, and each miss queues behind its own data: 10 µs in a 4K filter. So
-    /// its first few blocks are scouts. They do not wait for the previous kernel, but run the passes on whatever shared
-    /// memory holds while that one drains. They write nothing, and read only gains, past the L1 cache.
     const BlockProgram& end(int lead) {
         int all = count;
         for (int i = 0; i < count; ++i) {
-            if (steps[i].routine != kStageRoutine) steps[all++] = {steps[i].routine, steps[i].index, steps[i].backward};
+            if (!scoutsSkip[i]) steps[all++] = steps[i];
         }
         steps[greater(count - lead, 0)].prefetches = true;
         steps[count - 1].isLast = steps[all - 1].isLast = true;

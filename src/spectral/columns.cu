@@ -7,6 +7,7 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
+__device__ __forceinline__ bool isScout(const ColumnJob& job) { return int(freshBlockIndex().x) < job.scouts; }
 __device__ __forceinline__ int tileOf(const ColumnJob& job) { return greater(int(freshBlockIndex().x) - job.scouts, 0); }
 
 __device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job) {
@@ -37,9 +38,9 @@ __device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
 class Cells {
 public:
     __device__ __forceinline__ explicit Cells(const ColumnJob& job)
-        : cells_(settled(reinterpret_cast<float2*>(sheetOf(job)) + (ownColumn(job) << job.runBits))),
+        : cells_(settled(reinterpret_cast<float2*>(isScout(job) ? job.spectra.spare : sheetOf(job) + (ownColumn(job) << job.runBits)))),
           runBits_(job.runBits),
-          runGap_(job.runGap) {}
+          runGap_(isScout(job) ? 0 : job.runGap) {}
 
     __device__ __forceinline__ Complexf load(int n) const {
         const float2 value = __ldcg(at(n));
@@ -218,19 +219,19 @@ struct ColumnBlock {
 
 __global__ void __launch_bounds__(kMostThreads, 1)
     columnKernel(const __grid_constant__ BlockProgram program, const __grid_constant__ ColumnJob job) {
-    runProgram(program, int(blockIdx.x) < job.scouts, job.columns, ColumnBlock{job});
+    runProgram(program, isScout(job), job.columns, ColumnBlock{job});
 }
 
 BlockProgram programFor(ColumnWork work, const LinePlan& plan) {
     using Stage = ColumnBlock::Stage;
     BlockProgram program;
     const auto forward = [&] {
-        if (plan.isPadded()) program.then(Stage::LoadChirped);
+        if (plan.isPadded()) program.then(Stage::LoadChirped, RunBy::ScoutsToo);
         program.then(plan, passesFor(plan, true), {!plan.isPadded(), false});
     };
     const auto inverse = [&] {
         program.then(plan, passesFor(plan, false), {false, !plan.isPadded()});
-        if (plan.isPadded()) program.then(Stage::StoreChirped);
+        if (plan.isPadded()) program.then(Stage::StoreChirped, RunBy::ScoutsToo);
     };
     switch (work) {
     case ColumnWork::Filter: return program.then(plan, Passes::Convolve, {true, true});
@@ -255,8 +256,9 @@ BlockProgram programFor(ColumnWork work, const LinePlan& plan) {
 
 void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
     const LinePlan& plan = job.columns.plan;
+    constexpr int kPrefetchLead = 2;
     const dim3 blocks(job.scouts + job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
-    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream, programFor(job.work, plan).end(2), job);
+    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream, programFor(job.work, plan).end(kPrefetchLead), job);
 }
 
 }  // namespace cv::gpuproc::spectral

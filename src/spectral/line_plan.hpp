@@ -85,7 +85,6 @@ struct LinePlan {
     int threads = 0;
     int blocksAtOnce = 0;  ///< On the whole GPU.
     int scouts = 0;        ///< See spectral/block_program.hpp.
-    int spareBytes = 0;
     /// Gaps against bank conflicts: after each segment of the samples with one first index, and from line to line.
     Divisor segment;
     int segmentGap = 0;
@@ -94,7 +93,7 @@ struct LinePlan {
     GPUPROC_HD int lines() const { return 1 << lineBits; }
     GPUPROC_HD bool isPadded() const { return paddedLength != length; }
     GPUPROC_HD const LinePass& lastPass() const { return passes[passCount - 1]; }
-    size_t sharedBytes() const { return size_t(lines()) * linePitch * sizeof(Complex<float>) + spareBytes; }
+    size_t sharedBytes() const { return size_t(lines()) * linePitch * sizeof(Complex<float>); }
 
     GPUPROC_HD int slotOfSample(int n) const { return n + segment.into(n) * segmentGap; }
 };

@@ -169,12 +169,13 @@ private:
         const RowBlock block(job);
         const int y = block.top + 2 * Tile<false>(job.rows).ownIndex();
         const bool hasLower = y + 1 < job.grid.height;
-        unsigned char* row = image.image.row<unsigned char>(image.rowOf(lesser(y, job.grid.height - 1), block.slice, block.plane));
+        const int imageRow = image.rowOf(lesser(y, job.grid.height - 1), block.slice, block.plane);
+        auto* row = block.isScout() ? reinterpret_cast<char*>(job.spectra.spare) : image.image.row<char>(imageRow);
         const int index = x * image.image.channels + image.channelOf(block.plane);
         const auto visitAs = [&](auto pixel) {
             using T = decltype(pixel);
             visit(settled(reinterpret_cast<T*>(row) + index),
-                  settled(reinterpret_cast<T*>(row + (hasLower ? image.image.step : 0)) + index), y < job.grid.height, hasLower);
+                  settled(reinterpret_cast<T*>(row + (hasLower && !block.isScout() ? image.image.step : 0)) + index), y < job.grid.height, hasLower);
         };
         if (image.image.depth == k32F) return visitAs(float());
         if (image.image.depth == k8U) return visitAs(uint8_t());
@@ -201,14 +202,14 @@ void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& so
     const bool inMemory = suitsPasses(job, source.image) && source.isPlain(job.grid);
     BlockProgram program;
     if (!inMemory) program.then(Stage::LoadPixels);
-    program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false}).then(Stage::StoreSpectra);
+    program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false}).then(Stage::StoreSpectra, RunBy::ScoutsToo);
     gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
 }
 
 void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) {
     const bool inMemory = suitsPasses(job, sink.image) && sink.isPlain(job.grid) && !sink.hasOtherChannels();
     BlockProgram program;
-    program.then(Stage::LoadSpectra).then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
+    program.then(Stage::LoadSpectra, RunBy::ScoutsToo).then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
     if (!inMemory) program.then(Stage::StorePixels);
     gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
 }

@@ -17,10 +17,13 @@ struct RowBlock {
     int top;
 
     __device__ __forceinline__ explicit RowBlock(const RowJob& job, int later = 0)
-        : plane(freshBlockIndex().x), slice(freshBlockIndex().z), top((int(freshBlockIndex().y) - job.scouts + later) << (job.rows.plan.lineBits + 1)) {}
+        : plane(freshBlockIndex().x), slice(freshBlockIndex().z), top((int(freshBlockIndex().y) - job.scouts + later) * 2 * job.rows.plan.lines()) {}
+
+    __device__ __forceinline__ bool isScout() const { return top < 0; }
 
     /// Bin 0 of both rows of a line.
     __device__ __forceinline__ float4* spectra(const RowJob& job, int line) const {
+        if (isScout()) return reinterpret_cast<float4*>(job.spectra.spare);
         const int bits = job.spectra.groupBits;
         const size_t group = (size_t(plane) * job.grid.slices + slice) * job.spectra.groups + (top >> bits);
         return reinterpret_cast<float4*>(job.spectra.values + group * job.spectra.groupValues()) +
@@ -126,6 +129,7 @@ __device__ __forceinline__ void updateSamples(const RowJob& job, const Tile<fals
         });
 }
 
+/// In steps before the end, as measured best for images that exceed L2.
 inline constexpr int kRowPrefetchLead = 3;
 
 enum class UpdateStage { LoadSpectra, Apply, StoreSpectra };
@@ -160,8 +164,8 @@ template <class Update>
 void updateRows(gpu::StreamHandle stream, const RowJob& job, const Update& update) {
     using Stage = UpdateStage;
     BlockProgram program;
-    program.then(Stage::LoadSpectra).then(job.rows.plan, Passes::Backward).then(Stage::Apply);
-    program.then(job.rows.plan, Passes::Forward).then(Stage::StoreSpectra);
+    program.then(Stage::LoadSpectra, RunBy::ScoutsToo).then(job.rows.plan, Passes::Backward).then(Stage::Apply);
+    program.then(job.rows.plan, Passes::Forward).then(Stage::StoreSpectra, RunBy::ScoutsToo);
     gpu::launch(updateRowsKernel<Update>, gridOf(job), stream, program.end(kRowPrefetchLead), job, update);
 }
 

@@ -15,6 +15,8 @@ struct RowSpectra {
     int groupBits = 0;  ///< A group has 2^groupBits rows: at least those of a block of the row kernel.
     int groups = 0;     ///< In a slice.
     int pitch = 0;      ///< Bins of a row, with zeros up to a whole tile of columns.
+    /// Stands in for every array that scouts would read or write: see spectral/block_program.hpp.
+    Complex<float>* spare = nullptr;
 
     GPUPROC_HD size_t groupValues() const { return size_t(pitch) << groupBits; }
     GPUPROC_HD size_t sliceValues() const { return groupValues() * groups; }

@@ -1,49 +1,126 @@
+// Each way of cutting the work into blocks gets an estimated time, in the time that a thread takes for one value of a
+// pass. The weights were fitted to timings of all the ways at 31 sizes on an H200, where the choice is 3% slower than
+// the best one on average.
 #include "spectral/tile_plans.hpp"
 
 namespace cv::gpuproc::spectral {
 namespace {
 
 constexpr int kWarp = 32;
+/// More lines only help short ones, and these fill a warp already.
+constexpr int kMostRowBits = 3;
+constexpr int kMostColumnBits = 4;
+constexpr int kMostSliceBits = 5;
 
-std::vector<int> radicesFor(int length, LineUse use, const gpu::DeviceLimits& device) {
-    // A little of shared memory is left for the gaps against bank conflicts.
-    const int longest = device.sharedBytesPerBlock / int(sizeof(Complex<float>)) * 63 / 64;
-    return length > 1 ? chooseRadices(length, longest, use) : std::vector<int>();
+struct Choice {
+    LinePlan plan;
+    double time = std::numeric_limits<double>::infinity();
+};
+
+/// The blocks of a kernel run in waves, and each takes as long as its threads' rounds of butterflies.
+double timeOf(const LinePlan& plan, int64_t blocks, const gpu::DeviceLimits& device) {
+    constexpr int kPerButterfly = 4;
+    constexpr double kAlone = 0.3;  // what a block loses with no other to compute while it waits for memory
+    int rounds = 0;
+    for (int index = 0; index < plan.passCount; ++index) {
+        const LinePass& pass = plan.passes[index];
+        rounds += divideUp(pass.butterflies << plan.lineBits, plan.threads) * (pass.radix + kPerButterfly);
+    }
+    const auto waves = double(divideUp<int64_t>(blocks, plan.blocksAtOnce));
+    const auto inBusiest = double(divideUp<int64_t>(blocks, device.multiprocessors));
+    return waves * rounds * (1 + kAlone * device.multiprocessors / plan.blocksAtOnce) +
+           inBusiest * (plan.paddedLength << plan.lineBits) * plan.passCount / kMostThreads;
 }
 
-std::optional<LinePlan> withThreads(std::optional<LinePlan> plan, int multiple, const gpu::DeviceLimits& device) {
-    if (!plan) return {};
-    constexpr int kReservedBytes = 1024;  // of shared memory, by the driver for each block
-    const int blocks = lesser((device.sharedBytesPerBlock + kReservedBytes) / (int(plan->sharedBytes()) + kReservedBytes), 6);
-    plan->threads = greater(kMostThreads / blocks / multiple, 1) * multiple;
-    plan->blocksAtOnce = blocks * device.multiprocessors;
-    plan->scouts = device.runsHopperCode ? device.multiprocessors / 4 : 0;
-    return plan;
+struct Axis {
+    int length;
+    LineUse use;
+    int lines;       ///< In a sheet, which no block leaves.
+    int64_t sheets;  ///< Slices or planes.
+    bool hasWarpsPerLine = false;
+};
+
+/// The best threads for each number of lines to a block, as far as those fit.
+std::vector<Choice> choicesFor(const Axis& axis, int mostBits, const gpu::DeviceLimits& device) {
+    // A little of shared memory is left for the gaps against bank conflicts.
+    const int longest = device.sharedBytesPerBlock / int(sizeof(Complex<float>)) * 63 / 64;
+    const std::vector<int> radices = chooseRadices(axis.length, longest, axis.use);
+    std::vector<Choice> choices;
+    for (int bits = 0; bits <= mostBits; ++bits) {
+        std::optional<LinePlan> plan = planLines(axis.length, radices, bits, device);
+        if (!plan) break;
+        constexpr int kReservedBytes = 1024;  // by the driver for each block
+        const int fitting = (device.sharedBytesPerBlock + kReservedBytes) / (int(plan->sharedBytes()) + kReservedBytes);
+        // A few for each cluster of multiprocessors, which share an instruction cache.
+        plan->scouts = device.runsHopperCode ? device.multiprocessors / 4 : 0;
+        Choice& best = choices.emplace_back();
+        for (const int threads : {128, 192, 256, 384, 512}) {
+            if (axis.hasWarpsPerLine && threads % (kWarp << bits) != 0) continue;
+            plan->threads = threads;
+            plan->blocksAtOnce = lesser(fitting, kMostThreads / threads) * device.multiprocessors;
+            const double time = timeOf(*plan, divideUp(axis.lines, 1 << bits) * axis.sheets, device);
+            if (time < best.time) best = {*plan, time};
+        }
+    }
+    return choices;
+}
+
+/// What it costs to move all of the spectra in pieces of 2^bits values rather than in long runs.
+double scatteringTime(const Shape& shape, int bits, const gpu::DeviceLimits& device) {
+    constexpr double kPerPiece = 24;
+    return kPerPiece * double(shape.halfValues()) / (1 << bits) / (device.multiprocessors * kMostThreads);
+}
+
+std::optional<TilePlans> planRowsAndColumns(const Shape& shape, LineUse columnUse, bool emits,
+                                            const gpu::DeviceLimits& device) {
+    constexpr double kColumnsForRows = 0.85;  // their five passes against the rows' twice three, and staging
+    const int64_t sheets = int64_t{shape.batch} * shape.slices;
+    const auto rowChoices =
+        choicesFor({shape.width, LineUse::Transform, divideUp(shape.height, 2), sheets, true}, kMostRowBits, device);
+    const auto columnChoices = choicesFor({shape.height, columnUse, shape.halfWidth(), sheets}, kMostColumnBits, device);
+    std::optional<TilePlans> best;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Choice& rows : rowChoices) {
+        for (const Choice& columns : columnChoices) {
+            // Two blocks may share a group. That widens the columns' pieces, but leaves the rows with pieces too.
+            for (const int sharing : {0, 1}) {
+                const int groupBits = rows.plan.lineBits + 1 + sharing;
+                const double time = 2 * (rows.time + kColumnsForRows * columns.time) +
+                                    scatteringTime(shape, groupBits + columns.plan.lineBits, device) +
+                                    sharing * scatteringTime(shape, groupBits + 1, device) * 3 / 2 +
+                                    (emits ? scatteringTime(shape, columns.plan.lineBits, device) : 0);
+                if (time >= least) continue;
+                least = time;
+                const int pitch = roundUp(shape.halfWidth(), columns.plan.lines());
+                best = {rows.plan, columns.plan, {}, {nullptr, groupBits, divideUp(shape.height, 1 << groupBits), pitch}};
+            }
+        }
+    }
+    return best;
 }
 
 }  // namespace
 
-std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device, int rowBits,
-                                   int columnBits, int groupBits) {
-    const LineUse lastUse = purpose == Purpose::Filter || purpose == Purpose::Iterate ? LineUse::Filter : LineUse::Transform;
-    const auto plan = [&](int length, LineUse use, int bits, int multiple) {
-        return withThreads(planLines(length, radicesFor(length, use, device), bits, device), multiple, device);
-    };
-    const auto rows = plan(shape.width, LineUse::Transform, rowBits, kWarp << rowBits);
-    const auto columns = plan(shape.height, shape.slices == 1 ? lastUse : LineUse::Transform, columnBits, kWarp);
-    if (!rows || !columns) return {};
-    TilePlans plans{*rows, *columns, {},
-        {nullptr, groupBits, divideUp(shape.height, 1 << groupBits), roundUp(shape.halfWidth(), 1 << columnBits)}};
-    if (shape.slices == 1) return plans;
-    const int sliceBits = shape.slices <= 128 ? 5 : shape.slices <= 512 ? 3 : 1;
-    plans.spectra.pitch = roundUp(plans.spectra.pitch, 1 << greater(sliceBits - groupBits, 0));
-    plans.slices = plan(shape.slices, lastUse, sliceBits, kWarp);
-    return plans.slices ? std::optional(plans) : std::nullopt;
-}
-
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device) {
-    const int rowBits = shape.width < 1000 ? 1 : 0;
-    return planTiles(shape, purpose, device, rowBits, shape.height < 1500 ? 2 : shape.height < 3000 ? 1 : 0, rowBits + 1);
+    constexpr int kMostInGrid = 65'535;
+    constexpr size_t kLongestPlane = size_t{1} << 31;  // so that a column's offsets fit in 32 bits, with all padding
+    if (shape.width == 1 || shape.height == 1 || shape.batch > kMostInGrid || shape.length() > kLongestPlane) return {};
+    const bool emits = purpose == Purpose::Transform;
+    const LineUse lastUse = emits || purpose == Purpose::Cosines ? LineUse::Transform : LineUse::Filter;
+    if (shape.slices == 1) return planRowsAndColumns(shape, lastUse, emits, device);
+
+    std::optional<TilePlans> plans = planRowsAndColumns(shape, LineUse::Transform, false, device);
+    if (!plans) return {};
+    double least = std::numeric_limits<double>::infinity();
+    for (const Choice& slices :
+         choicesFor({shape.slices, lastUse, int(plans->spectra.sliceValues()), shape.batch}, kMostSliceBits, device)) {
+        const double time = 2 * slices.time + scatteringTime(shape, slices.plan.lineBits, device);
+        if (time < least) plans->slices = slices.plan;
+        least = lesser(least, time);
+    }
+    if (!plans->slices) return {};
+    plans->spectra.pitch = roundUp(plans->spectra.pitch, greater(plans->slices->lines() >> plans->spectra.groupBits, 1));
+    return plans;
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -22,8 +22,4 @@ struct TilePlans {
 /// Returns nothing for a shape with a side of 1, or whose lines do not fit in shared memory.
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device);
 
-/// The same with 2^rowBits pairs of rows and 2^columnBits columns to a block, and 2^groupBits rows to a group.
-std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device, int rowBits,
-                                   int columnBits, int groupBits);
-
 }  // namespace cv::gpuproc::spectral
