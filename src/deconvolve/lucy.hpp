@@ -61,7 +61,8 @@ struct CorrectScene {
     GPUPROC_HD Inputs fetch(GridPoint point) const { return {coverage[point.index], scene[point.index]}; }
     GPUPROC_HD float operator()(GridPoint point, float excess, Inputs old) const {
         constexpr float kLeastCoverage = 1e-3F;
-        return scene[point.index] = old.light * greater(0.F, 1 + spectral::quickQuotient(excess, greater(old.coverage, kLeastCoverage)));
+        return scene[point.index] =
+                   old.light * greater(0.F, 1 + spectral::quickQuotient(excess, greater(old.coverage, kLeastCoverage)));
     }
 };
 

@@ -106,7 +106,8 @@ __device__ __forceinline__ void inFours(int first, int end, int stride, const Fe
         for (int i = 0; i < kBatch; ++i) use(BatchStep{start + i * stride, before + i, i == 0}, fetched[i]);
     }
     GPUPROC_ROLLED
-    for (; first < end; first += stride, ++count) use(BatchStep{first, count, true}, fetch(BatchStep{first, count, true}));
+    for (; first < end; first += stride, ++count)
+        use(BatchStep{first, count, true}, fetch(BatchStep{first, count, true}));
 }
 
 /// In place of a batch's size, it chooses inFours().

@@ -1,5 +1,6 @@
-// The steps that a block of the row or column kernel runs, with a barrier between each two. The host lists them, so that
-// a kernel holds each routine once, keeps nothing in registers from step to step, and reaches each by a single jump.
+// The steps that a block of the row or column kernel runs, with a barrier between each two. The host lists them, so
+// that a kernel holds each routine once, keeps nothing in registers from step to step, and reaches each by a single
+// jump.
 #pragma once
 
 #include "spectral/line_plan.hpp"

@@ -8,10 +8,13 @@ namespace cv::gpuproc::spectral {
 namespace {
 
 __device__ __forceinline__ bool isScout(const ColumnJob& job) { return int(freshBlockIndex().x) < job.scouts; }
-__device__ __forceinline__ int tileOf(const ColumnJob& job) { return greater(int(freshBlockIndex().x) - job.scouts, 0); }
+__device__ __forceinline__ int tileOf(const ColumnJob& job) {
+    return greater(int(freshBlockIndex().x) - job.scouts, 0);
+}
 
 __device__ __forceinline__ Complexf* sheetOf(const ColumnJob& job) {
-    return job.spectra.values + job.spectra.sliceValues() * (size_t(freshBlockIndex().z) * job.grid.slices + freshBlockIndex().y);
+    return job.spectra.values +
+           job.spectra.sliceValues() * (size_t(freshBlockIndex().z) * job.grid.slices + freshBlockIndex().y);
 }
 
 __device__ __forceinline__ int ownColumn(const ColumnJob& job) {
@@ -38,7 +41,8 @@ __device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
 class Cells {
 public:
     __device__ __forceinline__ explicit Cells(const ColumnJob& job)
-        : cells_(settled(reinterpret_cast<float2*>(isScout(job) ? job.spectra.spare : sheetOf(job) + (ownColumn(job) << job.runBits)))),
+        : cells_(settled(reinterpret_cast<float2*>(isScout(job) ? job.spectra.spare
+                                                                : sheetOf(job) + (ownColumn(job) << job.runBits)))),
           runBits_(job.runBits),
           runGap_(isScout(job) ? 0 : job.runGap) {}
 
@@ -98,10 +102,11 @@ template <class AnyTile>
 __device__ __forceinline__ void storeBins(const ColumnJob& job, const AnyTile& tile) {
     const auto storeBy = [&](const auto& put) {
         tile.template forEachBinPair<kFromShared>([&](int /*k*/, const auto& slots) { return slots.take(); },
-                                        [&](int k, const auto& /*slots*/, const BinPair& bins) {
-                                            put(k, bins.own * job.scale);
-                                            if (k != 0) put(job.columns.plan.length - k, bins.mirror * job.scale);
-                                        });
+                                                  [&](int k, const auto& /*slots*/, const BinPair& bins) {
+                                                      put(k, bins.own * job.scale);
+                                                      if (k != 0)
+                                                          put(job.columns.plan.length - k, bins.mirror * job.scale);
+                                                  });
     };
     if (!job.half.data) {
         storeBy([cells = Cells(job)](int k, Complexf bin) { cells.put(k, bin); });
@@ -212,9 +217,7 @@ struct ColumnBlock {
             cells.put(first + q * step, conjugate(conjugates[q]));
         }
     }
-    __device__ __forceinline__ void prefetch() const {
-        prefetchBand(job);
-    }
+    __device__ __forceinline__ void prefetch() const { prefetchBand(job); }
 };
 
 __global__ void __launch_bounds__(kMostThreads, 1)
@@ -258,7 +261,8 @@ void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
     const LinePlan& plan = job.columns.plan;
     constexpr int kPrefetchLead = 2;
     const dim3 blocks(job.scouts + job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
-    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream, programFor(job.work, plan).end(kPrefetchLead), job);
+    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream,
+                programFor(job.work, plan).end(kPrefetchLead), job);
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -26,7 +26,9 @@ struct CosineGain {
     bool makesSines = false;
 
     /// The twiddle factor of column `x`.
-    GPUPROC_HD Complex<float> across(int x) const { return quickRoot(float(x) * quickQuotient(float(kPi), float(width))); }
+    GPUPROC_HD Complex<float> across(int x) const {
+        return quickRoot(float(x) * quickQuotient(float(kPi), float(width)));
+    }
 
     /// The gains of the four cosines that a bin and its mirror hold.
     struct Four {

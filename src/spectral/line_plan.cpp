@@ -20,7 +20,7 @@ struct Digit {
 };
 using Digits = std::array<Digit, kMaxPasses - 1>;
 
-DigitSum sumOf(const Digits& digits, int Digit::* weight) {
+DigitSum sumOf(const Digits& digits, int Digit::*weight) {
     return {{digits[0].*weight, digits[1].*weight - digits[0].radix * digits[0].*weight,
              digits[2].*weight - digits[1].radix * digits[1].*weight}};
 }

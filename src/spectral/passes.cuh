@@ -1,7 +1,7 @@
 // The passes over the lines that a block holds in shared memory. spectral/line_plan.hpp has their layout.
 //
-// Every pass is "load, twiddle, butterfly, store", forwards or backwards. An inverse transform is the forward one of the
-// conjugate.
+// Every pass is "load, twiddle, butterfly, store", forwards or backwards. An inverse transform is the forward one of
+// the conjugate.
 #pragma once
 
 #include "spectral/block_program.hpp"
@@ -67,7 +67,8 @@ private:
     template <int Radix>
     __device__ __forceinline__ void turnWith(const TileGain& gain) const {
         GPUPROC_ROLLED
-        for (int index = first_, ofBlock = thread_; index < pass_.butterflies; index += stride_, ofBlock += blockDim.x) {
+        for (int index = first_, ofBlock = thread_; index < pass_.butterflies;
+             index += stride_, ofBlock += blockDim.x) {
             const float* factors = gain.values + gain.indexOf(gain.isPerLine ? ofBlock : index, Radix);
             float real[Radix];  // they travel during the butterfly
             GPUPROC_UNROLL
@@ -100,8 +101,10 @@ private:
 };
 
 // Only a real switch becomes one jump. A search by templates misses the instruction cache at each of its levels.
-#define GPUPROC_PASS(kind, method, radix) \
-    case routineOf(PassKind::kind, radix): PassShare(transform.plan, step).method<radix>(block); break;
+#define GPUPROC_PASS(kind, method, radix)                     \
+    case routineOf(PassKind::kind, radix):                    \
+        PassShare(transform.plan, step).method<radix>(block); \
+        break;
 #define GPUPROC_PASSES_OF(radix) GPUPROC_PASS(Opening, open, radix) GPUPROC_PASS(Twiddled, proceed, radix)
 #define GPUPROC_LAST_PASSES_OF(radix) GPUPROC_PASSES_OF(radix) GPUPROC_PASS(Turning, turn, radix)
 
@@ -122,8 +125,9 @@ __device__ __forceinline__ void runProgram(const BlockProgram& program, bool isS
         GPUPROC_LAST_PASSES_OF(10) GPUPROC_LAST_PASSES_OF(11) GPUPROC_LAST_PASSES_OF(12) GPUPROC_LAST_PASSES_OF(13)
         GPUPROC_LAST_PASSES_OF(14) GPUPROC_LAST_PASSES_OF(15) GPUPROC_LAST_PASSES_OF(16)
         GPUPROC_PASSES_OF(17) GPUPROC_PASSES_OF(18) GPUPROC_PASSES_OF(19) GPUPROC_PASSES_OF(20)
-            // clang-format on
-        case kPrimeRoutine: runPrimePass(transform, step.index, step.backward); break;
+                // clang-format on
+                case kPrimeRoutine : runPrimePass(transform, step.index, step.backward);
+            break;
         default: block.run(typename Block::Stage(step.index));
         }
         if (step.isLast) break;

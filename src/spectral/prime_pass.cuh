@@ -1,8 +1,8 @@
 // A pass whose radix is a prime too large for one thread's registers. A team of a few lanes of a warp shares each
 // butterfly, and sums its bins by the definition.
 //
-// Opposite values share their cosines and sines, as do opposite bins. If the pairs of both are taken in the order of the
-// powers of a generator g (Rader), pair i meets pair j with the root of g^(i+j). So a thread that sums eight
+// Opposite values share their cosines and sines, as do opposite bins. If the pairs of both are taken in the order of
+// the powers of a generator g (Rader), pair i meets pair j with the root of g^(i+j). So a thread that sums eight
 // neighbouring j needs only one new root for each i, and 32 of its 39 instructions are multiply-adds.
 #pragma once
 
@@ -98,8 +98,11 @@ __device__ __forceinline__ void runPrimePass(const LineTransform& transform, int
         const ButterflyNumber number = pass.numbered(butterfly >> plan.lineBits);
         const int slot = (butterfly & (plan.lines() - 1)) * plan.linePitch + pass.slot.of(number);
         const int first = member * kPairsPerThread;
-        const PrimeShare share{{gpu::dynamicShared<Complexf>() + slot, pass.strideBytes}, pass.radix,
-                               transform.primeSteps[index],           first,       works ? pass.radix / 2 - first : 0};
+        const PrimeShare share{{gpu::dynamicShared<Complexf>() + slot, pass.strideBytes},
+                               pass.radix,
+                               transform.primeSteps[index],
+                               first,
+                               works ? pass.radix / 2 - first : 0};
         share.pairUp(pass.twiddles[backward].angle * float(pass.twiddles[backward].steps.of(number)));
         share.sumBins();
     }

@@ -41,7 +41,8 @@ private:
     };
 
     void extend(List radices, int count, size_t choices, int product, double costPerValue) {
-        const bool hasEnds = count >= 2 && radices[count - 2] <= kLargestRadix && radices[count - 1] <= kLargestLastRadix;
+        const bool hasEnds =
+            count >= 2 && radices[count - 2] <= kLargestRadix && radices[count - 1] <= kLargestLastRadix;
         if (hasEnds && product >= least_ && product * costPerValue < cost) {
             best.assign(radices.begin(), radices.begin() + count);
             cost = product * costPerValue;

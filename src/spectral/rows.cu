@@ -57,7 +57,10 @@ __device__ __forceinline__ void loadPixels(const RowJob& job, const Source& sour
     const RowBlock block(job);
     const RowLane lane(job, block);
     int done = 0;
-    visitTile(job.rows, [&](const auto& tile) { tile.clearPadding(); done = loadPlainPixels(job, lane, tile, source); });
+    visitTile(job.rows, [&](const auto& tile) {
+        tile.clearPadding();
+        done = loadPlainPixels(job, lane, tile, source);
+    });
     GPUPROC_ROLLED
     for (int x = firstFrom(lane, done); x < lane.end; x += gpu::kWarp) {
         Complexf values{0, 0};
@@ -66,8 +69,7 @@ __device__ __forceinline__ void loadPixels(const RowJob& job, const Source& sour
             const float value = source.at(x, i == 0 ? lane.rows[0] : lane.rows[1], block.slice, block.plane, job.grid);
             values = i == 0 ? Complexf{value, 0} : Complexf{values.re, value};
         }
-        visitTile(job.rows,
-                  [&](const auto& tile) { tile.putSample(lane.line, placeOf(job, x), values); });
+        visitTile(job.rows, [&](const auto& tile) { tile.putSample(lane.line, placeOf(job, x), values); });
     }
 }
 
@@ -77,15 +79,14 @@ __device__ __forceinline__ void storePlainPixels(const RowJob& job, const RowLan
     const RowBlock block(job);
     const bool hasUpper = sink.holds(0, lane.rows[0], block.slice);
     const bool hasLower = lane.has[1] && sink.holds(0, lane.rows[1], block.slice);
-    if (!hasUpper) return;  // the lower row comes first only where rows are folded, and then the image fills the grid
+    if (!hasUpper) return;  // only folding puts the lower row first, and a folded image fills its grid
     const int channels = sink.image.channels;
     visitImageDepth(sink.image.depth, [&](auto pixel) {
         using T = decltype(pixel);
         T* upper = settled(sink.row<T>(lane.rows[0], block.slice, block.plane));
         T* lower = settled(sink.row<T>(lane.rows[1], block.slice, block.plane));
         lane.forEachSample<kFromShared>(
-            sink.size.width,
-            [&](int x) { return tile.takeSample(lane.line, placeOf(job, x)) * job.scale; },
+            sink.size.width, [&](int x) { return tile.takeSample(lane.line, placeOf(job, x)) * job.scale; },
             [&](int x, Complexf values) {
                 __stcs(upper + x * channels, sink.pixelOf<T>(values.re));
                 if (hasLower) __stcs(lower + x * channels, sink.pixelOf<T>(values.im));
@@ -104,9 +105,8 @@ __device__ __forceinline__ void storePixels(const RowJob& job, const Sink& sink)
     GPUPROC_ROLLED
     for (int x = lane.first; x < lane.end; x += gpu::kWarp) {
         Complexf values;
-        visitTile(job.rows, [&](const auto& tile) {
-            values = tile.takeSample(lane.line, placeOf(job, x)) * job.scale;
-        });
+        visitTile(job.rows,
+                  [&](const auto& tile) { values = tile.takeSample(lane.line, placeOf(job, x)) * job.scale; });
         GPUPROC_ROLLED
         for (int i = 0; i <= lane.has[1]; ++i) {
             const int y = i == 0 ? lane.rows[0] : lane.rows[1];
@@ -159,8 +159,10 @@ struct TransformingBlock {
         });
     }
     __device__ __forceinline__ void prefetch() const {
-        if (source.image.data) prefetchPixels(job, image);
-        else prefetchSpectra(job);
+        if (source.image.data)
+            prefetchPixels(job, image);
+        else
+            prefetchSpectra(job);
     }
 
 private:
@@ -175,7 +177,8 @@ private:
         const auto visitAs = [&](auto pixel) {
             using T = decltype(pixel);
             visit(settled(reinterpret_cast<T*>(row) + index),
-                  settled(reinterpret_cast<T*>(row + (hasLower && !block.isScout() ? image.image.step : 0)) + index), y < job.grid.height, hasLower);
+                  settled(reinterpret_cast<T*>(row + (hasLower && !block.isScout() ? image.image.step : 0)) + index),
+                  y < job.grid.height, hasLower);
         };
         if (image.image.depth == k32F) return visitAs(float());
         if (image.image.depth == k8U) return visitAs(uint8_t());
@@ -202,14 +205,16 @@ void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& so
     const bool inMemory = suitsPasses(job, source.image) && source.isPlain(job.grid);
     BlockProgram program;
     if (!inMemory) program.then(Stage::LoadPixels);
-    program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false}).then(Stage::StoreSpectra, RunBy::ScoutsToo);
+    program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false})
+        .then(Stage::StoreSpectra, RunBy::ScoutsToo);
     gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
 }
 
 void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) {
     const bool inMemory = suitsPasses(job, sink.image) && sink.isPlain(job.grid) && !sink.hasOtherChannels();
     BlockProgram program;
-    program.then(Stage::LoadSpectra, RunBy::ScoutsToo).then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
+    program.then(Stage::LoadSpectra, RunBy::ScoutsToo)
+        .then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
     if (!inMemory) program.then(Stage::StorePixels);
     gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
 }

@@ -17,7 +17,9 @@ struct RowBlock {
     int top;
 
     __device__ __forceinline__ explicit RowBlock(const RowJob& job, int later = 0)
-        : plane(freshBlockIndex().x), slice(freshBlockIndex().z), top((int(freshBlockIndex().y) - job.scouts + later) * 2 * job.rows.plan.lines()) {}
+        : plane(freshBlockIndex().x),
+          slice(freshBlockIndex().z),
+          top((int(freshBlockIndex().y) - job.scouts + later) * 2 * job.rows.plan.lines()) {}
 
     __device__ __forceinline__ bool isScout() const { return top < 0; }
 
@@ -33,8 +35,8 @@ struct RowBlock {
 
 inline gpu::Grid gridOf(const RowJob& job) {
     const LinePlan& plan = job.rows.plan;
-    return {dim3(job.planes, job.scouts + divideUp(job.grid.height, 2 * plan.lines()), job.grid.slices), dim3(plan.threads),
-            plan.sharedBytes()};
+    return {dim3(job.planes, job.scouts + divideUp(job.grid.height, 2 * plan.lines()), job.grid.slices),
+            dim3(plan.threads), plan.sharedBytes()};
 }
 
 /// A thread's share of the samples. Its warp has a run of one line, so its addresses differ by constants.
@@ -76,11 +78,12 @@ __device__ __forceinline__ void storeSpectra(const RowJob& job, const AnyTile& t
     float4* spectra = settled(RowBlock(job).spectra(job, tile.ownIndex()));
     const int binBits = job.spectra.groupBits - 1;
     tile.template forEachBinPair<kFromShared>([&](int /*k*/, const auto& slots) { return slots.take(); },
-                                    [&](int k, const auto& /*slots*/, const BinPair& bins) {
-                                        const auto [own, mirror] = bins;
-                                        spectra[unsigned(k << binBits)] = {own.re + mirror.re, own.im - mirror.im,
-                                                                           own.im + mirror.im, mirror.re - own.re};
-                                    });
+                                              [&](int k, const auto& /*slots*/, const BinPair& bins) {
+                                                  const auto [own, mirror] = bins;
+                                                  spectra[unsigned(k << binBits)] = {
+                                                      own.re + mirror.re, own.im - mirror.im, own.im + mirror.im,
+                                                      mirror.re - own.re};
+                                              });
 }
 
 /// The reverse. Bins that are their own mirror count with their real part.
@@ -102,7 +105,8 @@ __device__ __forceinline__ void loadSpectra(const RowJob& job, const AnyTile& ti
 
 __device__ __forceinline__ void prefetchSpectra(const RowJob& job) {
     const RowBlock later(job, job.ahead);
-    if (threadIdx.x == 0 && job.ahead != 0 && later.top < job.grid.height && (later.top & ((1 << job.spectra.groupBits) - 1)) == 0)
+    if (threadIdx.x == 0 && job.ahead != 0 && later.top < job.grid.height &&
+        (later.top & ((1 << job.spectra.groupBits) - 1)) == 0)
         gpu::prefetchToL2(later.spectra(job, 0), int(job.spectra.groupValues() * sizeof(Complexf)));
 }
 

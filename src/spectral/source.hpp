@@ -116,7 +116,8 @@ private:
         float faded;
 
         GPUPROC_HD Blend(int at, int imageLength, int gridLength)
-            : last(lesser(at, imageLength - 1)), faded(quickQuotient(float(at - last), float(gridLength - imageLength + 1))) {}
+            : last(lesser(at, imageLength - 1)),
+              faded(quickQuotient(float(at - last), float(gridLength - imageLength + 1))) {}
 
         GPUPROC_HD int at(int isFirst) const { return isFirst != 0 ? 0 : last; }
         GPUPROC_HD float share(int isFirst) const { return isFirst != 0 ? faded : 1 - faded; }

@@ -69,7 +69,8 @@ public:
             const auto slotsOf = [&](BatchStep bin) -> BinSlots<kChirps> {
                 const bool isZero = bin.leads && bin.at == 0;
                 const bool areOne = isZero || 2 * bin.at == plan_.length;
-                if (!kChirps) return {all + (run + bin.count), all + (isZero ? run : mirrorRun - bin.count), {}, areOne};
+                if (!kChirps)
+                    return {all + (run + bin.count), all + (isZero ? run : mirrorRun - bin.count), {}, areOne};
                 const Complexf own = chirp(bin.at);
                 return {all + (mine + plan_.slotOfSample(bin.at)),
                         all + (mine + plan_.slotOfSample(isZero ? 0 : plan_.length - bin.at)),

@@ -63,7 +63,7 @@ struct RowJob {
     float scale = 1;     ///< Of an inverse transform.
     int ahead = 0;       ///< A block has L2 fetch the input of the block this many further down.
     int scouts = 0;
-    int warpShare = 0;   ///< The samples of a line that one warp moves.
+    int warpShare = 0;  ///< The samples of a line that one warp moves.
 };
 
 void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& source);
@@ -88,9 +88,9 @@ struct ColumnJob {
     RowSpectra spectra;
     Extent grid;
     bool alongSlices = false;
-    int tiles = 0;   ///< Across a slice, or along slices across a plane.
+    int tiles = 0;  ///< Across a slice, or along slices across a plane.
     int planes = 0;
-    int ahead = 0;   ///< A block has L2 fetch the input of the tile this many further on.
+    int ahead = 0;  ///< A block has L2 fetch the input of the tile this many further on.
     int scouts = 0;
     /// A column's values lie in runs of 2^runBits, with `runGap` other values between.
     int runBits = 0;

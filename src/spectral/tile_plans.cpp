@@ -3,6 +3,8 @@
 // the best one on average.
 #include "spectral/tile_plans.hpp"
 
+#include <algorithm>
+
 namespace cv::gpuproc::spectral {
 namespace {
 
@@ -19,8 +21,8 @@ struct Choice {
 
 /// The blocks of a kernel run in waves, and each takes as long as its threads' rounds of butterflies.
 double timeOf(const LinePlan& plan, int64_t blocks, const gpu::DeviceLimits& device) {
-    constexpr int kPerButterfly = 4;
-    constexpr double kAlone = 0.3;  // what a block loses with no other to compute while it waits for memory
+    constexpr int kPerButterfly = 8;
+    constexpr double kAlone = 0.6;  // what a block loses with no other to compute while it waits for memory
     int rounds = 0;
     for (int index = 0; index < plan.passCount; ++index) {
         const LinePass& pass = plan.passes[index];
@@ -77,7 +79,8 @@ std::optional<TilePlans> planRowsAndColumns(const Shape& shape, LineUse columnUs
     const int64_t sheets = int64_t{shape.batch} * shape.slices;
     const auto rowChoices =
         choicesFor({shape.width, LineUse::Transform, divideUp(shape.height, 2), sheets, true}, kMostRowBits, device);
-    const auto columnChoices = choicesFor({shape.height, columnUse, shape.halfWidth(), sheets}, kMostColumnBits, device);
+    const auto columnChoices =
+        choicesFor({shape.height, columnUse, shape.halfWidth(), sheets}, kMostColumnBits, device);
     std::optional<TilePlans> best;
     double least = std::numeric_limits<double>::infinity();
     for (const Choice& rows : rowChoices) {
@@ -92,11 +95,33 @@ std::optional<TilePlans> planRowsAndColumns(const Shape& shape, LineUse columnUs
                 if (time >= least) continue;
                 least = time;
                 const int pitch = roundUp(shape.halfWidth(), columns.plan.lines());
-                best = {rows.plan, columns.plan, {}, {nullptr, groupBits, divideUp(shape.height, 1 << groupBits), pitch}};
+                best = {
+                    rows.plan, columns.plan, {}, {nullptr, groupBits, divideUp(shape.height, 1 << groupBits), pitch}};
             }
         }
     }
     return best;
+}
+
+bool isPowerOfTwo(int length) { return (length & (length - 1)) == 0; }
+
+/// With one block on each multiprocessor nothing hides the waits for memory. In two such cases cuFFT was measured
+/// ahead.
+bool losesToCufft(const TilePlans& plans, bool emits, const gpu::DeviceLimits& device) {
+    const LinePlan& rows = plans.rows;
+    const LinePlan& columns = plans.columns;
+    // It takes an even row as half as many complex values, so that padding it needs half the shared memory.
+    constexpr int kLongestFastRow = 4096;
+    if (rows.isPadded() && rows.length % 2 == 0 && rows.length <= kLongestFastRow &&
+        2 * rows.sharedBytes() > size_t(device.sharedBytesPerBlock)) {
+        constexpr int kLargestFastRadix = 16;
+        return !columns.isPadded() && std::all_of(columns.passes, columns.passes + columns.passCount,
+                                                  [](const LinePass& pass) { return pass.radix <= kLargestFastRadix; });
+    }
+    // A spectrum's own order wants whole sectors: four columns to a block.
+    const size_t fourColumns = 4 * sizeof(Complex<float>) * columns.length;
+    return emits && isPowerOfTwo(rows.length) && isPowerOfTwo(columns.length) &&
+           2 * fourColumns > size_t(device.sharedBytesPerBlock);
 }
 
 }  // namespace
@@ -107,7 +132,10 @@ std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gp
     if (shape.width == 1 || shape.height == 1 || shape.batch > kMostInGrid || shape.length() > kLongestPlane) return {};
     const bool emits = purpose == Purpose::Transform;
     const LineUse lastUse = emits || purpose == Purpose::Cosines ? LineUse::Transform : LineUse::Filter;
-    if (shape.slices == 1) return planRowsAndColumns(shape, lastUse, emits, device);
+    if (shape.slices == 1) {
+        const std::optional<TilePlans> plans = planRowsAndColumns(shape, lastUse, emits, device);
+        return plans && !losesToCufft(*plans, emits, device) ? plans : std::nullopt;
+    }
 
     std::optional<TilePlans> plans = planRowsAndColumns(shape, LineUse::Transform, false, device);
     if (!plans) return {};
@@ -119,7 +147,8 @@ std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gp
         least = lesser(least, time);
     }
     if (!plans->slices) return {};
-    plans->spectra.pitch = roundUp(plans->spectra.pitch, greater(plans->slices->lines() >> plans->spectra.groupBits, 1));
+    plans->spectra.pitch =
+        roundUp(plans->spectra.pitch, greater(plans->slices->lines() >> plans->spectra.groupBits, 1));
     return plans;
 }
 

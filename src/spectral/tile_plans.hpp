@@ -19,7 +19,7 @@ struct TilePlans {
     RowSpectra spectra;  ///< With no memory yet.
 };
 
-/// Returns nothing for a shape with a side of 1, or whose lines do not fit in shared memory.
+/// Returns nothing for a shape with a side of 1, whose lines do not fit in shared memory, or that cuFFT does faster.
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device);
 
 }  // namespace cv::gpuproc::spectral

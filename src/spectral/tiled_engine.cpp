@@ -82,7 +82,8 @@ public:
         if (plans.slices) slices_.emplace(site, *plans.slices);
         const size_t values = spectra_.sliceValues() * shape.slices * shape.batch;
         // Room for a group, a row of pixels, or a column.
-        const size_t spare = std::max({spectra_.groupValues(), size_t(shape.width) * kMaxChannels, size_t(shape.height), size_t(shape.slices)});
+        const size_t spare = std::max(
+            {spectra_.groupValues(), size_t(shape.width) * kMaxChannels, size_t(shape.height), size_t(shape.slices)});
         memory_ = Buffer::lasting(site, (values + spare) * sizeof(Complex<float>));
         fillZero(site, memory_.data(), memory_.bytes());  // for the padding, which is transformed with the rest
         spectra_.values = memory_.data<Complex<float>>();
@@ -146,9 +147,7 @@ public:
         if (slices_) runColumns(site.stream, downColumns(ColumnWork::Inverse));
     }
 
-    bool updatesRows() const override {
-        return !rows_.transform().plan.isPadded();
-    }
+    bool updatesRows() const override { return !rows_.transform().plan.isPadded(); }
 
     RowJob beginUpdate() override {
         const RowJob job = rowJob();
@@ -162,7 +161,15 @@ private:
         constexpr int kWarp = 32;
         const int planes = greater(planes_, 1);
         const int warpShare = divideUp(shape_.width, rows.plan.threads >> rows.plan.lineBits) * kWarp;
-        return {rows, spectra_, shape_.extent(), planes_, folds_, float(inverseScale_), rows.plan.blocksAtOnce / 2 / planes, rows.plan.scouts / planes / shape_.slices, warpShare};
+        return {rows,
+                spectra_,
+                shape_.extent(),
+                planes_,
+                folds_,
+                float(inverseScale_),
+                rows.plan.blocksAtOnce / 2 / planes,
+                rows.plan.scouts / planes / shape_.slices,
+                warpShare};
     }
 
     ColumnJob columnJob(const LineTransform& lines, bool alongSlices, ColumnWork work) const {

@@ -8,8 +8,8 @@
 
 namespace cv::gpuproc::spectral {
 
-/// exp(i·angle) for less than a Radix-th of a turn. High powers multiply a root's error, so they get Taylor's series, of
-/// which this much is exact in float.
+/// exp(i·angle) for less than a Radix-th of a turn. High powers multiply a root's error, so they get Taylor's series,
+/// of which this much is exact in float.
 template <int Radix>
 __device__ __forceinline__ Complexf twiddleRoot(float angle) {
     if constexpr (Radix <= 4) {

@@ -209,7 +209,8 @@ TEST_P(TunedKernels, ServeSeededLongSides) {
     for (int turn = 0; turn < (isEmulated() ? 4 : 300); ++turn) {
         // Half of them have only small factors, which few random lengths have.
         int length = random.uniform(800, 12'000);
-        while (turn % 2 == 0 && gp::spectral::chooseRadices(length, length, gp::spectral::LineUse::Filter).empty()) ++length;
+        while (turn % 2 == 0 && gp::spectral::chooseRadices(length, length, gp::spectral::LineUse::Filter).empty())
+            ++length;
         const int other = random.uniform(2, isEmulated() ? 6 : 40);
         expectDirectSum(turn / 2 % 2 == 0 ? Shape{length, other} : Shape{other, length}, 1 + turn / 4 % 2);
     }

@@ -93,6 +93,13 @@ TEST(SpectralPlanner, LeavesToAnFftWhatDoesNotFit) {
     EXPECT_FALSE(planTiles({640, 1}, Purpose::Filter, kHopper));
 }
 
+TEST(SpectralPlanner, LeavesToCufftWhatItDoesFaster) {
+    EXPECT_FALSE(planTiles({3998, 2048}, Purpose::Filter, kAda));
+    EXPECT_TRUE(planTiles({3998, 2048}, Purpose::Filter, kHopper));
+    EXPECT_FALSE(planTiles({4096, 4096}, Purpose::Transform, kHopper));
+    EXPECT_TRUE(planTiles({4096, 4096}, Purpose::Filter, kHopper));
+}
+
 TEST(SpectralPlanner, TakesAPrimeDirectlyOnlyWherePaddingCostsMore) {
     EXPECT_EQ(chooseRadices(2 * 2 * 127, 29'000, LineUse::Transform)[0], 127);
     EXPECT_LE(chooseRadices(2 * 2 * 127, 29'000, LineUse::Filter)[0], kLargestRadix);
