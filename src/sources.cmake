@@ -6,10 +6,10 @@
 set(GPUPROC_NO_CUDA_SOURCES gpu/no_cuda.cpp)
 set(GPUPROC_CUDA_SOURCES
     gpu/context.cpp gpu/cufft.cpp gpu/device.cpp gpu/driver.cpp gpu/limits.cpp gpu/memory.cpp gpu/probe.cu
-    gpu/streams.cpp core/steps.cu)
+    gpu/streams.cpp core/assign.cu core/steps.cu)
 set(GPUPROC_SOURCES
-    core/array.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp core/operation.cpp
-    core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/site_choice.cpp core/transfer.cpp)
+    core/array.cpp core/assign.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp
+    core/operation.cpp core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/site_choice.cpp core/transfer.cpp)
 
 # Spectral pipeline
 list(APPEND GPUPROC_SOURCES

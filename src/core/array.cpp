@@ -21,32 +21,72 @@ std::string depthsText(unsigned depths) {
     return list;
 }
 
-PlainArray plainOf(const cuda::GpuMat& mat) {
-    View view = View::dense(mat.data, mat.cols, mat.rows, mat.depth(), mat.channels());
-    if (mat.rows > 1) view.step = mat.step;
-    const gpu::MemoryKind kind = gpu::driverFault().empty() && !isLost(mat) ? gpu::kindOf(mat.data) : gpu::MemoryKind();
-    return {view, kind.device, kind.owner};
+// Every call comes through here, so a Mat or GpuMat is read directly: each question to an InputArray is a call into
+// OpenCV that first has to find out its kind.
+int kindOf(InputArray array) { return array.getFlags() & _InputArray::KIND_MASK; }
+
+template <class Header>
+const Header& headerOf(InputArray array) {
+    return *static_cast<const Header*>(array.getObj());
 }
 
-bool isWellLaidOut(const View& view) { return view.isAligned(depthBytes(view.depth)) && view.step >= view.rowBytes(); }
+void adopt(Array& array, const Mat& mat) { array.view = viewOf(array.hostOwner.emplace(mat)); }
 
-void adopt(Array& array, const Mat& mat) {
-    array.hostOwner = mat;
-    array.view = viewOf(mat);
+[[noreturn]] void refuseUnreachable(const Array& array) {
+    refuse(array.name,
+           " is a GpuMat, but points to memory that no GPU can reach: the host's, or a destroyed CUDA context's");
 }
 
 void adopt(Array& array, const cuda::GpuMat& mat) {
     gpu::requireDriver();
-    array.deviceOwner = mat;
-    static_cast<PlainArray&>(array) = plainOf(mat);
-    if (!array.onDevice()) {
-        refuse(array.name,
-               " is a GpuMat, but points to memory that no GPU can reach: the host's, or a destroyed CUDA context's");
-    }
-    if (!isWellLaidOut(array.view)) {
+    const gpu::MemoryKind kind = gpu::kindOf(mat.data);
+    if (kind.device < 0) refuseUnreachable(array);
+    array.deviceOwner.emplace(mat);
+    array.device = kind.device;
+    array.owner = kind.owner;
+    array.view = View::dense(mat.data, mat.cols, mat.rows, mat.depth(), mat.channels());
+    if (mat.rows > 1) array.view.step = mat.step;
+    if (!array.view.isAligned(depthBytes(mat.depth())) || array.view.step < array.view.rowBytes()) {
         refuse(array.name, " has the address ", static_cast<void*>(mat.data), " and step ", mat.step,
                ", but both must be multiples of ", depthBytes(mat.depth()), " and the step must hold a row");
     }
+}
+
+template <class Header>
+void requireAccepted(const char* name, const Header& mat, const Accepts& accepts) {
+    if (!mat.data || mat.rows == 0 || mat.cols == 0) refuse(name, " is empty, but must be at least 1x1");
+    requireType(name, mat.type(), accepts);
+    if (accepts.isImage) requireImageSize(name, {mat.cols, mat.rows});
+}
+
+void inspectOnHost(Array& array, const Mat& mat, const Accepts& accepts) {
+    if (mat.dims > 2 && !mat.empty()) refuse(array.name, " has ", mat.dims, " dimensions, but may have at most 2");
+    requireAccepted(array.name.c_str(), mat, accepts);
+    adopt(array, mat);
+}
+
+bool isList(InputArray array) { return array.isMatVector() || array.isUMatVector() || array.isGpuMatVector(); }
+
+Overlap overlapOf(const View& a, const View& b) {
+    if (!a.data || !b.data) return Overlap::None;
+    if (a.data == b.data && a.step == b.step && a.rowBytes() == b.rowBytes() && a.height == b.height) {
+        return Overlap::Same;
+    }
+    const auto start = [](const View& view, int y) { return reinterpret_cast<uintptr_t>(view.data) + y * view.step; };
+    if (start(a, a.height - 1) + a.rowBytes() <= start(b, 0) || start(b, b.height - 1) + b.rowBytes() <= start(a, 0)) {
+        return Overlap::None;
+    }
+    // ROIs side by side interleave without touching, so walk both lists of rows in order of address.
+    for (int rowA = 0, rowB = 0; rowA < a.height && rowB < b.height;) {
+        if (start(a, rowA) + a.rowBytes() <= start(b, rowB)) {
+            ++rowA;
+        } else if (start(b, rowB) + b.rowBytes() <= start(a, rowA)) {
+            ++rowB;
+        } else {
+            return Overlap::Partial;
+        }
+    }
+    return Overlap::None;
 }
 
 /// An OpenCV without CUDA throws from create(), so there the caller's own allocator is asked directly.
@@ -73,57 +113,29 @@ void requireType(const char* name, int type, const Accepts& accepts) {
     }
 }
 
-Array inspect(InputArray array, const std::string& name, const Accepts& accepts) {
-    if (array.isMatVector() || array.isUMatVector() || array.isGpuMatVector()) {
-        refuse(name, " is a list of arrays, but must be a single one");
-    }
-    if (array.empty()) refuse(name, " is empty, but must be at least 1x1");
-    if (array.dims() > 2) refuse(name, " has ", array.dims(), " dimensions, but may have at most 2");
-    requireType(name.c_str(), array.type(), accepts);
-    Array result;
-    result.name = name;
-    if (array.isGpuMat()) {
-        const auto& mat = *static_cast<const cuda::GpuMat*>(array.getObj());
-        if (accepts.isImage) requireImageSize(name.c_str(), mat.size());
-        adopt(result, mat);
+Array::Array(InputArray array, std::string_view name, const Accepts& accepts) : name(name) {
+    if (kindOf(array) == _InputArray::CUDA_GPU_MAT) {
+        const auto& mat = headerOf<cuda::GpuMat>(array);
+        requireAccepted(this->name.c_str(), mat, accepts);
+        if (isLost(mat)) refuseUnreachable(*this);
+        adopt(*this, mat);
+    } else if (kindOf(array) == _InputArray::MAT) {
+        inspectOnHost(*this, headerOf<Mat>(array), accepts);
     } else {
+        if (isList(array)) refuse(name, " is a list of arrays, but must be a single one");
         // A UMat cannot be reallocated while it is mapped, and it may be the output too.
-        adopt(result, array.isUMat() ? array.getMat().clone() : array.getMat());
-        if (accepts.isImage) requireImageSize(name.c_str(), result.size());
+        inspectOnHost(*this, array.isUMat() ? array.getMat().clone() : array.getMat(), accepts);
     }
-    return result;
 }
 
-std::optional<PlainArray> glance(InputArray array, const Accepts& accepts) {
-    const auto accepted = [&](const auto& mat) {
-        return mat.data && accepts.hasDepth(mat.depth()) && mat.channels() <= accepts.maxChannels &&
-               isImageSize({mat.cols, mat.rows});
-    };
-    const int kind = array.getFlags() & _InputArray::KIND_MASK;
-    if (kind == _InputArray::MAT) {
-        const auto& mat = *static_cast<const Mat*>(array.getObj());
-        if (mat.dims == 2 && accepted(mat)) return PlainArray{viewOf(mat)};
-    } else if (kind == _InputArray::CUDA_GPU_MAT) {
-        const auto& mat = *static_cast<const cuda::GpuMat*>(array.getObj());
-        if (!accepted(mat)) return {};
-        const PlainArray plain = plainOf(mat);
-        if (plain.onDevice() && isWellLaidOut(plain.view)) return plain;
-    }
-    return {};
-}
-
-Destination::Destination(OutputArray array, const std::string& name, Size size, int type) : array_(array) {
-    if (!array.needed() || array.isMatVector() || array.isUMatVector() || array.isGpuMatVector()) {
-        refuse(name, " must be a single array: a cv::Mat, GpuMat or DeviceMat");
-    }
-    target_.name = name;
+Destination::Destination(OutputArray array, std::string_view name, Size size, int type)
+    : array_(array), target_(name), onDevice_(kindOf(array) == _InputArray::CUDA_GPU_MAT) {
     target_.view = View::dense(nullptr, size.width, size.height, CV_MAT_DEPTH(type), CV_MAT_CN(type));
-    const bool sizeFits = !array.empty() && array.dims() <= 2 && array.size() == size;
-    fits_ = sizeFits && array.type() == type && !(onDevice() && isLost(array.getGpuMatRef()));
-    if (fits_ && onDevice()) adopt(target_, array.getGpuMatRef());
-    if (fits_ && array.isMat()) adopt(target_, array.getMatRef());
+    fits_ = adoptIfItFits();
     if (fits_) return;
 
+    if (!array.needed() || isList(array)) refuse(name, " must be a single array: a cv::Mat, GpuMat or DeviceMat");
+    const bool sizeFits = !array.empty() && array.dims() <= 2 && array.size() == size;
     const auto wanted = [&] { return text(sizeText(size), ' ', typeText(type)); };
     if (array.fixedType() && array.type() != type) {
         refuse(name, " is fixed as ", typeText(array.type()), ", but the result is ", wanted());
@@ -136,6 +148,29 @@ Destination::Destination(OutputArray array, const std::string& name, Size size, 
     }
 }
 
+bool Destination::adoptIfItFits() {
+    const auto fits = [&](const auto& mat) {
+        return mat.data && Size(mat.cols, mat.rows) == target_.size() && mat.type() == target_.type();
+    };
+    if (onDevice_) {
+        const auto& mat = headerOf<cuda::GpuMat>(array_);
+        if (!fits(mat) || isLost(mat)) return false;
+        adopt(target_, mat);
+    } else {
+        if (kindOf(array_) != _InputArray::MAT || !fits(headerOf<Mat>(array_))) return false;
+        adopt(target_, headerOf<Mat>(array_));
+    }
+    return true;
+}
+
+void Destination::compareWith(const Array& input, bool mayOverlapInPart) {
+    const Overlap overlap = overlapOf(input.view, target_.view);
+    if (overlap == Overlap::Partial && !mayOverlapInPart) {
+        refuse(target_.name, " overlaps ", input.name, " in part, but must be the same array or a separate one");
+    }
+    if (overlap != Overlap::None && overlap_ != Overlap::Partial) overlap_ = overlap;
+}
+
 View Destination::allocate() {
     if (target_.view.data) return target_.view;
     const Size size = target_.size();
@@ -146,7 +181,7 @@ View Destination::allocate() {
         fresh.create(size, type);
         adopt(target_, fresh);
     } else if (owningDeviceMat(array_.getGpuMatRef())) {
-        adopt(target_, rechoice_.emplace(size, type));
+        adopt(target_, replacement_.emplace(size, type));
     } else {
         cuda::GpuMat fresh;
         if (array_.getGpuMatRef().allocator) fresh.allocator = array_.getGpuMatRef().allocator;
@@ -164,42 +199,15 @@ View Destination::allocate() {
 }
 
 void Destination::publish() {
-    if (rechoice_) {
-        std::swap(*owningDeviceMat(array_.getGpuMatRef()), *rechoice_);
-    } else if (target_.deviceOwner) {
-        if (!fits_) array_.getGpuMatRef() = *target_.deviceOwner;
-    } else if (!array_.isMat()) {
-        target_.hostOwner.copyTo(array_);
-    } else if (!fits_) {
-        array_.getMatRef() = target_.hostOwner;
-    }
-}
-
-Overlap overlapOf(const View& a, const View& b) {
-    if (!a.data || !b.data) return Overlap::None;
-    if (a.data == b.data && a.step == b.step && a.rowBytes() == b.rowBytes() && a.height == b.height) {
-        return Overlap::Same;
-    }
-    const auto start = [](const View& view, int y) { return reinterpret_cast<uintptr_t>(view.data) + y * view.step; };
-    if (start(a, a.height - 1) + a.rowBytes() <= start(b, 0) || start(b, b.height - 1) + b.rowBytes() <= start(a, 0)) {
-        return Overlap::None;
-    }
-    // ROIs side by side interleave without touching, so walk both lists of rows in order of address.
-    for (int rowA = 0, rowB = 0; rowA < a.height && rowB < b.height;) {
-        if (start(a, rowA) + a.rowBytes() <= start(b, rowB)) {
-            ++rowA;
-        } else if (start(b, rowB) + b.rowBytes() <= start(a, rowA)) {
-            ++rowB;
-        } else {
-            return Overlap::Partial;
-        }
-    }
-    return Overlap::None;
-}
-
-void requireNoPartialOverlap(const Array& input, const Array& output) {
-    if (overlapOf(input.view, output.view) == Overlap::Partial) {
-        refuse(output.name, " overlaps ", input.name, " in part, but must be the same array or a separate one");
+    if (fits_) return;
+    if (replacement_) {
+        std::swap(*owningDeviceMat(array_.getGpuMatRef()), *replacement_);
+    } else if (onDevice_) {
+        array_.getGpuMatRef() = *target_.deviceOwner;
+    } else if (array_.isMat()) {
+        array_.getMatRef() = *target_.hostOwner;
+    } else {
+        target_.hostOwner->copyTo(array_);
     }
 }
 

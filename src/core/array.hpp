@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <opencv2/gpuproc/device_mat.hpp>
 
@@ -31,39 +32,44 @@ struct Accepts {
 
 void requireType(const char* name, int type, const Accepts& accepts);
 
-/// A caller's pixels, wherever they live.
-struct PlainArray {
+/// A caller's pixels, wherever they live, kept alive.
+struct Array {
+    explicit Array(std::string_view name) : name(name) {}
+    /// Refuses an array that is empty, has extra dimensions or is not accepted. Nothing is copied.
+    Array(InputArray array, std::string_view name, const Accepts& accepts);
+
+    std::string name;  ///< For errors.
     View view;
     int device = -1;                     ///< -1 on the host.
     gpu::ContextHandle owner = nullptr;  ///< As in gpu::MemoryKind.
+    std::optional<Mat> hostOwner;
+    std::optional<cuda::GpuMat> deviceOwner;
 
     Size size() const { return {view.width, view.height}; }
     int type() const { return CV_MAKETYPE(view.depth, view.channels); }
     bool onDevice() const { return device >= 0; }
 };
 
-/// The same with a name for errors, and kept alive.
-struct Array : PlainArray {
-    std::string name;
-    Mat hostOwner;
-    std::optional<cuda::GpuMat> deviceOwner;
-};
+inline Array inspect(InputArray array, std::string_view name, const Accepts& accepts = {}) {
+    return {array, name, accepts};
+}
 
-/// Refuses an array that is empty, has extra dimensions or is not accepted. Nothing is copied.
-Array inspect(InputArray array, const std::string& name, const Accepts& accepts = {});
-
-/// A cheaper inspect() that refuses nothing: it returns nothing for an array that needs a closer look.
-std::optional<PlainArray> glance(InputArray array, const Accepts& accepts);
+enum class Overlap { None, Partial, Same };
 
 /// A caller's output, checked but not yet touched.
 class Destination {
 public:
     /// Refuses an output that cannot take this size and type.
-    Destination(OutputArray array, const std::string& name, Size size, int type);
+    Destination(OutputArray array, std::string_view name, Size size, int type);
 
     /// The result's name, size and type. Its `view.data` is null until the array has the memory for it.
     const Array& target() const { return target_; }
-    bool onDevice() const { return array_.isGpuMat(); }
+    bool onDevice() const { return onDevice_; }
+
+    /// Notes whether the output shares memory with an input, and refuses it if they overlap in part, unless allowed.
+    void compareWith(const Array& input, bool mayOverlapInPart = false);
+    /// The worst overlap that compareWith() has found.
+    Overlap overlap() const { return overlap_; }
 
     /// Returns memory for the result on the array's side, leaving the caller's array as it is.
     View allocate();
@@ -71,10 +77,14 @@ public:
     void publish();
 
 private:
+    bool adoptIfItFits();
+
     _OutputArray array_;
     Array target_;
+    bool onDevice_;
     bool fits_ = false;
-    std::optional<DeviceMat> rechoice_;  // once published, the memory that it replaced, which may be an input
+    Overlap overlap_ = Overlap::None;
+    std::optional<DeviceMat> replacement_;  // once published, the memory that it replaced, which may be an input
 };
 
 /// Returns the DeviceMat that `header` is part of, or null.
@@ -82,11 +92,5 @@ DeviceMat* owningDeviceMat(cuda::GpuMat& header);
 
 /// Whether `header` is a DeviceMat whose context is gone. Its address may be another array's by now.
 bool isLost(const cuda::GpuMat& header);
-
-enum class Overlap { None, Partial, Same };
-Overlap overlapOf(const View& a, const View& b);
-
-/// Refuses an output that shares some but not all of an input's memory.
-void requireNoPartialOverlap(const Array& input, const Array& output);
 
 }  // namespace cv::gpuproc

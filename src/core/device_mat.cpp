@@ -119,7 +119,7 @@ void copy(InputArray src, OutputArray dst, const Executor& executor) {
     const ErrorContext context("copy");
     const Array from = inspect(src, "src", {kAllDepths, CV_CN_MAX, false});
     Destination to(dst, "dst", from.size(), from.type());
-    requireNoPartialOverlap(from, to.target());
+    to.compareWith(from);
 
     SiteChoice choice;
     choice.note(to.target());

@@ -11,17 +11,19 @@ namespace {
 thread_local Backend latestBackend = Backend::Auto;
 
 /// Backend::Auto's choice for host arrays, from rough rates that only need to be right within a factor of two.
-bool gpuFinishesSooner(double cpuSeconds, size_t bytesMoved) {
+bool gpuFinishesSooner(const CpuCost& cost, size_t bytesMoved) {
     constexpr double kCallSeconds = 100e-6;
     constexpr double kBytesPerSecondPerCore = 5e9;
     constexpr double kBusBytesPerSecond = 15e9;
     constexpr double kGainPerFurtherCore = 0.6;
     constexpr int64_t kStartMicroseconds = 400'000;
-    if (cpuSeconds <= kCallSeconds) return false;
+    if (cost.seconds <= kCallSeconds) return false;
 
-    const double cores = 1 + kGainPerFurtherCore * (std::max(getNumThreads(), 1) - 1);
-    const double transferSeconds = bytesMoved / std::min(kBytesPerSecondPerCore * cores, kBusBytesPerSecond);
-    const double savedSeconds = cpuSeconds / cores - kCallSeconds - transferSeconds;
+    const auto gainOf = [](int threads) { return 1 + kGainPerFurtherCore * (std::max(threads, 1) - 1); };
+    const int threads = getNumThreads();
+    const double transferSeconds = bytesMoved / std::min(kBytesPerSecondPerCore * gainOf(threads), kBusBytesPerSecond);
+    const double cpuSeconds = cost.seconds / gainOf(std::min(threads, cost.mostThreads));
+    const double savedSeconds = cpuSeconds - kCallSeconds - transferSeconds;
     if (savedSeconds <= 0) return false;
     // Starting CUDA costs more than one small image saves, so it waits until the savings forgone would have paid.
     static std::atomic<int64_t> forgoneMicroseconds{0};
@@ -59,68 +61,54 @@ View Stage::read(const Array& array) {
 
 View Stage::write(Destination& destination, InPlace inPlace) {
     const View final = destination.allocate();
-    const bool direct = destination.onDevice() == site_.onGpu() && (inPlace == InPlace::Safe || !isInput(final));
-    results_.push_back({&destination, direct ? View() : temporaryLike(final)});
-    return direct ? final : results_.back().temporary;
-}
-
-bool Stage::overwritesHostInput() const {
-    return std::any_of(results_.begin(), results_.end(), [&](const Result& result) {
-        return !result.destination->onDevice() && isInput(result.destination->target().view);
-    });
-}
-
-bool Stage::isInput(const View& view) const {
-    return std::any_of(inputs_.begin(), inputs_.end(), [&](const Array& in) { return in.view.data == view.data; });
+    const bool mayWriteOver =
+        destination.overlap() == Overlap::None || (destination.overlap() == Overlap::Same && inPlace == InPlace::Safe);
+    const bool direct = destination.onDevice() == site_.onGpu() && mayWriteOver;
+    if (!destination.onDevice() && destination.overlap() != Overlap::None) overwritesHostInput_ = true;
+    const Result& result = results_.add(Result{&destination, direct ? View() : temporaryLike(final)});
+    return direct ? final : result.temporary;
 }
 
 void Stage::finish() {
-    for (const auto& [destination, temporary] : results_) {
-        const View final = destination->target().view;
-        if (!temporary.data) continue;
-        if (destination->onDevice() == site_.onGpu()) {
-            copyWithin(site_, temporary, final);
+    results_.forEach([&](const Result& result) {
+        if (!result.temporary.data) return;
+        const View& final = result.destination->target().view;
+        if (result.destination->onDevice() == site_.onGpu()) {
+            copyWithin(site_, result.temporary, final);
         } else if (site_.onGpu()) {
-            download(site_, temporary, final);
+            download(site_, result.temporary, final);
         } else {
-            upload(arrays_, temporary, final);
+            upload(arrays_, result.temporary, final);
         }
-    }
-    for (const Result& result : results_) result.destination->publish();
+    });
+    results_.forEach([](const Result& result) { result.destination->publish(); });
 }
 
 Operation::Operation(const char* name, const Executor& executor) : context_(name), range_(name), executor_(executor) {
     requireBackend(executor);
 }
 
-const Array& Operation::input(InputArray array, const std::string& name, const Accepts& accepts) {
-    choice_.note(inputs_.emplace_back(inspect(array, name, accepts)));
-    return inputs_.back();
+const Array& Operation::input(InputArray array, std::string_view name, const Accepts& accepts) {
+    const Array& in = inputs_.add(array, name, accepts);
+    choice_.note(in);
+    hasDeviceArrays_ |= in.onDevice();
+    bytesMoved_ += in.view.bytes();
+    return in;
 }
 
-Destination& Operation::output(OutputArray array, const std::string& name, Size size, int type) {
-    Destination& destination = outputs_.emplace_back(array, name, size, type);
-    choice_.note(destination.target());
-    for (const Array& in : inputs_) requireNoPartialOverlap(in, destination.target());
-    return destination;
+Destination& Operation::output(OutputArray array, std::string_view name, Size size, int type, PartialOverlap overlap) {
+    Destination& out = outputs_.add(array, name, size, type);
+    choice_.note(out.target());
+    inputs_.forEach([&](const Array& in) { out.compareWith(in, overlap == PartialOverlap::ThroughTemporary); });
+    hasDeviceArrays_ |= out.onDevice();
+    bytesMoved_ += out.target().view.bytes();
+    return out;
 }
 
-bool Operation::hasDeviceArrays() const {
-    return choice_.device() >= 0 ||
-           std::any_of(outputs_.begin(), outputs_.end(), [](const Destination& out) { return out.onDevice(); });
-}
-
-size_t Operation::bytesMoved() const {
-    size_t bytes = 0;
-    for (const Array& in : inputs_) bytes += in.view.bytes();
-    for (const Destination& out : outputs_) bytes += out.target().view.bytes();
-    return bytes;
-}
-
-void Operation::run(double cpuSeconds, const std::function<void(Stage&)>& work) {
+void Operation::run(CpuCost cost, Work work) {
     if (executor_.backend() != Backend::Auto) return attempt(executor_.backend(), work);
-    if (hasDeviceArrays()) return attempt(Backend::Cuda, work);
-    if (!gpuFinishesSooner(cpuSeconds, bytesMoved())) return attempt(Backend::Cpu, work);
+    if (hasDeviceArrays_) return attempt(Backend::Cuda, work);
+    if (!gpuFinishesSooner(cost, bytesMoved_)) return attempt(Backend::Cpu, work);
     try {
         return attempt(Backend::Cuda, work);
     } catch (const gpu::Failure& failure) {
@@ -129,18 +117,18 @@ void Operation::run(double cpuSeconds, const std::function<void(Stage&)>& work) 
     attempt(Backend::Cpu, work);
 }
 
-void Operation::runOn(int device, const std::function<void(Stage&)>& work) {
+void Operation::runOn(int device, Work work) {
     if (device >= 0) choice_.pinTo(device);
     attempt(device >= 0 ? Backend::Cuda : Backend::Cpu, work);
 }
 
-void Operation::attempt(Backend side, const std::function<void(Stage&)>& work) {
-    const Site arrays = side == Backend::Cuda || hasDeviceArrays() ? choice_.siteFor(executor_.stream()) : Site();
+void Operation::attempt(Backend side, Work work) {
+    const Site arrays = side == Backend::Cuda || hasDeviceArrays_ ? choice_.siteFor(executor_.stream()) : Site();
     const gpu::ContextScope scope(arrays.context);
     choice_.awaitOtherContexts(arrays);
-    Stage stage(side == Backend::Cuda ? arrays : Site(), arrays, inputs_);
+    Stage stage(side == Backend::Cuda ? arrays : Site(), arrays);
     work(stage);
-    if (stage.site().onGpu() && stage.overwritesHostInput()) {
+    if (stage.site().onGpu() && stage.overwritesHostInput_) {
         gpu::synchronize(arrays.stream);  // failed work shows now, while the CPU could still take over
         overwritesInput_ = true;
     }

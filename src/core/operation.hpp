@@ -9,20 +9,33 @@
 //     });
 #pragma once
 
+#include <climits>
 #include <functional>
-#include <list>
 #include <vector>
 
 #include "core/array.hpp"
 #include "core/buffer.hpp"
 #include "core/errors.hpp"
+#include "core/function_ref.hpp"
 #include "core/site_choice.hpp"
+#include "core/stable_list.hpp"
 #include "gpu/runtime.hpp"
 
 namespace cv::gpuproc {
 
 /// Whether the work may write over an input that is the very same array. If not, it gets a temporary.
 enum class InPlace { Unsafe, Safe };
+
+/// What becomes of an output that shares some but not all of an input's memory.
+enum class PartialOverlap { Refused, ThroughTemporary };
+
+/// Roughly what the CPU back end would take, for Backend::Auto.
+struct CpuCost {
+    CpuCost(double seconds, int mostThreads = INT_MAX) : seconds(seconds), mostThreads(mostThreads) {}
+
+    double seconds;   ///< On one core.
+    int mostThreads;  ///< That the work can be shared between.
+};
 
 /// One attempt at an operation on one site.
 class Stage {
@@ -43,53 +56,50 @@ private:
         View temporary;  // null data if it was written in its final place
     };
 
-    Stage(const Site& site, const Site& arrays, const std::list<Array>& inputs)
-        : site_(site), arrays_(arrays), inputs_(inputs) {}
+    Stage(const Site& site, const Site& arrays) : site_(site), arrays_(arrays) {}
 
     View temporaryLike(const View& view);
-    bool isInput(const View& view) const;
-    bool overwritesHostInput() const;
     void finish();
 
     Site site_;
     Site arrays_;  // the stream that orders device arrays, even when the work is on the CPU
-    const std::list<Array>& inputs_;
+    bool overwritesHostInput_ = false;
     std::vector<Buffer> temporaries_;
-    std::vector<Result> results_;
+    StableList<Result> results_;
 };
 
 class Operation {
 public:
+    using Work = FunctionRef<void(Stage&)>;
+
     /// Refuses Backend::Cuda where it is unusable. `name` is a literal, shown in errors and in Nsight.
     Operation(const char* name, const Executor& executor);
 
-    const Array& input(InputArray array, const std::string& name, const Accepts& accepts = {});
+    const Array& input(InputArray array, std::string_view name, const Accepts& accepts = {});
 
-    /// Call it after the inputs: it refuses an output that overlaps one of them in part.
-    Destination& output(OutputArray array, const std::string& name, Size size, int type);
+    /// Call it after the inputs, which it is compared with.
+    Destination& output(OutputArray array, std::string_view name, Size size, int type,
+                        PartialOverlap overlap = PartialOverlap::Refused);
 
-    /// Runs `work` on the chosen side. `cpuSeconds` is roughly what one core would take, for Backend::Auto, which
-    /// also runs `work` again on the CPU if the arrays are on the host and the GPU fails.
-    void run(double cpuSeconds, const std::function<void(Stage&)>& work);
+    /// Runs `work` on the chosen side. Backend::Auto runs it again on the CPU if the arrays are on the host and the GPU
+    /// fails.
+    void run(CpuCost cost, Work work);
 
     /// Runs `work` on a given GPU, or with -1 on the host, for objects whose state lives there.
-    void runOn(int device, const std::function<void(Stage&)>& work);
-
-    /// Counts an array that needs no staging among the call's, so that the work runs where it can reach it.
-    void note(const PlainArray& array, const char* name) { choice_.note(array, name); }
+    void runOn(int device, Work work);
 
 private:
-    void attempt(Backend side, const std::function<void(Stage&)>& work);
-    bool hasDeviceArrays() const;
-    size_t bytesMoved() const;
+    void attempt(Backend side, Work work);
 
     ErrorContext context_;
     gpu::ProfilerRange range_;
     Executor executor_;
     SiteChoice choice_;
     bool overwritesInput_ = false;  // from then on, the work cannot be tried again
-    std::list<Array> inputs_;
-    std::list<Destination> outputs_;
+    bool hasDeviceArrays_ = false;
+    size_t bytesMoved_ = 0;
+    StableList<Array> inputs_;
+    StableList<Destination> outputs_;
 };
 
 /// Calls `prepare` on the site that a prepared object gets ready for: the GPU, unless the executor or the machine rule

@@ -7,10 +7,10 @@
 
 namespace cv::gpuproc {
 
-void SiteChoice::note(const PlainArray& array, const char* name) {
+void SiteChoice::note(const Array& array) {
     if (!array.onDevice()) return;
     if (device_ >= 0 && device_ != array.device) {
-        refuse(name, " is on GPU ", array.device, ", but the call's other arrays are on GPU ", device_);
+        refuse(array.name, " is on GPU ", array.device, ", but the call's other arrays are on GPU ", device_);
     }
     device_ = array.device;
     if (!firstOwner_) firstOwner_ = array.owner;

@@ -10,8 +10,7 @@ namespace cv::gpuproc {
 class SiteChoice {
 public:
     /// Refuses an array on another GPU than the earlier ones.
-    void note(const PlainArray& array, const char* name);
-    void note(const Array& array) { note(array, array.name.c_str()); }
+    void note(const Array& array);
     /// For an object whose state is on one GPU.
     void pinTo(int device);
 

@@ -16,6 +16,9 @@ namespace {
 /// Users' static objects may be destroyed after CUDA has shut down.
 std::atomic<bool> exiting{false};
 
+/// The context that this thread asked about last, which is nearly always the one that it will ask about next.
+thread_local const Context* latest = nullptr;
+
 /// Unique for the life of the process; 0 where nothing is allocated.
 uint64_t allocationId(const void* pointer) {
     unsigned long long id = 0;
@@ -63,7 +66,6 @@ Context::Context(ContextHandle handle, uint64_t id) : handle_(handle), id_(id) {
 const Context& Context::of(ContextHandle handle) {
     static std::mutex& mutex = *new std::mutex;
     static auto& known = *new std::map<uint64_t, std::unique_ptr<const Context>>;
-    thread_local const Context* latest = nullptr;
 
     unsigned long long id = 0;
     check(driver().contextId(handle, &id), "identifying a context");
@@ -77,6 +79,8 @@ const Context& Context::of(ContextHandle handle) {
 }
 
 const Context& Context::current() {
+    unsigned long long id = 0;
+    if (latest && driver().contextId(nullptr, &id) == CUDA_SUCCESS && id == latest->id_) return *latest;
     if (ContextHandle handle = livingCurrent()) return of(handle);
     setDevice(currentDevice());
     return of(livingCurrent());

@@ -26,23 +26,6 @@ void resizeAll(const Site& site, const Geometry* geometries, const View* from, c
     }
 }
 
-/// Returns false, having done nothing, unless `dst` is ready on the side of `src`, or both are Mats and it is empty.
-bool tryUnstaged(Operation& operation, const Geometry& geometry, InputArray src, const PlainArray& in,
-                 OutputArray dst) {
-    const std::optional<PlainArray> out = glance(dst, resizing::kResizable);
-    const bool ready = out && out->device == in.device && out->size() == geometry.size() && out->type() == in.type() &&
-                       overlapOf(in.view, out->view) == Overlap::None;
-    if (!ready && (in.onDevice() || !dst.isMat() || !dst.empty() || dst.fixedType())) return false;
-    const auto work = [&](Stage& stage) {
-        if (!in.onDevice()) return geometry.runOnCpu(*static_cast<const Mat*>(src.getObj()), dst);
-        resizeAll(stage.site(), &geometry, &in.view, &out->view, 1);
-    };
-    operation.note(in, "src");
-    if (ready) operation.note(*out, "dst");
-    operation.runOn(in.device, std::cref(work));
-    return true;
-}
-
 void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const OutputList& dst,
                  const std::vector<Size>& sizes, int interpolation, const Executor& executor) {
     Operation operation("resizeBatch", executor);
@@ -86,16 +69,9 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
 void resize(InputArray src, OutputArray dst, Size dsize, double fx, double fy, int interpolation,
             const Executor& executor) {
     Operation operation("resize", executor);
-    // Staging takes half a microsecond, which shows beside a small resize, so arrays that need none go without.
-    const std::optional<PlainArray> plain = glance(src, resizing::kResizable);
-    if (plain && executor.backend() != (plain->onDevice() ? Backend::Cpu : Backend::Cuda)) {
-        const Geometry geometry(plain->size(), plain->type(), dsize, {fx, fy}, interpolation, "dsize");
-        if (tryUnstaged(operation, geometry, src, *plain, dst)) return;
-    }
-
     const Array& in = operation.input(src, "src", resizing::kResizable);
     const Geometry geometry(in.size(), in.type(), dsize, {fx, fy}, interpolation, "dsize");
-    Destination& out = operation.output(dst, "dst", geometry.size(), in.type());
+    Destination& out = operation.output(dst, "dst", geometry.size(), in.type(), PartialOverlap::ThroughTemporary);
     operation.run(kNeverWorthTheTrip, [&](Stage& stage) {
         const View from = stage.read(in);
         const View to = stage.write(out);

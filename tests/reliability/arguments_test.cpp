@@ -69,7 +69,7 @@ TEST_P(BadArrays, PastTheLimits) {
 
 TEST_P(BadArrays, OverlappingInPart) {
     for (const Subject& subject : everyFunction()) {
-        if (subject.is(kWrapped)) continue;
+        if (subject.is(kWrapped | kMayOverlap)) continue;
         const cv::Mat input = subject.input({16, 16});
         const cv::Mat like = subject.resultOnCpu(input);
         const cv::Mat bytes = cv::Mat::zeros(1, 1 << 14, CV_8U);

@@ -172,6 +172,11 @@ gp::WalshOptions walshOptions(int block, int depth = CV_32F) {
     return options;
 }
 
+void fillAndConvert(In src, Out dst, On on) {
+    gp::DeviceMat array(src, on);
+    array.setTo({1, 2, 3}, randomImage(src.size(), CV_8U) > 100, on).convertTo(dst, CV_32F, 0.5, 3, on);
+}
+
 void addResizeTrials(std::vector<Trial>& trials) {
     for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_8UC4, CV_16UC1, CV_16SC3, CV_32FC1, CV_64FC1}) {
         for (const int interpolation : {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_LINEAR_EXACT, cv::INTER_AREA,
@@ -293,7 +298,7 @@ const std::vector<Subject>& everyFunction() {
     const gp::CirculantOptions plain;
     const auto square = [](In src, Out dst, On on) { gp::multiplyCirculant(src, src, dst, {}, on); };
     static const std::vector<Subject> all = {
-        {"resize", CV_8UC3, kExact, resizeBy(0.7, cv::INTER_LINEAR), kLinear},
+        {"resize", CV_8UC3, kExact, resizeBy(0.7, cv::INTER_LINEAR), kLinear | kMayOverlap},
         {"resizeBatch", CV_16UC1, kExact, resizeBatchBy(1.2, cv::INTER_CUBIC), kLinear | kWrapped, "images[0]"},
         {"blobFromImages", CV_8UC3, kExact, blob(CV_32F, gp::BlobLayout::NCHW, gp::BlobFit::Letterbox), kWrapped,
          "images[0]"},
@@ -356,6 +361,7 @@ std::vector<Trial> kernelTrials() {
     for (const Subject& subject : everyFunction()) {
         trials.push_back({subject, subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29)});
     }
+    trials.push_back({{"setTo and convertTo", CV_8UC3, kExact, fillAndConvert}, {37, 29}});
     addResizeTrials(trials);
     addSpectralTrials(trials);
     addSumTrials(trials);

@@ -18,6 +18,7 @@ enum Trait : unsigned {
     kSlow = 4,          ///< It searches on the host, for many times as long as the others take.
     kLongSides = 8,     ///< A side may be longer than an image's.
     kHostOperand = 16,  ///< It makes a second input on the host.
+    kMayOverlap = 32,   ///< `dst` may share any part of `src`.
 };
 
 struct Subject {

@@ -64,6 +64,20 @@ TEST_P(Resize, InPlace) {
     EXPECT_TRUE(identical(result, expected));
 }
 
+TEST_P(Resize, ZoomsAPartOfAnImageIntoThatImage) {
+    const cv::Mat image = randomImage({40, 30}, CV_8UC3);
+    const cv::Rect part(7, 5, 20, 11);
+    cv::Mat expected;
+    cv::resize(image(part), expected, image.size());
+    const cv::Mat result = runInPlace(image, [&](auto both, auto /*same*/, auto executor) {
+        const auto zoom = [&](auto& whole) {
+            gp::resize(whole(part), whole, image.size(), 0, 0, cv::INTER_LINEAR, executor);
+        };
+        both.isMat() ? zoom(both.getMatRef()) : zoom(both.getGpuMatRef());
+    });
+    EXPECT_TRUE(identical(result, expected));
+}
+
 TEST_P(Resize, ARepeatedCallKeepsTheOutputsMemoryAndTheBackEnd) {
     TestArray dst(GetParam().destination, randomImage({23, 17}, CV_16UC3));
     const auto address = [&] {
@@ -231,7 +245,6 @@ TEST_F(ResizeOnGpu, ArraysOfTheRightSizeAreStillChecked) {
     EXPECT_TRUE(refused(between(good, unreachable), {"dst", "no GPU"}));
     EXPECT_TRUE(refused(between(misaligned, good), {"src", "step"}));
     EXPECT_TRUE(refused(between(good, misaligned), {"dst", "step"}));
-    EXPECT_TRUE(refused(between(memory.colRange(0, 8), memory.colRange(7, 9)), {"dst", "overlaps"}));
 }
 
 TEST_F(ResizeOnGpu, ARepeatedCallIsOneKernelInAGraph) {

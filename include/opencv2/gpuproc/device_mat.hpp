@@ -39,6 +39,17 @@ public:
     void download(OutputArray dst, const Executor& executor = {}) const;
     DeviceMat clone(const Executor& executor = {}) const;
 
+    /** These do as cv::Mat's, with any OpenCV. `dst` and `mask` may be arrays of any kind. A mask is 8U, with one
+     * channel or the array's number.
+     */
+    DeviceMat& setTo(const Scalar& value, const Executor& executor = {});
+    DeviceMat& setTo(const Scalar& value, InputArray mask, const Executor& executor = {});
+    void copyTo(OutputArray dst, const Executor& executor = {}) const;
+    void copyTo(OutputArray dst, InputArray mask, const Executor& executor = {}) const;
+    void convertTo(OutputArray dst, int rtype, const Executor& executor = {}) const;
+    void convertTo(OutputArray dst, int rtype, double alpha, const Executor& executor = {}) const;
+    void convertTo(OutputArray dst, int rtype, double alpha, double beta, const Executor& executor = {}) const;
+
     DeviceMat operator()(Rect roi) const;
     DeviceMat rowRange(int begin, int end) const;
     DeviceMat colRange(int begin, int end) const;
