@@ -97,43 +97,78 @@ void addSweep() {
     }
 }
 
-void addHostArrays() {
-    for (const Case& test : std::vector<Case>{
-             {CV_8UC3, {64, 64}, {32, 48}}, {CV_8UC3, {640, 480}, {224, 224}}, {CV_8UC3, k4k, {2560, 1440}}}) {
-        Comparison("resize-auto/" + test.name(), test.bytes())
-            .onHost(kOurs, test.onMats([](auto&&... arguments) { gp::resize(arguments...); }))
-            .onHost("cv::resize", test.onMats(openCvResize));
+void addSensors() {
+    for (const Case& test : {Case{CV_8UC3, {2448, 2048}, {1280, 1071}}, Case{CV_8UC3, {4032, 3024}, {1333, 1000}}}) {
+        besideNpp("resize/" + test.name(), test);
     }
 }
 
-void addBlob(const std::string& name, int count, gp::BlobFit fit) {
-    const cv::Size size(640, 640);
-    const cv::Size flat(size.width, count * 3 * size.height);
-    const size_t bytes = count * bytesOf(k1080p, CV_8UC3) + bytesOf(flat, CV_16F);
-    gp::BlobOptions options;
-    options.fit = fit;
-    options.depth = CV_16F;
-    options.swapRB = true;
-    options.mean = {123.675, 116.28, 103.53};
-    options.scale = {1 / 58.395, 1 / 57.12, 1 / 57.375};
-    Comparison(name + "/16F/" + std::to_string(count) + 'x' + nameOf(k1080p) + '-' + nameOf(size), bytes)
-        .onDevice(kOurs, [=](const gp::Stream& stream) -> Call {
-            const Ring frames(k1080p, CV_8UC3, bytesOf(k1080p, CV_8UC3));  // 68 of them
-            std::vector<std::vector<gp::DeviceMat>> batches(64 / count);
-            for (int frame = 0; frame < 64; ++frame) batches[frame / count].push_back(frames[frame]);
-            const Ring blobs({2 * flat.width, flat.height}, CV_8U, bytes);
-            return [=, &stream](int turn) {
-                gp::blobFromImages(batches[turn % batches.size()], cv::cuda::GpuMat(flat, CV_16F, blobs[turn].data),
-                                   size, options, stream);
-            };
-        });
+/// With plain GpuMats, as a program that has its own memory would call it.
+void addAlone() {
+    const Case test{CV_8UC3, k1080p, {640, 360}};
+    const auto onPlainMats = [&](const auto& resize) {
+        return test.rotating(
+            [resize](const cv::cuda::GpuMat& src, const cv::cuda::GpuMat& dst, const gp::Stream& stream) {
+                cv::cuda::GpuMat plain[] = {src, dst};
+                resize(plain[0], plain[1], stream);
+            });
+    };
+    std::vector<std::pair<std::string, DeviceSetup>> contenders;
+    contenders.emplace_back(kOurs, onPlainMats([](auto& src, auto& dst, const gp::Stream& stream) {
+                                gp::resize(src, dst, dst.size(), 0, 0, cv::INTER_LINEAR, stream);
+                            }));
+    const auto npp = [](auto& src, auto& dst, const gp::Stream& stream) {
+        nppResize(src, dst, cv::INTER_LINEAR, stream);
+    };
+    if (nppServes(test.mode, test.from, test.to)) contenders.emplace_back("NPP", onPlainMats(npp));
+    Comparison("resize/" + test.name() + "-alone", test.bytes()).aloneOnDevice(contenders);
+}
+
+void addPillow() {
+    for (const auto& [name, mode] :
+         {std::pair("bilinear", gp::INTER_PILLOW_BILINEAR), {"lanczos", gp::INTER_PILLOW_LANCZOS}}) {
+        for (const Case& test : std::vector<Case>{{CV_8UC3, k1080p, {224, 224}, mode},
+                                                  {CV_8UC3, k4k, k1080p, mode},
+                                                  {CV_8UC4, k1080p, k4k, mode},
+                                                  {CV_8UC1, {4001, 3001}, {1333, 1000}, mode},
+                                                  {CV_32FC1, k4k, k1080p, mode}}) {
+            Comparison(std::string("resize-pillow/") + name + '/' + test.name(), test.bytes())
+                .onDevice(kOurs, test.rotating([test](auto& src, auto& dst, const gp::Stream& stream) {
+                    gp::resize(src, dst, test.to, 0, 0, test.mode, stream);
+                }));
+        }
+    }
+}
+
+/// Backend::Auto beside each side that it could have chosen.
+void addHostArrays() {
+    const cv::Size k1440p(2560, 1440);
+    for (const auto& [suffix, test] : std::vector<std::pair<const char*, Case>>{
+             {"", {CV_8UC3, {64, 64}, {32, 48}}},
+             {"", {CV_8UC3, {640, 480}, {224, 224}}},
+             {"", {CV_8UC3, k4k, k1440p}},
+             {"-area", {CV_8UC3, k4k, {224, 224}, cv::INTER_AREA}},
+             {"-cubic", {CV_8UC3, k4k, k1440p, cv::INTER_CUBIC}},
+             {"-lanczos4", {CV_8UC3, k4k, k1440p, cv::INTER_LANCZOS4}},
+             {"-pillow-bicubic", {CV_8UC3, k1080p, {224, 224}, gp::INTER_PILLOW_BICUBIC}}}) {
+        const auto on = [&test = test](gp::Backend backend) {
+            return test.onMats([backend](auto&&... arguments) { gp::resize(arguments..., backend); });
+        };
+        Comparison comparison("resize-auto/" + test.name() + suffix, test.bytes());
+        comparison.onHost(kOurs, on(gp::Backend::Auto)).onHost("Backend::Cuda", on(gp::Backend::Cuda), true);
+        if (test.mode < gp::INTER_PILLOW_NEAREST) {
+            comparison.onHost("cv::resize", test.onMats(openCvResize));
+        } else {
+            comparison.onHost("Backend::Cpu", on(gp::Backend::Cpu));
+        }
+    }
 }
 
 const Suite suite([] {
     addHeadlines();
-    addBlob("blob", 64, gp::BlobFit::Stretch);
-    addBlob("blob", 1, gp::BlobFit::Stretch);
-    addBlob("blob-letterbox", 64, gp::BlobFit::Letterbox);
+    addSensors();
+    addAlone();
+    addPillow();
     addHostArrays();
     addSweep();
 });

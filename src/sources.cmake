@@ -20,8 +20,10 @@ list(APPEND GPUPROC_CUDA_SOURCES
     spectral/columns.cu spectral/gpu_fft.cpp spectral/rows.cu spectral/steps.cu spectral/tiled_engine.cpp)
 
 # Resize
-list(APPEND GPUPROC_SOURCES resize/blob.cpp resize/crops.cpp resize/geometry.cpp resize/resize.cpp)
-list(APPEND GPUPROC_CUDA_SOURCES resize/general.cu resize/linear8u.cu)
+list(APPEND GPUPROC_SOURCES
+    resize/blob.cpp resize/blob_array.cpp resize/cpu.cpp resize/frame_input.cpp resize/geometry.cpp
+    resize/pillow_passes.cpp resize/placement.cpp resize/regions.cpp resize/resample.cpp resize/resize.cpp resize/video_frame.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES resize/general.cu resize/linear8u.cu resize/pillow8u.cu resize/steps.cu)
 
 # Fourier transforms
 list(APPEND GPUPROC_SOURCES fourier/fourier.cpp)

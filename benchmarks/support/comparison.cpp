@@ -57,6 +57,11 @@ double timeByEvents(const gp::Stream& stream, const std::function<void()>& work)
     return milliseconds * 1e-3;
 }
 
+double medianOf(std::vector<double> samples) {
+    std::sort(samples.begin(), samples.end());
+    return samples[samples.size() / 2];
+}
+
 /// Each iteration is one sample: the mean of enough back-to-back calls to fill kSampleSeconds.
 double medianMicroseconds(benchmark::State& state, const Call& call, const Timer& timer) {
     int turn = 0;
@@ -75,8 +80,7 @@ double medianMicroseconds(benchmark::State& state, const Call& call, const Timer
         samples.push_back(secondsPerCall(calls));
         state.SetIterationTime(samples.back());
     }
-    std::sort(samples.begin(), samples.end());
-    return samples[samples.size() / 2] * 1e6;
+    return medianOf(samples) * 1e6;
 }
 
 void add(const std::string& name, const std::string& contender, int samples,
@@ -153,6 +157,30 @@ Comparison& Comparison::onDevice(const std::string& contender, const DeviceSetup
         const Call call = setup(stream);
         check(cudaDeviceSynchronize());
         return medianMicroseconds(state, call, [&](const auto& work) { return timeByEvents(stream, work); });
+    });
+    return *this;
+}
+
+Comparison& Comparison::aloneOnDevice(const std::vector<std::pair<std::string, DeviceSetup>>& contenders) {
+    constexpr int kRounds = 4001;
+    if (!gp::cudaUsable()) return *this;
+    add(name_, contenders[0].first, kRounds, [contenders, name = name_](benchmark::State& state) {
+        const gp::Stream stream;
+        std::vector<Call> calls(contenders.size());
+        for (size_t index = 0; index < calls.size(); ++index) calls[index] = contenders[index].second(stream);
+        check(cudaDeviceSynchronize());
+        std::vector<std::vector<double>> samples(calls.size());
+        for (int turn = 0; state.KeepRunning(); ++turn) {
+            for (size_t index = 0; index < calls.size(); ++index) {
+                samples[index].push_back(timeByEvents(stream, [&] { calls[index](turn); }));
+            }
+            state.SetIterationTime(samples[0].back());
+        }
+        for (size_t index = 1; index < calls.size(); ++index) {
+            const std::string& peer = contenders[index].first;
+            state.counters[peer + "_us"] = results[name][peer] = medianOf(samples[index]) * 1e6;
+        }
+        return medianOf(samples[0]) * 1e6;
     });
     return *this;
 }

@@ -32,6 +32,9 @@ public:
 
     /// Timed with events around back-to-back calls on the stream.
     Comparison& onDevice(const std::string& contender, const DeviceSetup& setup);
+    /// Timed with events around one call on an idle stream: the median of many. That mostly measures the host, whose
+    /// speed drifts, so the contenders take turns.
+    Comparison& aloneOnDevice(const std::vector<std::pair<std::string, DeviceSetup>>& contenders);
     /// Timed by the clock. `needsGpu` leaves it out on a machine with none.
     Comparison& onHost(const std::string& contender, const HostSetup& setup, bool needsGpu = false);
 

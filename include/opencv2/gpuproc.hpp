@@ -9,4 +9,5 @@
 #include <opencv2/gpuproc/resize.hpp>
 #include <opencv2/gpuproc/running_dft.hpp>
 #include <opencv2/gpuproc/runtime.hpp>
+#include <opencv2/gpuproc/video_frame.hpp>
 #include <opencv2/gpuproc/walsh.hpp>

@@ -25,6 +25,9 @@ class NumPy:
     def from_numpy(self, array: Any) -> Any:
         return array
 
+    def empty(self, like: Any, shape: list[int], dtype: str) -> Any:
+        return np.empty(shape, dtype)
+
 
 class Torch:
     def __init__(self, torch: Any) -> None:

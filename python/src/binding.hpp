@@ -20,6 +20,7 @@ namespace cv::gpuproc::python {
 using namespace nb::literals;
 
 void defineResize(nb::module_& module);
+void defineBlobs(nb::module_& module);
 void defineTransforms(nb::module_& module);
 void defineFilters(nb::module_& module);
 void defineRestoration(nb::module_& module);

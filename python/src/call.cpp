@@ -147,6 +147,10 @@ Shape Input::shapeFor(Size size, int type) const {
     return result;
 }
 
+nb::object Input::emptyLike(const Shape& wanted, int depth) const {
+    return library.attr("empty")(array, wanted, dtypeOf(depth, false).name);
+}
+
 Output::Output(const Input& like, Shape shape) : like_(&like), shape_(std::move(shape)) {
     onDevice = like.onDevice;
     device.allocator = this;

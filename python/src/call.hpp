@@ -64,6 +64,8 @@ struct Input : Header {
 
     /// Returns the shape of a result of this size and type that has the same axes.
     Shape shapeFor(Size size, int type) const;
+    /// Returns a new array of the same kind.
+    nb::object emptyLike(const Shape& wanted, int depth) const;
 };
 
 /// The caller's `out`, or else an array of the same kind as `like`, made once the library knows its size.

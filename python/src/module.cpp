@@ -101,6 +101,7 @@ NB_MODULE(_core, module) {
     defineErrors(module);
     defineRuntime(module);
     defineResize(module);
+    defineBlobs(module);
     defineTransforms(module);
     defineFilters(module);
     defineRestoration(module);

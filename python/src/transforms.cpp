@@ -32,7 +32,8 @@ void defineFourier(nb::module_& module) {
                                 backend);
         },
         "The DFT over the last two axes of a real or complex array, as numpy.fft.fft2, or with `half` as rfft2.\n\n"
-        "`scale` divides by the number of values in one transform.",
+        "`scale` divides by the number of values in one transform. An array of shape (H, W, 2), in which cv2.dft\n"
+        "would see complex numbers, is real here: pass `array[..., 0] + 1j * array[..., 1]`.",
         "src"_a, nb::kw_only(), axes, "half"_a = false, "scale"_a = false);
     defineOperation(
         module, "idft",

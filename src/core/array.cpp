@@ -198,6 +198,13 @@ View Destination::allocate() {
     return target_.view;
 }
 
+void makeEmpty(OutputArray array) {
+    if (!array.isGpuMat() || array.fixedSize()) return array.release();
+    cuda::GpuMat& header = array.getGpuMatRef();
+    if (DeviceMat* owner = owningDeviceMat(header)) return owner->release();
+    header = cuda::GpuMat(header.allocator);
+}
+
 void Destination::publish() {
     if (fits_) return;
     if (replacement_) {

@@ -87,6 +87,9 @@ private:
     std::optional<DeviceMat> replacement_;  // once published, the memory that it replaced, which may be an input
 };
 
+/// Empties an array of any kind. OutputArray::release() throws for a GpuMat unless OpenCV has CUDA.
+void makeEmpty(OutputArray array);
+
 /// Returns the DeviceMat that `header` is part of, or null.
 DeviceMat* owningDeviceMat(cuda::GpuMat& header);
 

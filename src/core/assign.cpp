@@ -80,7 +80,7 @@ DeviceMat& DeviceMat::setTo(const Scalar& value, InputArray mask, const Executor
 }
 
 void DeviceMat::copyTo(OutputArray dst, const Executor& executor) const {
-    empty() ? dst.release() : copy(*this, dst, executor);
+    empty() ? makeEmpty(dst) : copy(*this, dst, executor);
 }
 
 void DeviceMat::copyTo(OutputArray dst, InputArray mask, const Executor& executor) const {
@@ -107,7 +107,7 @@ void DeviceMat::convertTo(OutputArray dst, int rtype, double alpha, const Execut
 }
 
 void DeviceMat::convertTo(OutputArray dst, int rtype, double alpha, double beta, const Executor& executor) const {
-    if (empty()) return dst.release();
+    if (empty()) return makeEmpty(dst);
     Operation operation("DeviceMat::convertTo", executor);
     const Array& in = inputOf(operation, *this);
     if (rtype < 0) rtype = dst.fixedType() ? dst.type() : type();

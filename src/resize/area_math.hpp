@@ -65,12 +65,14 @@ struct NarrowArea {
     }
 };
 
-template <class T>
-GPUPROC_HD T areaValue(const Job& job, const Span& columns, const Span& rows, int channel, int channels) {
+// Below, `source` gives the values of a source row by index, and `below` and `from` move its start down and along.
+
+template <class T, class Row>
+GPUPROC_HD T areaValue(const Row& source, const Span& columns, const Span& rows, int channel, int channels) {
     using Sum = RealFor<T>;
     Sum total = 0;
     for (int row = 0; row < rows.count; ++row) {
-        const T* values = job.sourceRow<T>(rows.first + row) + columns.first * channels + channel;
+        const Row values = source.below(rows.first + row).from(columns.first * channels + channel);
         const auto term = [&](int tap, float weight) { return times(Sum(values[tap * channels]), Sum(weight)); };
         const int last = columns.count - 1;
         const Sum tail = last > 0 ? term(last, columns.tail) : 0;
@@ -89,15 +91,15 @@ GPUPROC_HD T areaValue(const Job& job, const Span& columns, const Span& rows, in
 }
 
 /// Means of whole cells, for one column of result values.
-template <class T>
+template <class T, class Row>
 class BoxColumn {
 public:
-    GPUPROC_HD BoxColumn(const Job& job, int x, int channel, int channels)
+    GPUPROC_HD BoxColumn(const Job& job, const Row& source, int x, int channel, int channels)
         : job_(job),
           width_(int(std::rint(job.x.step))),
           height_(int(std::rint(job.y.step))),
           left_(x * width_),
-          offset_(left_ * channels + channel),
+          source_(source.from(left_ * channels + channel)),
           channels_(channels) {
         const bool halves = width_ == 2 && height_ == 2;
         if constexpr (std::is_integral_v<T>) {
@@ -118,13 +120,13 @@ public:
     GPUPROC_HD T wholeCell(int y) const {
         const int width = Side > 0 ? Side : width_;
         const int area = width * (Side > 0 ? Side : height_);
-        const unsigned char* row = job_.src + size_t(y * height_) * job_.srcStep;
+        Row row = source_.below(y * height_);
         int x = 0;
         const auto next = [&] {
-            const Group value = reinterpret_cast<const T*>(row)[offset_ + x * channels_];
+            const Group value = row[x * channels_];
             if (++x == width) {
                 x = 0;
-                row += job_.srcStep;
+                row = row.below(1);
             }
             return value;
         };
@@ -146,7 +148,7 @@ public:
         const int height = lesser(height_, job_.y.source - y * height_);
         Sum sum = 0;
         for (int row = 0; row < height; ++row) {
-            const T* values = job_.sourceRow<T>(y * height_ + row) + offset_;
+            const Row values = source_.below(y * height_ + row);
             for (int x = 0; x < width; ++x) sum += values[x * channels_];
         }
         return saturate<T>(float(sum) / (width * height));
@@ -169,7 +171,7 @@ private:
     int width_;
     int height_;
     int left_;
-    int offset_;
+    Row source_;
     int channels_;
     bool halvingShortcut_ = false;
 };

@@ -1,10 +1,8 @@
-// How jobs reach a kernel, and how its results leave. Jobs travel as kernel parameters, which a graph keeps.
+// How jobs reach a kernel. They travel as kernel parameters, which a graph keeps.
 #pragma once
 
-#include <cuda_fp16.h>
-
-#include "gpu/launch.cuh"
-#include "resize/job.hpp"
+#include "resize/sink.cuh"
+#include "resize/source.cuh"
 
 namespace cv::gpuproc::resizing {
 
@@ -13,10 +11,14 @@ inline constexpr int kWarps = kThreads / gpu::kWarp;
 
 /// CUDA 12.1 and its driver raised the size of a kernel's parameters from 4 KB to 32 KB.
 inline constexpr size_t kSmallParameterBytes = 4096;
-inline constexpr int kJobsPerLaunch = CUDART_VERSION >= 12010 ? 200 : 24;
+inline constexpr bool kLargeParameters = CUDART_VERSION >= 12010;
 
 /// A job cut into tiles, one for each block. A letterbox's padding gets further blocks after those.
 struct TiledJob : Job {
+    static constexpr bool kConverts = false;
+    static constexpr bool kHasChroma = false;
+    static constexpr int kPerLaunch = kLargeParameters ? 200 : 24;
+
     int firstBlock;
     int tilesAcross;
     unsigned acrossInverse;  ///< (2^32 - 1) / tilesAcross.
@@ -25,6 +27,10 @@ struct TiledJob : Job {
     int tileRows;
     int slots;        ///< The most source rows that a tile needs.
     int sharedPitch;  ///< Of those rows in shared memory; 0 if they are read where they lie.
+
+    void take(const Request& request) { static_cast<Job&>(*this) = request; }
+
+    __device__ int rowBytes(int pixelBytes) const { return x.source * pixelBytes; }
 
     /// A tile's column and row, with no division.
     __device__ int2 placeOf(int tile) const {
@@ -40,18 +46,64 @@ struct TiledJob : Job {
     static int reach(const Axis& axis, int count) { return int(lesser((count - 1) * axis.step + 1.25, 1e8)); }
 };
 
-template <int Capacity>
+/// For sources that are not views. It has kernels of its own, so that the others pay nothing for it.
+struct ConvertingJob : TiledJob {
+    static constexpr bool kConverts = true;
+    static constexpr int kPerLaunch = kLargeParameters ? 96 : 11;
+
+    Source source;
+
+    void take(const Request& request) {
+        TiledJob::take(request);
+        source = request.source;
+    }
+};
+
+/// For a rectangle within an NV12 frame, whose two planes are loaded as they are. `src` and `chroma` start at the even
+/// column at or before its corner.
+struct Nv12Job : TiledJob {
+    static constexpr bool kHasChroma = true;
+    static constexpr int kPerLaunch = kLargeParameters ? 128 : 16;
+
+    const unsigned char* chroma;
+    size_t chromaStep;
+    YuvMatrix matrix;
+    int oddLeft;
+    int oddTop;
+
+    static bool serves(const Request& request) {
+        const Source& source = request.source;
+        return source.packing == Packing::SemiPlanarYuv && source.liesWithinFrame() &&
+               roundUp(source.left + source.width, 2) <= source.frame.width;
+    }
+
+    void take(const Request& request) {
+        TiledJob::take(request);
+        const Source& source = request.source;
+        oddLeft = source.left % 2;
+        oddTop = source.top % 2;
+        src = source.frame.row<unsigned char>(source.top) + (source.left - oddLeft);
+        chroma = source.u.row<unsigned char>(source.top / 2) + (source.left - oddLeft);
+        chromaStep = source.u.toOddRow;
+        matrix = source.matrix;
+    }
+
+    __device__ int rowBytes(int /*pixelBytes*/) const { return roundUp(x.source + oddLeft, 2); }
+    __device__ int chromaRowOf(int row) const { return (clamped(row, 0, y.source - 1) + oddTop) >> 1; }
+};
+
+template <class JobType, int Capacity>
 struct Batch {
     int count;
     int channels;
     bool hasBlob;
     BlobFormat blob;
-    TiledJob jobs[Capacity];
+    JobType jobs[Capacity];
 
     /// A lone plain image has a kernel of its own, which is cheaper to launch and leaves out the blob's code.
     __device__ bool writesBlob() const { return Capacity > 1 && hasBlob; }
 
-    __device__ const TiledJob& jobOfBlock() const {
+    __device__ const JobType& jobOfBlock() const {
         int low = 0;
         for (int high = Capacity > 1 ? count : 1; high - low > 1;) {
             const int middle = (low + high) / 2;
@@ -61,21 +113,27 @@ struct Batch {
     }
 };
 
-inline constexpr int kPaddingRowsPerBlock = 8;
+struct Launch {
+    gpu::StreamHandle stream;
+    Requests requests;
+    int channels;
+    const BlobFormat* blob;
+    int threads = kThreads;
+};
 
 /// Launches `kernelFor(batch)` on as many jobs as fit at a time. `tile(job)` sets the shape of a job's
 /// tiles, and returns the shared memory that it needs.
-template <int Capacity, class Tile, class KernelFor>
-void launchBatches(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob, const Tile& tile,
-                   const KernelFor& kernelFor) {
+template <class JobType, int Capacity, class Tile, class KernelFor>
+void launchBatches(const Launch& launch, const Tile& tile, const KernelFor& kernelFor) {
     constexpr int kMostBlocks = 1 << 30;
-    Batch<Capacity> batch{0, channels, blob != nullptr, blob ? *blob : BlobFormat{}, {}};
+    const auto& [stream, jobs, channels, blob, threads] = launch;
+    Batch<JobType, Capacity> batch{0, channels, blob != nullptr, blob ? *blob : BlobFormat{}, {}};
     for (size_t next = 0; next < jobs.size();) {
         int blocks = 0;
         size_t sharedBytes = 0;
         for (batch.count = 0; batch.count < Capacity && next < jobs.size() && blocks < kMostBlocks; ++batch.count) {
-            TiledJob& job = batch.jobs[batch.count];
-            static_cast<Job&>(job) = jobs[next++];
+            JobType& job = batch.jobs[batch.count];
+            job.take(jobs[next++]);
             sharedBytes = greater(sharedBytes, tile(job));
             job.firstBlock = blocks;
             job.acrossInverse = ~0U / job.tilesAcross;
@@ -84,26 +142,27 @@ void launchBatches(gpu::StreamHandle stream, Jobs jobs, int channels, const Blob
             const bool padded = blob && (job.x.count < blob->width || job.y.count < blob->height);
             blocks += job.tiles + (padded ? divideUp(blob->height, kPaddingRowsPerBlock) : 0);
         }
-        gpu::launch(kernelFor(batch), {dim3(blocks), dim3(kThreads), sharedBytes}, stream, batch);
+        gpu::launch(kernelFor(batch), {dim3(blocks), dim3(threads), sharedBytes}, stream, batch);
     }
 }
 
 /// Each kilobyte of parameters adds to a launch, so batches of up to `Few` jobs may have a kernel of their own.
-template <int Few, class Tile, class KernelFor>
-void launchJobs(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob, const Tile& tile,
-                const KernelFor& kernelFor) {
+template <class JobType, int Few, class Tile, class KernelFor>
+void launchJobs(const Launch& launch, const Tile& tile, const KernelFor& kernelFor) {
     const bool keepsSmall = !gpu::limits().takesLargeParameters;
-    if (!blob && (jobs.size() == 1 || keepsSmall)) {
-        launchBatches<1>(stream, jobs, channels, blob, tile, kernelFor);
-    } else if (jobs.size() <= Few || keepsSmall) {
-        if (keepsSmall && sizeof(Batch<Few>) > kSmallParameterBytes) gpu::failForLargeParameters();
-        launchBatches<Few>(stream, jobs, channels, blob, tile, kernelFor);
-    } else {
-        launchBatches<kJobsPerLaunch>(stream, jobs, channels, blob, tile, kernelFor);
+    if constexpr (!JobType::kConverts) {
+        if (!launch.blob && (launch.requests.size() == 1 || keepsSmall)) {
+            return launchBatches<JobType, 1>(launch, tile, kernelFor);
+        }
     }
+    if (launch.requests.size() > Few && !keepsSmall) {
+        return launchBatches<JobType, JobType::kPerLaunch>(launch, tile, kernelFor);
+    }
+    if (keepsSmall && sizeof(Batch<JobType, Few>) > kSmallParameterBytes) gpu::failForLargeParameters();
+    launchBatches<JobType, Few>(launch, tile, kernelFor);
 }
 
-inline double pixelsOf(Jobs jobs) {
+inline double pixelsOf(Requests jobs) {
     double pixels = 0;
     for (const Job& job : jobs) pixels += double(job.x.count) * job.y.count;
     return pixels;
@@ -112,79 +171,6 @@ inline double pixelsOf(Jobs jobs) {
 /// The most rows that tiles may have and still fill the GPU, if one-row tiles would be this many.
 inline int rowsToFillGpu(double oneRowTiles, int blocksPerMultiprocessor) {
     return int(lesser(oneRowTiles / (blocksPerMultiprocessor * gpu::limits().multiprocessors), 1e3)) + 1;
-}
-
-/// Returns false, having done nothing, unless every job is 8-bit linear work that its kernel serves.
-bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob);
-
-template <class T>
-__device__ __forceinline__ T toBlobValue(float value) {
-    if constexpr (std::is_same_v<T, __half>) {
-        return __float2half_rn(value);
-    } else {
-        return saturate<T>(value);
-    }
-}
-
-/// Stores the first `count` of N values at any alignment.
-template <class T, int N>
-__device__ __forceinline__ void storeRun(T* to, const Pack<T, N>& values, int count) {
-    if (count >= N && reinterpret_cast<uintptr_t>(to) % alignof(Pack<T, N>) == 0) {
-        *reinterpret_cast<Pack<T, N>*>(to) = values;
-        return;
-    }
-    GPUPROC_UNROLL
-    for (int index = 0; index < N; ++index) {
-        if (index < count) to[index] = values[index];
-    }
-}
-
-/// `x` and `y` count from the blob's corner, and `channel` is the blob's.
-template <class T>
-__device__ __forceinline__ T* blobAddress(const BlobFormat& blob, const Job& job, int x, int y, int channel,
-                                          int channels) {
-    const int row = blob.planar ? channel * blob.height + y : y;
-    return reinterpret_cast<T*>(job.dst + size_t(row) * job.dstStep) + (blob.planar ? x : x * channels + channel);
-}
-
-template <class Visit>
-__device__ __forceinline__ void visitBlobDepth(const BlobFormat& blob, const Visit& visit) {
-    if (blob.depth == k16F) {
-        visit(__half());
-    } else if (blob.depth == k32F) {
-        visit(float());
-    } else {
-        visit(uint8_t());
-    }
-}
-
-/// `x` and `y` count from the image's corner in the blob.
-__device__ inline void storeInBlob(const BlobFormat& blob, const Job& job, int x, int y, int channel, int channels,
-                                   float value) {
-    visitBlobDepth(blob, [&](auto zero) {
-        using T = decltype(zero);
-        *blobAddress<T>(blob, job, job.x.margin + x, job.y.margin + y, channel, channels) =
-            toBlobValue<T>(blob.normalized(value, channel));
-    });
-}
-
-/// Fills what the image leaves free in one band of a letterbox's rows.
-__device__ inline void fillPadding(const BlobFormat& blob, const Job& job, int band, int channels) {
-    const int end = lesser((band + 1) * kPaddingRowsPerBlock, blob.height);
-    for (int y = band * kPaddingRowsPerBlock + threadIdx.x / gpu::kWarp; y < end; y += kWarps) {
-        const int skipped = y >= job.y.margin && y < job.y.margin + job.y.count ? job.x.count : 0;
-        for (int channel = 0; channel < channels; ++channel) {
-            visitBlobDepth(blob, [&](auto zero) {
-                using T = decltype(zero);
-                const T value = toBlobValue<T>(blob.normalized(blob.pad[channel], channel));
-                T* row = blobAddress<T>(blob, job, 0, y, channel, channels);
-                const int stride = blob.planar ? 1 : channels;
-                for (int x = threadIdx.x % gpu::kWarp; x < blob.width - skipped; x += gpu::kWarp) {
-                    row[(x < job.x.margin ? x : x + skipped) * stride] = value;
-                }
-            });
-        }
-    }
 }
 
 }  // namespace cv::gpuproc::resizing

@@ -1,16 +1,18 @@
-// Every method at every depth, with any number of channels.
+// Every method but Pillow's filters at every depth, with any number of channels.
 //
 // A tile is a range of values, whatever pixels they belong to, and neighbouring threads own neighbouring values, so
 // shared memory has few conflicts and stores coalesce at any alignment. The block brings the source under the tile to
 // shared memory; then each thread walks down its columns, keeping the sums across the last few rows in registers.
 // Where taps lie far apart, and for wide averages, which share no rows, the source is read where it lies.
 #include "resize/area_math.hpp"
+#include "resize/pillow_math.hpp"
 #include "resize/source_window.cuh"
 
 namespace cv::gpuproc::resizing {
 namespace {
 
 constexpr int kMostTileRows = 64;
+constexpr int kMostAverageRows = 16;
 
 /// As many as its registers hold, for narrow types, which have the most arithmetic for each byte.
 GPUPROC_HD constexpr int columnsPerThread(int taps, int valueBytes) {
@@ -23,16 +25,24 @@ struct alignas(kPiece) RowTaps : Filter::Set {};
 
 constexpr int rowTapsBytes(int taps) { return roundUp(4 * (taps + 1), kPiece); }
 
-template <class T, int Capacity>
+template <class T, class JobType, int Capacity>
 class Tile {
 public:
-    __device__ Tile(const Batch<Capacity>& batch, const TiledJob& job, int tile)
+    __device__ Tile(const Batch<JobType, Capacity>& batch, const JobType& job, int tile)
         : batch_(batch),
           job_(job),
           across_(job.placeOf(tile).x),
           top_(job.placeOf(tile).y * job.tileRows),
           rows_(lesser(job.tileRows, job.y.count - top_)),
           rowValues_(job.x.count * batch.channels) {}
+
+    __device__ auto firstRow() const {
+        if constexpr (JobType::kConverts) {
+            return ConvertedRow<T>{&job_.source, 0, 0};
+        } else {
+            return PlainRow<T>{job_.src, job_.srcStep};
+        }
+    }
 
     template <class Filter>
     __device__ void filter() const {
@@ -44,10 +54,10 @@ public:
         const int origin =
             staged ? clamped(Filter::taps(job_.x, placeOf(left).x, job_.method, true).first, 0, job_.x.source - 1) : 0;
         auto* rowTaps = gpu::dynamicShared<RowTaps<Filter>>();
-        const SourceWindow<Filter> window(job_, top_, rows_, origin * pixelBytes, rowTaps + job_.tileRows);
+        const SourceWindow<Filter, JobType> window(job_, top_, rows_, origin, pixelBytes, rowTaps + job_.tileRows);
         if (staged) {
             gpu::awaitPredecessor();
-            window.startLoading(job_.x.source * pixelBytes);
+            window.template startLoading<T>();
         }
 
         const int first = left + threadIdx.x;
@@ -66,7 +76,17 @@ public:
         if (!staged) gpu::awaitPredecessor();
 
         typename Filter::Sum sums[kColumns][kTaps] = {};
-        const auto push = [&](const unsigned char* row) {
+        const auto inMemory = [](const unsigned char* row) {
+            return [row](unsigned offset) { return *reinterpret_cast<const T*>(row + offset); };
+        };
+        const auto whereItLies = [&](const WindowRow& row) {
+            if constexpr (JobType::kConverts) {
+                return [values = firstRow().below(row.index)](unsigned offset) { return values[offset / sizeof(T)]; };
+            } else {
+                return inMemory(row.start);
+            }
+        };
+        const auto push = [&](const auto& row) {
             GPUPROC_UNROLL
             for (int column = 0; column < kColumns; ++column) {
                 GPUPROC_UNROLL
@@ -80,13 +100,14 @@ public:
             const RowTaps<Filter> taps = rowTaps[y];
             if (staged) {
 #pragma unroll 1
-                for (; slot < taps.first + kTaps; ++slot) push(window.bytes() + window.row(slot).offset);
-            } else if (kTaps == 2 && slot == taps.first) {  // both rows' loads are in flight at once
-                push(window.row(slot++).start);
-                push(window.row(slot++).start);
+                for (; slot < taps.first + kTaps; ++slot) push(inMemory(window.bytes() + window.row(slot).offset));
+            } else if (kTaps == 2 && !JobType::kConverts &&
+                       slot == taps.first) {  // both rows' loads are in flight at once
+                push(whereItLies(window.row(slot++)));
+                push(whereItLies(window.row(slot++)));
             } else {
 #pragma unroll 1
-                for (; slot < taps.first + kTaps; ++slot) push(window.row(slot).start);
+                for (; slot < taps.first + kTaps; ++slot) push(whereItLies(window.row(slot)));
             }
             GPUPROC_UNROLL
             for (int column = 0; column < kColumns; ++column) {
@@ -97,10 +118,39 @@ public:
         }
     }
 
-    __device__ void box() const {
+    /// Box or Area. Every source value counts, so where they have to be converted that is done once, for the tile.
+    template <Method Kind>
+    __device__ void average() const {
+        const auto over = [&](const auto& source) {
+            if constexpr (Kind == Method::Box) {
+                box(source);
+            } else {
+                wideArea(source);
+            }
+        };
+        if constexpr (JobType::kConverts) {
+            if (job_.sharedPitch > 0) return over(convertedCells());
+        }
+        over(firstRow());
+    }
+
+private:
+    __device__ SharedRow<T> convertedCells() const {
+        const int left = greater(int(placeOf(across_ * kThreads).x * job_.x.step) - 1, 0);
+        const int top = greater(int((job_.y.first + top_) * job_.y.step) - 1, 0);
+        auto* shared = reinterpret_cast<unsigned char*>(gpu::dynamicShared<Span>() + kMostAverageRows);
+        gpu::awaitPredecessor();
+        convertRows<T>(job_.source, left, {nullptr, top, lesser(job_.slots, job_.y.source - top)}, shared,
+                       job_.sharedPitch);
+        __syncthreads();
+        return {shared, job_.sharedPitch, (convertedLead(job_.source, left) - left) * batch_.channels, -top};
+    }
+
+    template <class Row>
+    __device__ void box(const Row& source) const {
         const Place place = placeOf(across_ * kThreads + threadIdx.x);
-        const BoxColumn<T> column(job_, place.x, place.channel, batch_.channels);
-        const bool whole = column.isWhole(job_.y.first + top_ + rows_ - 1);
+        const BoxColumn<T, Row> column(job_, source, place.x, place.channel, batch_.channels);
+        const bool whole = !JobType::kConverts && column.isWhole(job_.y.first + top_ + rows_ - 1);
         gpu::awaitPredecessor();
         if (whole && column.isSquare(2)) {
             eachRow<4>([&](int y) { return column.template wholeCell<2>(y); });
@@ -113,7 +163,8 @@ public:
         }
     }
 
-    __device__ void wideArea() const {
+    template <class Row>
+    __device__ void wideArea(const Row& source) const {
         auto* spans = gpu::dynamicShared<Span>();
         const Place place = placeOf(across_ * kThreads + threadIdx.x);
         const int top = job_.y.first + top_;
@@ -121,10 +172,10 @@ public:
         if (const int y = threadIdx.x; y < rows_) spans[y] = spanOf(job_.y, top + y);
         __syncthreads();
         gpu::awaitPredecessor();
-        eachRow<1>([&](int y) { return areaValue<T>(job_, columns, spans[y - top], place.channel, batch_.channels); });
+        eachRow<1>(
+            [&](int y) { return areaValue<T>(source, columns, spans[y - top], place.channel, batch_.channels); });
     }
 
-private:
     struct Place {
         int x;  // in the whole result
         int channel;
@@ -171,8 +222,8 @@ private:
         }
     }
 
-    const Batch<Capacity>& batch_;
-    const TiledJob& job_;
+    const Batch<JobType, Capacity>& batch_;
+    const JobType& job_;
     int across_;
     int top_;
     int rows_;
@@ -183,7 +234,7 @@ private:
 /// Each can come to a copy, which is Nearest.
 enum class Family { Linear, Area, Cubic, Lanczos };
 
-Family familyOf(Jobs jobs) {
+Family familyOf(Requests jobs) {
     for (const Job& job : jobs) {
         if (job.method == Method::Area) return Family::Area;
         if (job.method == Method::Cubic) return Family::Cubic;
@@ -192,29 +243,32 @@ Family familyOf(Jobs jobs) {
     return Family::Linear;
 }
 
-template <class T, Family Kind, int Capacity>
-__global__ void __launch_bounds__(kThreads) generalKernel(const __grid_constant__ Batch<Capacity> batch) {
-    const TiledJob& job = batch.jobOfBlock();
+template <class T, Family Kind, class JobType, int Capacity>
+__global__ void __launch_bounds__(kThreads) generalKernel(const __grid_constant__ Batch<JobType, Capacity> batch) {
+    const JobType& job = batch.jobOfBlock();
     const int index = blockIdx.x - job.firstBlock;
     if (batch.writesBlob() && index >= job.tiles) {
         gpu::awaitPredecessor();
         return fillPadding(batch.blob, job, index - job.tiles, batch.channels);
     }
-    const Tile<T, Capacity> tile(batch, job, index);
+    const Tile<T, JobType, Capacity> tile(batch, job, index);
     // A lone job's family is its own method's.
     constexpr bool kMixed = Capacity > 1;
-    if constexpr (Kind == Family::Linear || kMixed) {
+    if constexpr (Kind == Family::Linear) {
+        if (picksPixels(job.method)) return tile.template filter<EitherNearest<T>>();
+    } else if constexpr (kMixed) {
         if (job.method == Method::Nearest) return tile.template filter<Nearest<T>>();
     }
     if constexpr (Kind == Family::Linear && std::is_integral_v<T>) {
         if (job.method == Method::LinearExact) return tile.template filter<LinearExact<T>>();
     }
     if constexpr (Kind == Family::Linear || (Kind == Family::Area && kMixed)) {
-        if (job.method == Method::Box) return tile.box();
+        if (job.method == Method::Box) return tile.template average<Method::Box>();
         if (job.method != Method::Area) return tile.template filter<Linear<T>>();
     }
     if constexpr (Kind == Family::Area) {
-        return NarrowArea<T>::serves(job) ? tile.template filter<NarrowArea<T>>() : tile.wideArea();
+        return NarrowArea<T>::serves(job) ? tile.template filter<NarrowArea<T>>()
+                                          : tile.template average<Method::Area>();
     }
     if constexpr (Kind == Family::Cubic) tile.template filter<Windowed<T, 4>>();
     if constexpr (Kind == Family::Lanczos) tile.template filter<Windowed<T, 8>>();
@@ -224,13 +278,13 @@ template <class T>
 struct KernelFor {
     Family family;
 
-    template <int Capacity>
-    auto operator()(const Batch<Capacity>& /*batch*/) const {
+    template <class JobType, int Capacity>
+    auto operator()(const Batch<JobType, Capacity>& /*batch*/) const {
         switch (family) {
-        case Family::Linear: return generalKernel<T, Family::Linear, Capacity>;
-        case Family::Area: return generalKernel<T, Family::Area, Capacity>;
-        case Family::Cubic: return generalKernel<T, Family::Cubic, Capacity>;
-        default: return generalKernel<T, Family::Lanczos, Capacity>;
+        case Family::Linear: return generalKernel<T, Family::Linear, JobType, Capacity>;
+        case Family::Area: return generalKernel<T, Family::Area, JobType, Capacity>;
+        case Family::Cubic: return generalKernel<T, Family::Cubic, JobType, Capacity>;
+        default: return generalKernel<T, Family::Lanczos, JobType, Capacity>;
         }
     }
 };
@@ -238,7 +292,8 @@ struct KernelFor {
 /// 0 for methods that are not filters.
 int tapsOf(const Job& job) {
     switch (job.method) {
-    case Method::Nearest: return 1;
+    case Method::Nearest:
+    case Method::PillowNearest: return 1;
     case Method::Box: return 0;
     case Method::Area: return NarrowArea<float>::serves(job) ? NarrowArea<float>::kTaps : 0;
     case Method::Cubic: return 4;
@@ -247,10 +302,24 @@ int tapsOf(const Job& job) {
     }
 }
 
+/// Lowers an average's tiles until their converted source fits in shared memory, and returns its size: 0 if none does.
+int fitCells(TiledJob& job, int tilePixels, int pixelBytes) {
+    constexpr int kBytes = 36 * 1024;
+    constexpr int kSpare = 3;  // pixels that are covered in part, and one for rounding
+    const double rowBytes = lesser<double>(tilePixels * job.x.step + kSpare, job.x.source) * pixelBytes;
+    const int pitch = windowPitch<ConvertingJob>(int(rowBytes), pixelBytes);
+    const int rows = int((kBytes / pitch - kSpare) * job.y.ratio);
+    job.sharedPitch = rows > 0 ? pitch : 0;
+    if (rows <= 0) return 0;
+    job.tileRows = lesser(job.tileRows, rows);
+    job.slots = int(job.tileRows * job.y.step) + kSpare;
+    return job.slots * pitch;
+}
+
 /// Cuts a job into tiles, and returns their shared memory.
-size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
+template <class JobType>
+size_t tileJob(JobType& job, int valueBytes, int channels, double pixels) {
     constexpr int kMostWindowBytes = 40 * 1024;
-    constexpr int kMostAverageRows = 16;
     constexpr int kWindowBytes = 24 * 1024;
     constexpr int kLightWindowBytes = 20 * 1024;
     constexpr int kBlocksPerMultiprocessor = 16;
@@ -262,23 +331,25 @@ size_t tileJob(TiledJob& job, int valueBytes, int channels, double pixels) {
     const int tallest = taps == 1 || taps == 2 ? lightTileBytes / (tileValues * valueBytes) : kMostTileRows;
     const int mostRows = lesser(rowsToFillGpu(pixels * channels / tileValues, kBlocksPerMultiprocessor), tallest);
     job.tilesAcross = divideUp(job.x.count * channels, tileValues);
+    const int tilePixels = lesser(divideUp(tileValues - 1, channels) + 1, job.x.count);
     if (taps == 0) {
         job.tileRows = lesser(mostRows, kMostAverageRows);
-        return job.tileRows * sizeof(Span);
+        return kMostAverageRows * sizeof(Span) +
+               (JobType::kConverts ? fitCells(job, tilePixels, channels * valueBytes) : 0);
     }
-    const int tilePixels = lesser(divideUp(tileValues - 1, channels) + 1, job.x.count);
     const double rowBytes = double(TiledJob::reach(job.x, tilePixels) + taps) * channels * valueBytes;
     const bool staged = job.x.step <= 2 * taps + 2 && (rowBytes + 2 * kPiece) * (taps + 1) <= kMostWindowBytes;
-    job.sharedPitch = staged ? windowPitch(int(rowBytes)) : 0;
+    job.sharedPitch = staged ? windowPitch<JobType>(int(rowBytes), channels * valueBytes) : 0;
     fitWindow(job, taps, (taps <= 2 ? kLightWindowBytes : kWindowBytes), 1, mostRows);
     return job.tileRows * rowTapsBytes(taps) + windowBytes(job);
 }
 
-/// Nearest copies pixels, so where they are aligned it may take several channels as one value.
-void widenValues(Jobs jobs, int& depth, int& channels) {
+/// Nearest copies pixels, so where they are aligned it may take several channels as one value. That also gives depths
+/// that only it serves one of the kernels' own.
+void widenValues(Requests jobs, int& depth, int& channels) {
     uintptr_t alignment = channels * depthBytes(depth);
     for (const Job& job : jobs) {
-        if (job.method != Method::Nearest) return;
+        if (!picksPixels(job.method)) return;
         alignment |=
             reinterpret_cast<uintptr_t>(job.src) | reinterpret_cast<uintptr_t>(job.dst) | job.srcStep | job.dstStep;
     }
@@ -287,17 +358,24 @@ void widenValues(Jobs jobs, int& depth, int& channels) {
     depth = wide;
 }
 
+template <class JobType, class... Types>
+void launchForDepth(const Launch& launch, int depth) {
+    const auto tile = [&, pixels = pixelsOf(launch.requests)](JobType& job) {
+        return tileJob(job, depthBytes(depth), launch.channels, pixels);
+    };
+    visitDepth<Types...>(depth, [&](auto zero) {
+        launchJobs<JobType, JobType::kPerLaunch>(launch, tile, KernelFor<decltype(zero)>{familyOf(launch.requests)});
+    });
+}
+
 }  // namespace
 
-void resizeOnGpu(gpu::StreamHandle stream, Jobs jobs, int depth, int channels, const BlobFormat* blob) {
-    if (depth == k8U && tryLinear8u(stream, jobs, channels, blob)) return;
-    if (!blob) widenValues(jobs, depth, channels);
-    const auto tile = [&, pixels = pixelsOf(jobs)](TiledJob& job) {
-        return tileJob(job, depthBytes(depth), channels, pixels);
-    };
-    visitDepth<uint8_t, uint16_t, int16_t, float, double>(depth, [&](auto zero) {
-        launchJobs<kJobsPerLaunch>(stream, jobs, channels, blob, tile, KernelFor<decltype(zero)>{familyOf(jobs)});
-    });
+void launchGeneral(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob) {
+    Launch launch{stream, requests, requests.channels(), blob};
+    int depth = requests.depth();
+    if (requests.needConverting()) return launchForDepth<ConvertingJob, uint8_t, uint16_t, float>(launch, depth);
+    if (!blob) widenValues(requests, depth, launch.channels);
+    launchForDepth<TiledJob, uint8_t, uint16_t, int16_t, float, double>(launch, depth);
 }
 
 }  // namespace cv::gpuproc::resizing

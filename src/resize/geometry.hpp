@@ -2,12 +2,12 @@
 
 #include <opencv2/core.hpp>
 
-#include "core/array.hpp"
+#include "core/operation.hpp"
 #include "resize/job.hpp"
 
 namespace cv::gpuproc::resizing {
 
-inline constexpr Accepts kResizable{depthSet(k8U, k16U, k16S, k32F, k64F), CV_CN_MAX};
+Accepts resizableBy(int interpolation);
 
 /// A checked request to resize an image of some size and type.
 class Geometry {
@@ -16,8 +16,12 @@ public:
     Geometry(Size source, int type, Size size, Point2d factors, int interpolation, const char* sizeName);
 
     Size size() const { return size_; }
-    Job job(const View& src, const View& dst) const;
-    void runOnCpu(const Mat& src, OutputArray dst) const;
+    bool followsPillow() const { return method_ >= Method::PillowNearest; }
+    /// For the whole result, with no addresses.
+    Job job() const;
+    CpuCost cpuCost(int channels) const;
+    /// Unless it follows Pillow.
+    void runOpenCv(const Mat& src, OutputArray dst) const;
 
 private:
     Method chooseMethod(int type) const;

@@ -2,13 +2,14 @@
 // themselves, so a call has nothing to allocate, upload or cache.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "core/view.hpp"
+#include "resize/source.hpp"
 
 namespace cv::gpuproc::resizing {
 
-/// What cv::resize really does for an interpolation flag and a geometry.
+/// What is really done for an interpolation flag and a geometry.
 enum class Method : unsigned char {
     Nearest,
     Linear,
@@ -18,11 +19,20 @@ enum class Method : unsigned char {
     Area,
     Cubic,
     Lanczos,
+    PillowNearest,
+    PillowBox,
+    PillowBilinear,
+    PillowHamming,
+    PillowBicubic,
+    PillowLanczos,
 };
+
+GPUPROC_HD bool picksPixels(Method method) { return method == Method::Nearest || method == Method::PillowNearest; }
+inline bool isPillowFilter(Method method) { return method > Method::PillowNearest; }
 
 struct Axis {
     double ratio;  ///< Result over source.
-    double step;   ///< 1 / ratio, rounded as OpenCV rounds it.
+    double step;   ///< 1 / ratio, rounded as OpenCV or Pillow rounds it.
     int source;
     int full;   ///< The result's length.
     int first;  ///< A blob that is cropped to its centre takes `count` of the result's pixels, from this one.
@@ -31,13 +41,14 @@ struct Axis {
 };
 
 struct Job {
-    const unsigned char* src;
+    const unsigned char* src;  ///< Null unless the source is a view.
     size_t srcStep;
     unsigned char* dst;  ///< In a blob, the corner of this image's first plane, padding included.
     size_t dstStep;
     Axis x;
     Axis y;
     Method method;
+    bool downFirst;  ///< The order of Pillow's passes.
 
     template <class T>
     GPUPROC_HD const T* sourceRow(int row) const {
@@ -45,19 +56,30 @@ struct Job {
     }
 };
 
-/// A view of jobs, so that a lone one needs no allocation.
-class Jobs {
+/// A job and its source, which only the kernels that convert pixels are sent.
+struct Request : Job {
+    Source source;
+};
+
+/// A view of requests, so that a lone one needs no allocation. They share a depth, channels and an interpolation flag.
+class Requests {
 public:
-    Jobs(const Job& job) : first_(&job), count_(1) {}
-    Jobs(const std::vector<Job>& jobs) : first_(jobs.data()), count_(jobs.size()) {}
+    Requests(const Request& request) : first_(&request), count_(1) {}
+    Requests(const std::vector<Request>& requests) : first_(requests.data()), count_(requests.size()) {}
 
     size_t size() const { return count_; }
-    const Job* begin() const { return first_; }
-    const Job* end() const { return first_ + count_; }
-    const Job& operator[](size_t index) const { return first_[index]; }
+    const Request* begin() const { return first_; }
+    const Request* end() const { return first_ + count_; }
+    const Request& operator[](size_t index) const { return first_[index]; }
+
+    int depth() const { return first_->source.frame.depth; }
+    int channels() const { return first_->source.channels; }
+    bool needConverting() const {
+        return std::any_of(begin(), end(), [](const Request& request) { return !request.src; });
+    }
 
 private:
-    const Job* first_;
+    const Request* first_;
     size_t count_;
 };
 
@@ -76,7 +98,12 @@ struct BlobFormat {
     GPUPROC_HD float normalized(float value, int channel) const { return (value - mean[channel]) * scale[channel]; }
 };
 
-/// Resizes images of one type with one interpolation flag. `blob` is null for plain images.
-void resizeOnGpu(gpu::StreamHandle stream, Jobs jobs, int depth, int channels, const BlobFormat* blob);
+// The kernels. `blob` is null for plain images. Those that try return false, having done nothing, unless they serve
+// every request.
+
+bool tryLinear8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob);
+bool tryPillow8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob);
+/// Serves every method but Pillow's filters.
+void launchGeneral(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob);
 
 }  // namespace cv::gpuproc::resizing

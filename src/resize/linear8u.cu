@@ -2,7 +2,8 @@
 //
 // A block brings the source under its tile to shared memory, and works out its taps while it waits. Each warp then
 // walks down a few result rows. A thread keeps its pixels' sums across one even and one odd source row in registers,
-// so a row that two results share is summed once and nothing is ever moved.
+// so a row that two results share is summed once and nothing is ever moved. NV12 stays as it is in shared memory, and
+// only the taps are converted.
 #include "resize/math.hpp"
 #include "resize/source_window.cuh"
 
@@ -42,11 +43,12 @@ struct alignas(16) RowTap {
 };
 
 /// The start of shared memory. The source window follows.
-template <int Channels>
+template <int Channels, class JobType>
 struct alignas(kPiece) Tables {
     ColumnTap columns[Layout<Channels>::kTileWidth];
     RowTap rows[kMostTileRows];
     unsigned results[kWarps][Layout<Channels>::kRowWords + 4];
+    int chromaOffsets[JobType::kHasChroma ? kMostTileRows : 1][2];  // beside RowTap::offsets
 };
 
 /// Four of the eight bytes, from byte `offset % 4` on.
@@ -101,6 +103,27 @@ public:
                 const unsigned sum = channel % 2 == 0 ? __dp2a_lo(weights, pairs, 0U) : __dp2a_hi(weights, pairs, 0U);
                 sums[pixel * Channels + channel] = addFloored(sum, scale_, 0);
             }
+        }
+    }
+
+    /// The same from a row of luma and one of chroma, in the order B, G, R.
+    __device__ void sumNv12Row(const unsigned char* lumaRow, const unsigned char* chromaRow, const YuvMatrix& matrix,
+                               unsigned (&sums)[L::kValues]) const {
+        GPUPROC_UNROLL
+        for (int pixel = 0; pixel < L::kPixels; ++pixel) {
+            const int offset = taps_[pixel].offset;
+            int bgr[2][3];
+            GPUPROC_UNROLL
+            for (int tap = 0; tap < 2; ++tap) {
+                const unsigned char* chroma = chromaRow + ((offset + tap) & ~1);
+                matrix.apply<uint8_t>(lumaRow[offset + tap], chroma[0], chroma[1], bgr[tap]);
+            }
+            const unsigned weights = taps_[pixel].weights;
+            const unsigned blueGreen = packSaturated(bgr[0][0], bgr[1][0], packSaturated(bgr[0][1], bgr[1][1], 0));
+            const unsigned red = packSaturated(bgr[0][2], bgr[1][2], 0);
+            sums[3 * pixel] = addFloored(__dp2a_lo(weights, blueGreen, 0U), scale_, 0);
+            sums[3 * pixel + 1] = addFloored(__dp2a_hi(weights, blueGreen, 0U), scale_, 0);
+            sums[3 * pixel + 2] = addFloored(__dp2a_lo(weights, red, 0U), scale_, 0);
         }
     }
 
@@ -203,11 +226,11 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
     }
 }
 
-template <int Channels, int Capacity>
-__global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant__ Batch<Capacity> batch) {
+template <int Channels, class JobType, int Capacity>
+__global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant__ Batch<JobType, Capacity> batch) {
     using L = Layout<Channels>;
     using Filter = EitherLinear;
-    const TiledJob& job = batch.jobOfBlock();
+    const JobType& job = batch.jobOfBlock();
     const int tile = blockIdx.x - job.firstBlock;
     if (batch.writesBlob() && tile >= job.tiles) {
         gpu::awaitPredecessor();
@@ -220,15 +243,24 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
     const auto columnTaps = [&](int x) { return Filter::taps(job.x, job.x.first + left + x, job.method, true); };
     const bool exact = job.method == Method::LinearExact;
 
-    auto& tables = *gpu::dynamicShared<Tables<Channels>>();
-    const int begin = columnTaps(0).first * Channels;
-    const SourceWindow<Filter> window(job, top, rows, begin, &tables + 1);
+    auto& tables = *gpu::dynamicShared<Tables<Channels, JobType>>();
+    constexpr int kPixelBytes = JobType::kHasChroma ? 1 : Channels;
+    int origin = columnTaps(0).first;
+    int lead = 0;  // columns that are loaded before the source's first
+    if constexpr (JobType::kHasChroma) {
+        lead = job.oddLeft;
+        origin = (origin + lead) & ~1;
+    }
+    const SourceWindow<Filter, JobType> window(job, top, rows, origin, kPixelBytes, &tables + 1);
     gpu::awaitPredecessor();
-    window.startLoading(job.x.source * Channels);
+    window.template startLoading<uint8_t, Channels>();
 
-    for (int x = threadIdx.x; x < L::kTileWidth; x += kThreads) {
+    GPUPROC_UNROLL
+    for (int round = 0; round < L::kTileWidth / kThreads; ++round) {
+        const int x = round * kThreads + threadIdx.x;
         const Filter::Set taps = columnTaps(lesser(x, width - 1));
-        tables.columns[x] = {taps.first * Channels - begin, unsigned(taps.weights[0] | taps.weights[1] << 16)};
+        tables.columns[x] = {(taps.first + lead - origin) * kPixelBytes,
+                             unsigned(taps.weights[0] | taps.weights[1] << 16)};
     }
     if (const int y = threadIdx.x; y < rows) {
         const Filter::Set taps = Filter::taps(job.y, job.y.first + top + y, job.method, false);
@@ -236,8 +268,11 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
         for (int tap = 0; tap < 2; ++tap) {
             const int slot = window.slotOf(y, taps) + tap;
             const int weight = taps.weights[tap];
-            tables.rows[y].offsets[slot % 2] =
-                int(window.bytes() - gpu::dynamicShared<unsigned char>()) + window.row(slot).offset;
+            const int start = int(window.bytes() - gpu::dynamicShared<unsigned char>());
+            tables.rows[y].offsets[slot % 2] = start + window.row(slot).offset;
+            if constexpr (JobType::kHasChroma) {
+                tables.chromaOffsets[y][slot % 2] = start + window.row(window.chromaSlotOf(slot)).offset;
+            }
             tables.rows[y].weights[slot % 2] = exact ? weight : __float_as_uint(weight * (1.0F / 65536));
         }
     }
@@ -246,7 +281,8 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
     const unsigned char* source = gpu::dynamicShared<unsigned char>();
     const int warp = threadIdx.x / gpu::kWarp;
     const int x = threadIdx.x % gpu::kWarp * (L::kNeighbours ? L::kPixels : 1);
-    const Run<Channels> run(tables.columns + x, batch.writesBlob() && batch.blob.swapsChannels, exact);
+    const bool swapsChannels = batch.writesBlob() && batch.blob.swapsChannels;
+    const Run<Channels> run(tables.columns + x, swapsChannels, exact);
     const int rowsPerWarp = divideUp(rows, kWarps);
     const int end = lesser((warp + 1) * rowsPerWarp, rows);
     unsigned sums[2][L::kValues];
@@ -256,8 +292,14 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
         const RowTap tap = tables.rows[y];
         GPUPROC_UNROLL
         for (int parity = 0; parity < 2; ++parity) {
-            if (tap.offsets[parity] != held[parity]) run.sumRow(source, tap.offsets[parity], sums[parity]);
+            if (tap.offsets[parity] == held[parity]) continue;
             held[parity] = tap.offsets[parity];
+            if constexpr (JobType::kHasChroma) {
+                run.sumNv12Row(source + held[parity], source + tables.chromaOffsets[y][parity], job.matrix,
+                               sums[parity]);
+            } else {
+                run.sumRow(source, held[parity], sums[parity]);
+            }
         }
         unsigned quadruples[L::kValues];
         if (exact) {
@@ -272,6 +314,14 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
                 quadruples[at] = addFloored(sums[1][at], __uint_as_float(tap.weights[1]), half);
             }
         }
+        if constexpr (JobType::kHasChroma) {
+            GPUPROC_UNROLL
+            for (int at = 0; at < L::kValues; at += 3) {
+                const unsigned blue = quadruples[at];
+                quadruples[at] = swapsChannels ? quadruples[at + 2] : blue;
+                quadruples[at + 2] = swapsChannels ? blue : quadruples[at + 2];
+            }
+        }
         if (batch.writesBlob()) {
             visitBlobDepth(batch.blob, [&](auto zero) {
                 storeRunInBlob<decltype(zero), Channels>(batch.blob, job, left + x, top + y, quadruples);
@@ -284,21 +334,22 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
 
 template <int Channels>
 struct KernelFor {
-    template <int Capacity>
-    auto operator()(const Batch<Capacity>& /*batch*/) const {
-        return linear8uKernel<Channels, Capacity>;
+    template <class JobType, int Capacity>
+    auto operator()(const Batch<JobType, Capacity>& /*batch*/) const {
+        return linear8uKernel<Channels, JobType, Capacity>;
     }
 };
 
-template <int Channels>
-bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, const BlobFormat* blob) {
+template <int Channels, class JobType>
+bool tryLaunch(gpu::StreamHandle stream, Requests jobs, const BlobFormat* blob) {
     using L = Layout<Channels>;
     constexpr int kMostSourceBytes = 40 * 1024;
-    constexpr int kBlocksPerMultiprocessor = 12;
     constexpr int kFewJobs = 8;
     // The last pixel's taps are read as whole words.
     const auto pitchOf = [](const Job& job) {
-        return windowPitch(TiledJob::reach(job.x, lesser(L::kTileWidth, job.x.count)) * Channels + 9);
+        constexpr int kPixelBytes = JobType::kHasChroma ? 1 : Channels;
+        return windowPitch<JobType>(TiledJob::reach(job.x, lesser(L::kTileWidth, job.x.count)) * kPixelBytes + 9,
+                                    kPixelBytes);
     };
     for (const Job& job : jobs) {
         // OpenCV's mean of whole 2x2 cells is what the linear formula gives there, except with two channels.
@@ -307,29 +358,38 @@ bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, const BlobFormat* blob) {
         const bool copies = job.method == Method::Nearest && job.x.step == 1 && job.y.step == 1;
         const bool linear = job.method == Method::Linear || job.method == Method::AreaLinear ||
                             job.method == Method::LinearExact || halves || copies;
-        if (!linear || pitchOf(job) > kMostSourceBytes / (2 * kWarps + 1)) return false;
+        if (!linear || pitchOf(job) > kMostSourceBytes / (2 * kWarps + 1) / (JobType::kHasChroma ? 2 : 1)) return false;
     }
 
+    // Where launches do not overlap, the last blocks run alone, so they had better be short.
+    const int blocksPerMultiprocessor = gpu::limits().runsHopperCode ? 12 : 24;
     const int mostRows =
-        lesser(roundUp(rowsToFillGpu(pixelsOf(jobs) / L::kTileWidth, kBlocksPerMultiprocessor), kWarps), kMostTileRows);
+        lesser(roundUp(rowsToFillGpu(pixelsOf(jobs) / L::kTileWidth, blocksPerMultiprocessor), kWarps), kMostTileRows);
     // A blob's kernel has more registers, so fewer of its blocks share a multiprocessor.
     const int windowBudget = (blob ? 32 : 18) * 1024;
     const auto tile = [&](TiledJob& job) {
         job.tilesAcross = divideUp(job.x.count, L::kTileWidth);
         job.sharedPitch = pitchOf(job);
-        fitWindow(job, 2, windowBudget, kWarps, mostRows);
-        return sizeof(Tables<Channels>) + windowBytes(job);
+        const int chromaHalves = !JobType::kHasChroma ? 0 : job.skipsRows(2) ? 2 : 1;  // of a row, for each of luma
+        fitWindow(job, 2, windowBudget * 2 / (2 + chromaHalves), kWarps, mostRows);
+        if (JobType::kHasChroma) job.slots += job.slots * chromaHalves / 2 + 1;
+        return sizeof(Tables<Channels, JobType>) + windowBytes(job);
     };
-    launchJobs<kFewJobs>(stream, jobs, Channels, blob, tile, KernelFor<Channels>());
+    launchJobs<JobType, kFewJobs>({stream, jobs, Channels, blob}, tile, KernelFor<Channels>());
     return true;
 }
 
 }  // namespace
 
-bool tryLinear8u(gpu::StreamHandle stream, Jobs jobs, int channels, const BlobFormat* blob) {
+bool tryLinear8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob) {
+    if (requests.depth() != k8U || requests.channels() > 4) return false;
+    if (std::all_of(requests.begin(), requests.end(), Nv12Job::serves))
+        return tryLaunch<3, Nv12Job>(stream, requests, blob);
+    if (requests.needConverting())
+        return requests.channels() == 3 && tryLaunch<3, ConvertingJob>(stream, requests, blob);
     bool done = false;
-    if (channels > 4) return false;
-    visitChannels(channels, [&](auto count) { done = tryLinear8u<decltype(count)::value>(stream, jobs, blob); });
+    visitChannels(requests.channels(),
+                  [&](auto count) { done = tryLaunch<decltype(count)::value, TiledJob>(stream, requests, blob); });
     return done;
 }
 

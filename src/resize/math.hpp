@@ -243,10 +243,12 @@ public:
         }
     }
 
-    GPUPROC_HD typename Filter::Sum across(const unsigned char* row) const {
+    /// `valueAt(offset)` returns the row's value so many bytes from there.
+    template <class ValueAt>
+    GPUPROC_HD typename Filter::Sum across(const ValueAt& valueAt) const {
         T values[Filter::kTaps];
         GPUPROC_UNROLL
-        for (int tap = 0; tap < Filter::kTaps; ++tap) values[tap] = *reinterpret_cast<const T*>(row + offsets_[tap]);
+        for (int tap = 0; tap < Filter::kTaps; ++tap) values[tap] = valueAt(offsets_[tap]);
         return Filter::across(values, taps_, atRightEdge_);
     }
 

@@ -1,6 +1,6 @@
 // The source bytes under a tile, brought to shared memory in aligned 16-byte pieces that are all in flight at once.
 // Each row keeps its own misalignment there, so any address and pitch take the same fast path. On Hopper the copy
-// engine brings a row's pieces with one instruction.
+// engine brings a row's pieces with one instruction. A source that is no view is converted on the way instead.
 #pragma once
 
 #include "gpu/async_copy.cuh"
@@ -10,18 +10,28 @@
 namespace cv::gpuproc::resizing {
 
 inline constexpr int kPiece = 16;
+/// Rows start at multiples of this in shared memory. At odd multiples of a piece, resizes took 4 to 7% longer.
+inline constexpr int kRowAlign = 128;
 
 struct alignas(kPiece) WindowRow {
     const unsigned char* start;  ///< Of the source row.
-    int firstPiece;              ///< Bytes from there; negative if the piece begins before the row.
-    int offset;                  ///< Of the window's first byte in shared memory.
+    union {
+        int firstPiece;  ///< Bytes from there; negative if the piece begins before the row.
+        int index;       ///< In place of both, the row of a source that is converted.
+    };
+    int offset;  ///< Of the window's first byte in shared memory.
 };
 
-/// Shared memory for a row of `bytes`, which may start anywhere in its first piece.
-inline int windowPitch(int bytes) { return roundUp(bytes + kPiece - 1, kPiece); }
+/// Shared memory for a row of `bytes`, which may start anywhere in its first piece. Converted pixels come four at a
+/// time, so there may be three more at each end.
+template <class JobType>
+int windowPitch(int bytes, int pixelBytes) {
+    if (JobType::kConverts) return roundUp(bytes + 2 * (kPatchSide - 1) * pixelBytes, kPiece);
+    return roundUp(bytes + kPiece - 1, kRowAlign);
+}
 
 inline size_t windowBytes(const TiledJob& job) {
-    return kPiece + size_t(job.slots) * (sizeof(WindowRow) + job.sharedPitch);
+    return kRowAlign + size_t(job.slots) * (sizeof(WindowRow) + job.sharedPitch);
 }
 
 /// Sets the most tile rows, up to `most`, whose window fits in `bytes`; at least `least`.
@@ -32,26 +42,120 @@ inline void fitWindow(TiledJob& job, int taps, int bytes, int least, int most) {
     job.slots = job.skipsRows(taps) ? taps * job.tileRows : TiledJob::reach(job.y, job.tileRows) + taps;
 }
 
+/// Rows of a source: those that a table names, or else neighbours.
+struct RowList {
+    const WindowRow* table;
+    int first;
+    int count;
+
+    __device__ int operator[](int index) const { return table ? table[index].index : first + index; }
+};
+
+/// How many pixels into each row convertRows() puts the pixel `left`.
+__device__ inline int convertedLead(const Source& source, int left) { return (source.left + left) & (kPatchSide - 1); }
+
+/// The frame's columns that are converted for the pixels from `left` on: as many as `pitch` holds.
+struct ConvertedColumns {
+    __device__ ConvertedColumns(const Source& source, int left, int pitch, int pixelBytes)
+        : start(source.left + left - convertedLead(source, left)),
+          count(lesser(pitch / pixelBytes & -kPatchSide, source.left + source.width - start)) {}
+
+    int start;
+    int count;
+};
+
+/// convertRows() for a source that gives 8UC3.
+__device__ __forceinline__ void convertRowsInPatches(const Source& source, int left, RowList rows,
+                                                     unsigned char* shared, int pitch) {
+    const ConvertedColumns columns(source, left, pitch, 3);
+    const auto slotAt = [&](int index) { return lesser(index, rows.count - 1); };
+    const auto rowOf = [&](int index) { return source.top + rows[slotAt(index)]; };
+    if (const int slot = threadIdx.x; slot < rows.count) prefetchRow(source, columns.start, rowOf(slot), columns.count);
+    const auto put = [&](int column, int row, const Patch<3>& patch) {
+        GPUPROC_UNROLL
+        for (int line = 0; line < kPatchSide; ++line) {
+            reinterpret_cast<Quad<3>*>(shared + slotAt(row * kPatchSide + line) * pitch)[column] = patch.rows[line];
+        }
+    };
+    readPatches<3>(source, columns.start, divideUp(columns.count, kPatchSide), divideUp(rows.count, kPatchSide), rowOf,
+                   put);
+}
+
+/// The block converts rows into shared memory. All filters share one copy of this code.
+template <class T>
+GPUPROC_OUT_OF_LINE void convertRows(const Source& given, int left, RowList rows, unsigned char* shared, int pitch) {
+    if (sizeof(T) == 1 && given.channels == 3) return convertRowsInPatches(given, left, rows, shared, pitch);
+    const Source source = given;  // which the stores cannot alias
+    const ConvertedColumns columns(source, left, pitch, source.channels * sizeof(T));
+    const auto convert = [&](auto inFlight, const auto& pixelAt) {
+        constexpr int kInFlight = decltype(inFlight)::value;
+#pragma unroll 1
+        for (int slot = threadIdx.x / gpu::kWarp; slot < rows.count; slot += kWarps) {
+            const int y = source.top + rows[slot];
+            T* to = reinterpret_cast<T*>(shared + slot * pitch);
+#pragma unroll 1
+            for (int first = threadIdx.x % gpu::kWarp; first < columns.count; first += kInFlight * gpu::kWarp) {
+                const auto xOf = [&](int index) { return lesser(first + index * gpu::kWarp, columns.count - 1); };
+                Pixel<T> pixels[kInFlight];
+                GPUPROC_UNROLL
+                for (int index = 0; index < kInFlight; ++index) pixels[index] = pixelAt(columns.start + xOf(index), y);
+                GPUPROC_UNROLL
+                for (int at = 0; at < 4 * kInFlight; ++at) {
+                    const int x = first + at / 4 * gpu::kWarp;
+                    if (at % 4 < source.channels && x < columns.count)
+                        to[x * source.channels + at % 4] = pixels[at / 4].values[at % 4];
+                }
+            }
+        }
+    };
+    if constexpr (std::is_same_v<T, uint16_t>) {
+        // With no branch among them, several pixels' loads are in flight at once.
+        const std::integral_constant<int, 4> several;
+        if (source.liesWithinFrame() && source.isYuv())
+            return convert(several, [&](int x, int y) { return source.yuvPixel<T>(x, y); });
+        if (source.liesWithinFrame() && source.packing == Packing::Bayer)
+            return convert(several, [&](int x, int y) { return source.bayerPixel<T>(x, y); });
+    }
+    convert(std::integral_constant<int, 1>(), [&](int x, int y) { return source.pixel<T>(x, y); });
+}
+
 /// The rows that a tile's taps read, numbered as slots.
-template <class Filter>
+template <class Filter, class JobType>
 class SourceWindow {
 public:
     static constexpr int kTaps = Filter::kTaps;
 
-    /// `top` is the tile's first result row and `begin` the first byte that it needs of each source row.
-    __device__ SourceWindow(const TiledJob& job, int top, int rows, int begin, void* shared)
+    /// `top` is the tile's first result row and `left` the first pixel that it needs of each source row.
+    __device__ SourceWindow(const JobType& job, int top, int rows, int left, int pixelBytes, void* shared)
         : job_(job),
           arrivals_(static_cast<uint64_t*>(shared)),
           rows_(static_cast<WindowRow*>(shared) + 1),
-          firstRow_(firstTap(top)) {
-        slots_ = job.skipsRows(kTaps) ? kTaps * rows : firstTap(top + rows - 1) + kTaps - firstRow_;
+          left_(left),
+          pixelBytes_(pixelBytes),
+          firstRow_(job.skipsRows(kTaps) ? 0 : firstTap(top)) {
+        const bool skips = job.skipsRows(kTaps);
+        slots_ = lumaSlots_ = skips ? kTaps * rows : firstTap(top + rows - 1) + kTaps - firstRow_;
+        if constexpr (JobType::kHasChroma) slots_ = chromaSlotOf(lumaSlots_ - 1) + 1;
+#pragma unroll 1
         for (int slot = threadIdx.x; slot < slots_; slot += kThreads) {
-            const int row = job.skipsRows(kTaps) ? firstTap(top + slot / kTaps) + slot % kTaps : firstRow_ + slot;
-            const auto* start = job.sourceRow<unsigned char>(row);
-            const int shift = int((reinterpret_cast<uintptr_t>(start) + begin) % kPiece);
-            rows_[slot] = {start, begin - shift, slot * job.sharedPitch + shift};
+            const bool isChroma = JobType::kHasChroma && slot >= lumaSlots_;
+            const int index = isChroma ? slot - lumaSlots_ : slot;
+            const int row = skips ? firstTap(top + index / kTaps) + index % kTaps : firstRow_ + index;
+            if constexpr (JobType::kConverts) {
+                rows_[slot].index = clamped(row, 0, job.y.source - 1);
+                rows_[slot].offset = slot * job.sharedPitch + convertedLead(job.source, left) * pixelBytes;
+            } else {
+                const auto* start = job.template sourceRow<unsigned char>(row);
+                if constexpr (JobType::kHasChroma) {
+                    const int chromaRow = skips ? job.chromaRowOf(row) : job.chromaRowOf(firstRow_) + index;
+                    if (isChroma) start = job.chroma + chromaRow * job.chromaStep;
+                }
+                const int begin = left * pixelBytes;
+                const int shift = int((reinterpret_cast<uintptr_t>(start) + begin) % kPiece);
+                rows_[slot] = {start, {begin - shift}, slot * job.sharedPitch + shift};
+            }
         }
-        if (threadIdx.x == 0) gpu::expectBulkCopies(arrivals_, slots_);
+        if (!JobType::kConverts && threadIdx.x == 0) gpu::expectBulkCopies(arrivals_, slots_);
         __syncthreads();
     }
 
@@ -61,19 +165,35 @@ public:
     }
 
     __device__ const WindowRow& row(int slot) const { return rows_[slot]; }
-    __device__ unsigned char* bytes() const { return reinterpret_cast<unsigned char*>(rows_ + job_.slots); }
+    __device__ unsigned char* bytes() const {
+        auto* shared = gpu::dynamicShared<unsigned char>();
+        const auto used = unsigned(reinterpret_cast<unsigned char*>(rows_ + job_.slots) - shared);
+        return shared + roundUp<unsigned>(used, kRowAlign);
+    }
 
-    /// Only for a job with a shared pitch.
-    __device__ void startLoading(int rowBytes) const {
-        if (gpu::hasBulkCopies()) {
-            startRows(rowBytes);
+    /// The slot with the chroma of a slot of luma.
+    __device__ int chromaSlotOf(int slot) const {
+        return lumaSlots_ +
+               (job_.skipsRows(kTaps) ? slot : job_.chromaRowOf(firstRow_ + slot) - job_.chromaRowOf(firstRow_));
+    }
+
+    /// Only for a job with a shared pitch. `Channels` is 0 where it is not known at compile time.
+    template <class T, int Channels = 0>
+    __device__ void startLoading() const {
+        if constexpr (JobType::kConverts && sizeof(T) == 1 && Channels == 3) {
+            convertRowsInPatches(job_.source, left_, {rows_, 0, slots_}, bytes(), job_.sharedPitch);
+        } else if constexpr (JobType::kConverts) {
+            convertRows<T>(job_.source, left_, {rows_, 0, slots_}, bytes(), job_.sharedPitch);
         } else {
-            startPieces(rowBytes);
+            const int rowBytes = job_.rowBytes(pixelBytes_);
+            const bool meetsEdge = left_ * pixelBytes_ < kPiece || left_ * pixelBytes_ + job_.sharedPitch > rowBytes;
+            if (!gpu::hasBulkCopies()) startPieces(rowBytes);
+            if (gpu::hasBulkCopies() || meetsEdge) startRows(rowBytes);
         }
     }
 
     __device__ void awaitLoads() const {
-        if (gpu::hasBulkCopies()) {
+        if (!JobType::kConverts && gpu::hasBulkCopies()) {
             if (job_.sharedPitch > 0) gpu::awaitBulkCopies(arrivals_);
         } else {
             gpu::endCopyBatch();
@@ -83,33 +203,45 @@ public:
     }
 
 private:
-    /// A warp issues its bulk copies one by one, so neighbouring rows go to different warps.
+    /// A row's way to its slot. The pieces from `begin` to `end` lie within the row.
+    struct RowCopy {
+        __device__ RowCopy(const SourceWindow& window, int slot, int rowBytes)
+            : row(window.rows_[slot]),
+              to(window.bytes() + slot * window.job_.sharedPitch),
+              begin(row.firstPiece < 0 ? kPiece : 0),
+              end(clamped((rowBytes - row.firstPiece) & -kPiece, begin, window.job_.sharedPitch)) {}
+
+        __device__ const unsigned char* from(int at) const { return row.start + (row.firstPiece + at); }
+
+        WindowRow row;
+        unsigned char* to;
+        int begin;
+        int end;
+    };
+
+    /// A thread for each row copies its edges and starts its bulk copy. A warp issues those one by one, so neighbouring
+    /// rows go to different warps.
     __device__ void startRows(int rowBytes) const {
         for (int slot = threadIdx.x % gpu::kWarp * kWarps + threadIdx.x / gpu::kWarp; slot < slots_; slot += kThreads) {
-            const WindowRow from = rows_[slot];
-            unsigned char* to = bytes() + slot * job_.sharedPitch;
-            const int begin = from.firstPiece < 0 ? kPiece : 0;
-            const int end = clamped((rowBytes - from.firstPiece) & -kPiece, begin, job_.sharedPitch);
-            gpu::startBulkCopy(to + begin, from.start + (from.firstPiece + begin), end - begin, arrivals_);
-            if (begin > 0) copyEdge(to, from.start, from.firstPiece, rowBytes);
-            if (end < job_.sharedPitch && from.firstPiece + end < rowBytes)
-                copyEdge(to + end, from.start, from.firstPiece + end, rowBytes);
+            const RowCopy copy(*this, slot, rowBytes);
+            if (gpu::hasBulkCopies()) {
+                gpu::startBulkCopy(copy.to + copy.begin, copy.from(copy.begin), copy.end - copy.begin, arrivals_);
+            }
+            if (copy.begin > 0) copyEdge(copy.to, copy.row.start, copy.row.firstPiece, rowBytes);
+            if (copy.end < job_.sharedPitch && copy.row.firstPiece + copy.end < rowBytes)
+                copyEdge(copy.to + copy.end, copy.row.start, copy.row.firstPiece + copy.end, rowBytes);
         }
     }
 
+    /// Without the copy engine, half a warp brings each row's whole pieces.
     __device__ void startPieces(int rowBytes) const {
-        const unsigned pieces = job_.sharedPitch / kPiece;
-        const unsigned inverse = ~0U / pieces + 1;
-        for (unsigned index = threadIdx.x; index < slots_ * pieces; index += kThreads) {
-            const unsigned slot = pieces == 1 ? index : __umulhi(index, inverse);
-            const WindowRow from = rows_[slot];
-            const int at = from.firstPiece + int(index - slot * pieces) * kPiece;
-            unsigned char* to = bytes() + index * kPiece;
-            if (at >= 0 && at <= rowBytes - kPiece) {
-                gpu::startCopy(*reinterpret_cast<const uint4*>(from.start + unsigned(at)),
-                               *reinterpret_cast<uint4*>(to));
-            } else if (at < rowBytes) {
-                copyEdge(to, from.start, at, rowBytes);
+        constexpr int kTeam = gpu::kWarp / 2;
+#pragma unroll 1
+        for (int slot = threadIdx.x / kTeam; slot < slots_; slot += kThreads / kTeam) {
+            const RowCopy copy(*this, slot, rowBytes);
+#pragma unroll 1
+            for (int at = copy.begin + threadIdx.x % kTeam * kPiece; at < copy.end; at += kTeam * kPiece) {
+                gpu::startCopy(*reinterpret_cast<const uint4*>(copy.from(at)), *reinterpret_cast<uint4*>(copy.to + at));
             }
         }
     }
@@ -126,10 +258,13 @@ private:
         *reinterpret_cast<Pack<unsigned char, kPiece>*>(shared) = piece;
     }
 
-    const TiledJob& job_;
+    const JobType& job_;
     uint64_t* arrivals_;
     WindowRow* rows_;
+    int left_;
+    int pixelBytes_;
     int firstRow_;
+    int lumaSlots_;  // those of chroma follow
     int slots_;
 };
 

@@ -26,6 +26,18 @@ def test_resize_and_filters():
         gp.bandStop(IMAGE, 0.2, 0.1)
 
 
+def test_filter_options_have_alpha():
+    for options in (gp.FilterOptions(), gp.BandOptions()):
+        assert options.alpha == gp.FilterAlpha_Fourth
+    options.alpha = gp.FilterAlpha_Last
+    pair = np.dstack([IMAGE, IMAGE])
+    assert_array_equal(gp.bandStop(pair, 0.1, 0.2, options=options)[..., 1], IMAGE)
+
+
+def test_pillows_filters():
+    assert gp.resize(np.uint8([[0, 0, 0, 255]]), (1, 1), interpolation=gp.INTER_PILLOW_BOX).item() == 64
+
+
 def test_walsh_and_circulant():
     options = gp.WalshOptions()
     options.order = gp.WalshOrder_Natural

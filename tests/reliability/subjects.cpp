@@ -102,6 +102,23 @@ Call blob(int depth, gp::BlobLayout layout, gp::BlobFit fit) {
     };
 }
 
+void convertBgra(In src, Out dst, On on) { gp::convertFrame({gp::PixelFormat::BGRA, src}, dst, on); }
+
+void convertNv12(In src, Out dst, On on) { gp::convertFrame({gp::PixelFormat::NV12, src}, dst, on); }
+
+/// So many regions, which leave the frame unless they are given.
+Call regions(gp::PixelFormat format, int interpolation, size_t count, cv::Rect given = {}) {
+    return [=](In src, Out dst, On on) {
+        gp::BlobOptions options;
+        options.interpolation = interpolation;
+        const std::vector<gp::BlobRegion> all(count, {0, given.empty() ? cv::Rect({-3, 2}, operandSize(src)) : given});
+        const cv::Size size(13, 11);
+        cv::Mat tensor;
+        gp::blobFromRegions({{format, src}}, all, tensor, size, options, on);
+        gp::copy(tensor.reshape(1, {int(tensor.total()) / size.width, size.width}), dst, on);
+    };
+}
+
 Call bandStop() { return callOf(gp::bandStop, 0.1, 0.2, gp::BandOptions()); }
 
 void filterWithHoles(In src, Out dst, On on) {
@@ -198,6 +215,34 @@ void addResizeTrials(std::vector<Trial>& trials) {
                 {{"packed blob", type, kExact, blob(depth, gp::BlobLayout::NHWC, gp::BlobFit::CenterCrop)}, {61, 23}});
         }
     }
+}
+
+void addFrameTrials(std::vector<Trial>& trials) {
+    const auto add = [&](gp::PixelFormat format, int type, int interpolation, size_t count) {
+        const std::string name = cv::format("%zu regions of format %d by %d", count, int(format), interpolation);
+        trials.push_back({{name, type, kExact, regions(format, interpolation, count)}, {38, 30}});
+    };
+    for (const int type : {CV_8UC1, CV_16UC1, CV_32FC1}) {
+        for (const int interpolation : {cv::INTER_NEAREST, cv::INTER_AREA, cv::INTER_CUBIC, cv::INTER_LANCZOS4}) {
+            add(gp::PixelFormat::Gray, type, interpolation, 2);
+        }
+    }
+    trials.push_back({{"convertFrame of NV12", CV_8UC1, kExact, convertNv12}, {38, 30}});
+    for (const size_t count : {1, 9}) {
+        const Call within = regions(gp::PixelFormat::NV12, cv::INTER_LINEAR, count, {1, 1, 37, 19});
+        trials.push_back({{"regions within NV12", CV_8UC1, kExact, within}, {38, 30}});
+        add(gp::PixelFormat::NV12, CV_8UC1, cv::INTER_LINEAR, count);
+        add(gp::PixelFormat::BayerGRBG, CV_8UC1, cv::INTER_LINEAR, count);
+        add(gp::PixelFormat::YUYV, CV_8UC2, cv::INTER_LINEAR, count);
+        for (int channels = 1; channels <= 4; ++channels) {
+            add(gp::PixelFormat::Plain, CV_8UC(channels), gp::INTER_PILLOW_BICUBIC, count);
+        }
+    }
+    for (const int type : {CV_16UC1, CV_16SC2, CV_32FC3, CV_64FC1}) {
+        trials.push_back({{"Pillow's passes", type, kExact, resizeBy(0.7, gp::INTER_PILLOW_BILINEAR)}, {38, 30}});
+    }
+    const Call toOneRow = callOf(gp::resize, cv::Size(2, 1), 0, 0, gp::INTER_PILLOW_BOX);
+    trials.push_back({{"Pillow's passes", CV_8UC4, kExact, toOneRow}, {9000, 2}});
 }
 
 void addSpectralTrials(std::vector<Trial>& trials) {
@@ -302,6 +347,10 @@ const std::vector<Subject>& everyFunction() {
         {"resizeBatch", CV_16UC1, kExact, resizeBatchBy(1.2, cv::INTER_CUBIC), kLinear | kWrapped, "images[0]"},
         {"blobFromImages", CV_8UC3, kExact, blob(CV_32F, gp::BlobLayout::NCHW, gp::BlobFit::Letterbox), kWrapped,
          "images[0]"},
+        {"resize as Pillow", CV_8UC3, kExact, resizeBy(0.7, gp::INTER_PILLOW_BICUBIC), kLinear | kMayOverlap},
+        {"convertFrame", CV_8UC4, kExact, convertBgra, kMayOverlap, "frame"},
+        {"blobFromRegions", CV_16UC1, kExact, regions(gp::PixelFormat::Gray, gp::INTER_PILLOW_BOX, 2), kWrapped,
+         "frames[0]"},
         {"dft", CV_32FC1, kRounding, callOf(gp::dft, gp::DftOptions()), kLinear},
         {"idft", CV_64FC2, kRounding, callOf(gp::idft, gp::DftOptions()), kLinear},
         {"fftShift", CV_8UC3, kExact, callOf(gp::fftShift, gp::FftShiftOptions()), kLinear},
@@ -363,6 +412,7 @@ std::vector<Trial> kernelTrials() {
     }
     trials.push_back({{"setTo and convertTo", CV_8UC3, kExact, fillAndConvert}, {37, 29}});
     addResizeTrials(trials);
+    addFrameTrials(trials);
     addSpectralTrials(trials);
     addSumTrials(trials);
     return trials;

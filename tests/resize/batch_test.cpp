@@ -1,24 +1,13 @@
 #include <opencv2/gpuproc/resize.hpp>
 
 #include "resize/platform.hpp"
+#include "resize/reference.hpp"
 #include "support/checks.hpp"
 #include "support/graph.hpp"
 #include "support/routes.hpp"
 
 namespace gpuproc_test {
 namespace {
-
-cv::Mat resized(const cv::Mat& image, cv::Size size, int mode) {
-    cv::Mat result;
-    cv::resize(image, result, size, 0, 0, mode);
-    return result;
-}
-
-cv::Mat onHost(cv::InputArray array) {
-    cv::Mat host;
-    gp::copy(array, host);
-    return host;
-}
 
 std::vector<cv::Rect> randomCrops(cv::Size image, int count) {
     cv::RNG random(count);
@@ -28,40 +17,6 @@ std::vector<cv::Rect> randomCrops(cv::Size image, int count) {
         crop += cv::Size(random.uniform(1, image.width - crop.x + 1), random.uniform(1, image.height - crop.y + 1));
     }
     return crops;
-}
-
-/// The steps of blobFromImages one by one in OpenCV, for one image, as a 2-D array.
-cv::Mat expectedBlob(const cv::Mat& image, cv::Size size, const gp::BlobOptions& options) {
-    const double across = double(size.width) / image.cols;
-    const double down = double(size.height) / image.rows;
-    const double scale = options.fit == gp::BlobFit::Letterbox ? std::min(across, down) : std::max(across, down);
-    const cv::Size fitted(std::max(1, cvRound(image.cols * scale)), std::max(1, cvRound(image.rows * scale)));
-    cv::Mat pixels = resized(image, options.fit == gp::BlobFit::Stretch ? size : fitted, options.interpolation);
-    pixels.convertTo(pixels, CV_32F);
-    std::vector<cv::Mat> planes;
-    cv::split(pixels, planes);
-    if (options.swapRB && planes.size() >= 3) std::swap(planes[0], planes[2]);
-    for (int channel = 0; channel < image.channels(); ++channel) {
-        cv::Mat& plane = planes[channel];
-        const cv::Size spare = size - plane.size();
-        if (options.fit == gp::BlobFit::CenterCrop) {
-            plane = plane({cv::Point(-spare.width / 2, -spare.height / 2), size}).clone();
-        } else {
-            cv::copyMakeBorder(plane, plane, spare.height / 2, (spare.height + 1) / 2, spare.width / 2,
-                               (spare.width + 1) / 2, cv::BORDER_CONSTANT, options.padValue[channel]);
-        }
-        for (float& value : cv::Mat_<float>(plane)) {
-            value = (value - float(options.mean[channel])) * float(options.scale[channel]);
-        }
-    }
-    cv::Mat blob;
-    if (options.layout == gp::BlobLayout::NCHW) {
-        cv::vconcat(planes, blob);
-    } else {
-        cv::merge(planes, blob);
-    }
-    blob.reshape(1).convertTo(blob, options.depth);
-    return blob;
 }
 
 class Batches : public JudgedByOpenCv<RouteTest> {
@@ -147,7 +102,7 @@ TEST_P(Batches, HundredsOfCropsWithTheirOwnSizes) {
 
 TEST_P(Batches, BlobEqualsResizeAndTheStepsAfterIt) {
     cv::RNG random(3);
-    for (int round = 0; round < 60; ++round) {
+    for (int round = 0; round < 84; ++round) {
         gp::BlobOptions options;
         options.fit = gp::BlobFit(round % 3);
         options.layout = gp::BlobLayout(random(2));
@@ -157,6 +112,12 @@ TEST_P(Batches, BlobEqualsResizeAndTheStepsAfterIt) {
         options.scale = options.depth == CV_8U ? cv::Scalar(1.5, 1, 2, 0.5) : cv::Scalar(0.017, 0.02, 1 / 255., -1);
         options.padValue = {114, 0, 255, 9};
         options.interpolation = round % 4 == 3 ? int(random(6)) : cv::INTER_LINEAR;
+        if (round >= 60) {
+            options.interpolation = round % 2 == 0 ? cv::INTER_LINEAR : gp::INTER_PILLOW_NEAREST + int(random(6));
+            options.anchor = gp::BlobAnchor(random(2));
+            options.truncate = options.fit != gp::BlobFit::Stretch && random(2) == 1;
+            options.enlarge = random(2) == 1 && options.fit != gp::BlobFit::CenterCrop;
+        }
         const int depth = round % 5 == 4 ? (random(2) ? CV_16U : CV_32F) : CV_8U;
         std::vector<cv::Mat> images = mixedImages(CV_MAKETYPE(depth, random.uniform(1, 5)));
         const cv::Size size =
@@ -171,6 +132,27 @@ TEST_P(Batches, BlobEqualsResizeAndTheStepsAfterIt) {
         }
         ASSERT_TRUE(identical(blobOf(images, size, options, expected.size()), expected)) << "round " << round;
     }
+}
+
+TEST_P(Batches, WrappedMemoryOfAnotherShapeIsRefused) {
+    const cv::Mat before = randomImage({120, 1}, CV_32F);
+    cv::Mat hostMemory = before.clone();
+    const gp::DeviceMat deviceMemory = GetParam().needsGpu() ? gp::DeviceMat(before) : gp::DeviceMat();
+    cv::Mat onTheHost(1, 120, CV_32F, hostMemory.data);
+    cv::cuda::GpuMat onTheDevice(deviceMemory.size(), CV_32F, deviceMemory.data);
+    const cv::_OutputArray blob = GetParam().needsGpu() ? cv::_OutputArray(onTheDevice) : cv::_OutputArray(onTheHost);
+    const auto with = [&](size_t count, int type, int depth) {
+        return [=] {
+            gp::BlobOptions options;
+            options.depth = depth;
+            gp::blobFromImages(std::vector(count, randomImage({9, 7}, type)), blob, {4, 5}, options, executor());
+        };
+    };
+    EXPECT_TRUE(refused(with(1, CV_8UC3, CV_32F), {"blob", "120 values", "1x3x5x4"}));
+    EXPECT_TRUE(refused(with(2, CV_8UC4, CV_32F), {"blob", "120 values", "2x4x5x4"}));
+    EXPECT_TRUE(refused(with(2, CV_8UC3, CV_16F), {"blob", "32F", "16F"}));
+    EXPECT_TRUE(gp::blobFromRegions({}, {}, blob, {4, 5}).empty());
+    EXPECT_TRUE(identical(onHost(blob), before));
 }
 
 GPUPROC_ON_ROUTES(Batches, allRoutes());
@@ -210,6 +192,50 @@ TEST(Blob, RefusesByName) {
     EXPECT_TRUE(refused([&] { gp::blobFromImages({image, image.reshape(1)}, blob, {4, 4}); }, {"images[1]", "8UC1"}));
     EXPECT_TRUE(refused([&] { gp::blobFromImages(std::vector<cv::Mat>(), blob, {4, 4}); }, {"images", "empty"}));
     EXPECT_TRUE(blob.empty());
+}
+
+TEST(Blob, RefusesOptionsThatItsFitWouldIgnore) {
+    const cv::Mat image = randomImage({8, 8}, CV_8UC3);
+    cv::Mat blob;
+    gp::BlobOptions options;
+    const auto call = [&] { gp::blobFromImage(image, blob, {4, 4}, options); };
+    options.truncate = true;
+    EXPECT_TRUE(refused(call, {"truncate", "Letterbox"}));
+    options.shortSide = 6;
+    EXPECT_TRUE(refused(call, {"shortSide", "ShortSide"}));
+}
+
+TEST(Blob, FitsRoundAsTheirRecipesDo) {
+    const auto mappingOf = [](cv::Size from, gp::BlobFit fit, int shortSide = 0) {
+        gp::BlobOptions options;
+        options.fit = fit;
+        options.shortSide = shortSide;
+        cv::Mat blob;
+        return gp::blobFromImage(cv::Mat(from, CV_8U, 1), blob, {224, 224}, options);
+    };
+    // 500x375 becomes 341x256, and half of the 117 spare columns is rounded to even; so is half of 119.
+    EXPECT_EQ(mappingOf({500, 375}, gp::BlobFit::ShortSide, 256).offset, cv::Point2d(-58, -16));
+    EXPECT_EQ(mappingOf({343, 256}, gp::BlobFit::ShortSide, 256).offset, cv::Point2d(-60, -16));
+    EXPECT_EQ(mappingOf({500, 375}, gp::BlobFit::DnnCrop).scale.x, double(224 / 375.F));
+    EXPECT_EQ(mappingOf({500, 333}, gp::BlobFit::DnnLetterbox).offset, cv::Point2d(0, 37));
+}
+
+TEST(Blob, FillsVectorsAndWrappedMemory) {
+    const cv::Mat image = randomImage({9, 7}, CV_8UC3);
+    const cv::Mat expected = expectedBlob(image, {4, 5}, {}).reshape(1, 1);
+    for (const size_t length : {0, 60, 7}) {
+        std::vector<float> values(length);
+        const float* before = values.data();
+        gp::blobFromImage(image, values, {4, 5});
+        EXPECT_TRUE(identical(cv::Mat(values).reshape(1, 1), expected));
+        EXPECT_EQ(values.data() == before, length == 60);
+    }
+    std::vector<float> memory(60);
+    cv::Mat wrapper(1, 60, CV_32F, memory.data());
+    gp::blobFromImage(image, wrapper, {4, 5});
+    EXPECT_TRUE(identical(cv::Mat(memory).reshape(1, 1), expected));
+    std::vector<double> doubles(60);
+    EXPECT_TRUE(refused([&] { gp::blobFromImage(image, doubles, {4, 5}); }, {"blob", "64F", "32F"}));
 }
 
 TEST(Batch, RefusalLeavesTheListAsItWas) {

@@ -52,6 +52,16 @@ TEST_P(Resize, CasesThatOtherLibrariesGotWrong) {
     EXPECT_TRUE(equalsOpenCv(randomImage({55, 55}, CV_8UC3), {}, cv::INTER_LINEAR, {0.5, 0.5}));
 }
 
+TEST_P(Resize, TakesWhatOpenCvTakes) {
+    EXPECT_TRUE(equalsOpenCv(randomImage({9, 7}, CV_8UC3), {-1, -1}, cv::INTER_LINEAR, {1.5, 2}));
+    for (const int type : {CV_8SC3, CV_32SC1, CV_32SC3, CV_16FC2}) {
+        cv::Mat image;
+        randomImage({19, 7}, CV_32SC(CV_MAT_CN(type))).convertTo(image, type, 0.1);
+        EXPECT_TRUE(equalsOpenCv(image, {11, 12}, cv::INTER_NEAREST));
+        EXPECT_TRUE(refused([&] { gp::resize(image, image, {11, 12}); }, {"src", "depth"}));
+    }
+}
+
 TEST_P(Resize, InPlace) {
     const cv::Mat image = randomImage({40, 30}, CV_8UC3);
     const bool canGrow = GetParam().source == Kind::DeviceMat || GetParam().source == Kind::Mat;
@@ -103,7 +113,7 @@ TEST_P(Resize, RefusesByName) {
         return [=, &src, &dst] { gp::resize(src.array(), dst.array(), size, fx, fy, mode, executor()); };
     };
     EXPECT_TRUE(refused(with({}, 0, 0, cv::INTER_LINEAR), {"dsize", "0x0"}));
-    EXPECT_TRUE(refused(with({-4, 4}, 1, 1, cv::INTER_LINEAR), {"dsize", "-4x4"}));
+    EXPECT_TRUE(refused(with({-4, 4}, 0, 0, cv::INTER_LINEAR), {"dsize", "-4x4"}));
     EXPECT_TRUE(refused(with({2'000'000, 4}, 0, 0, cv::INTER_LINEAR), {"dsize", "1048576"}));
     EXPECT_TRUE(refused(with({}, NAN, 1, cv::INTER_LINEAR), {"fx", "nan"}));
     EXPECT_TRUE(refused(with({}, 1, -2, cv::INTER_LINEAR), {"fy", "-2"}));
@@ -230,6 +240,16 @@ TEST_F(ResizeOnGpu, FiveThreadsShareTheDefaultStream) {
         });
     }
     for (std::thread& thread : threads) thread.join();
+}
+
+TEST_F(ResizeOnGpu, AutoTakesHostArraysThereOnlyForCostlyFilters) {
+    const cv::Mat image = randomImage({400, 300}, CV_8UC3);
+    cv::Mat result;
+    gp::resize(image, result, {8, 8}, 0, 0, cv::INTER_LINEAR, gp::Backend::Cuda);  // so that CUDA has started
+    gp::resize(image, result, {100, 100});
+    EXPECT_EQ(gp::lastBackend(), gp::Backend::Cpu);
+    gp::resize(image, result, {250, 250}, 0, 0, cv::INTER_LANCZOS4);
+    EXPECT_EQ(gp::lastBackend(), gp::Backend::Cuda);
 }
 
 TEST_F(ResizeOnGpu, ArraysOfTheRightSizeAreStillChecked) {

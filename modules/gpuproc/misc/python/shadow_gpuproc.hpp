@@ -15,6 +15,16 @@ public:
 
 CV_EXPORTS_W Backend lastBackend();
 
+enum PillowInterpolation {
+    INTER_PILLOW_NEAREST,
+    INTER_PILLOW_BOX,
+    INTER_PILLOW_BILINEAR,
+    INTER_PILLOW_HAMMING,
+    INTER_PILLOW_BICUBIC,
+    INTER_PILLOW_LANCZOS,
+    INTER_PILLOW_ACROSS_FIRST,
+};
+
 CV_EXPORTS_W void resize(InputArray src, OutputArray dst, Size dsize, double fx = 0, double fy = 0,
                          int interpolation = INTER_LINEAR, const Executor& executor = Executor());
 CV_EXPORTS_W void resize(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, Size dsize, double fx = 0, double fy = 0,
@@ -22,6 +32,7 @@ CV_EXPORTS_W void resize(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, Size
 
 enum class FilterShape { Ideal, Butterworth, Gaussian };
 enum class FilterBorder { Wrap, Reflect };
+enum class FilterAlpha { Fourth, Last, None };
 
 class CV_EXPORTS_W_SIMPLE Response {
 public:
@@ -43,6 +54,7 @@ public:
 struct CV_EXPORTS_W_SIMPLE FilterOptions {
     CV_WRAP FilterOptions();
     CV_PROP_RW FilterBorder border;
+    CV_PROP_RW FilterAlpha alpha;
     CV_PROP_RW double maximum;
     CV_PROP_RW int depth;
 };
@@ -57,6 +69,7 @@ struct CV_EXPORTS_W_SIMPLE BandOptions {
     CV_PROP_RW FilterShape shape;
     CV_PROP_RW int order;
     CV_PROP_RW FilterBorder border;
+    CV_PROP_RW FilterAlpha alpha;
     CV_PROP_RW double maximum;
     CV_PROP_RW int depth;
 };
