@@ -40,6 +40,7 @@ Outcome applyToBands(const Operation& operation, const Image& input, const Reque
             continue;
         }
         task.image = withHolesFilled(task.image, task.holes);
+        task.endsInAlpha = bands.end - 1 == input.samples.alpha;
         task.wantsDetail = request.wantsDetail && !all;
         if (request.progress && namesBands) {
             task.progress = [&](double share) {

@@ -26,6 +26,7 @@ struct Task : Request {
     cv::Mat image;
     cv::Mat holes;  ///< Where they were, as in holes.hpp.
     const SampleType* type = nullptr;
+    bool endsInAlpha = false;
 
     /// Returns the image as it is if the frequency operations take its depth, and else as floats.
     cv::Mat filterable() const;

@@ -38,16 +38,44 @@ void resizeAroundHoles(const Task& task, const Resize& resize, Outcome& outcome)
     outcome.holes = holes.reshape(task.holes.channels());
 }
 
+/// Pillow's filters take the last channel of 8UC4, and no other, for alpha. A file's bands may be otherwise.
+cv::Mat resizeByRealAlpha(const cv::Mat& image, bool endsInAlpha, const Resize& resize) {
+    if (image.type() != (endsInAlpha ? CV_8UC2 : CV_8UC4)) return resize(image);
+    std::vector<cv::Mat> bands;
+    cv::split(image, bands);
+    cv::Mat result;
+    if (endsInAlpha) {
+        cv::merge(std::vector{bands[0], bands[0], bands[0], bands[1]}, result);
+        cv::split(resize(result), bands);
+        bands.erase(bands.begin(), bands.begin() + 2);
+    } else {
+        for (cv::Mat& band : bands) band = resize(band);
+    }
+    cv::merge(bands, result);
+    return result;
+}
+
 Operation prepare(const Arguments& arguments) {
     arguments.requireAnyOf({"--size", "--scale"});
     arguments.allowOneOf({"--size", "--scale"});
     const auto size = arguments.get("--size", parseOpenSize);
     const double scale = arguments.get("--scale", parseFactor).value_or(0);
-    const Choices<int> modes = {{"linear", cv::INTER_LINEAR},     {"nearest", cv::INTER_NEAREST},
-                                {"area", cv::INTER_AREA},         {"cubic", cv::INTER_CUBIC},
-                                {"lanczos4", cv::INTER_LANCZOS4}, {"linear-exact", cv::INTER_LINEAR_EXACT},
-                                {"bilinear", cv::INTER_LINEAR},   {"bicubic", cv::INTER_CUBIC}};
+    const Choices<int> modes = {{"linear", cv::INTER_LINEAR},
+                                {"nearest", cv::INTER_NEAREST},
+                                {"area", cv::INTER_AREA},
+                                {"cubic", cv::INTER_CUBIC},
+                                {"lanczos4", cv::INTER_LANCZOS4},
+                                {"linear-exact", cv::INTER_LINEAR_EXACT},
+                                {"bilinear", cv::INTER_LINEAR},
+                                {"bicubic", cv::INTER_CUBIC},
+                                {"pillow-nearest", gp::INTER_PILLOW_NEAREST},
+                                {"pillow-box", gp::INTER_PILLOW_BOX},
+                                {"pillow-bilinear", gp::INTER_PILLOW_BILINEAR},
+                                {"pillow-hamming", gp::INTER_PILLOW_HAMMING},
+                                {"pillow-bicubic", gp::INTER_PILLOW_BICUBIC},
+                                {"pillow-lanczos", gp::INTER_PILLOW_LANCZOS}};
     const int mode = arguments.choice("--interpolation", modes).value_or(cv::INTER_LINEAR);
+    const bool asPillow = mode >= gp::INTER_PILLOW_NEAREST;
     Operation operation{[=](const Task& task) {
         const cv::Mat image = task.image.depth() == CV_32S ? converted(task.image, CV_64F) : task.image;
         const cv::Size target = size ? withAspectOf(image.size(), *size) : cv::Size();
@@ -56,11 +84,12 @@ Operation prepare(const Arguments& arguments) {
             gp::resize(source, result, target, scale, scale, mode, task.backend);
             return result;
         };
-        Outcome outcome(resize(image));
+        Outcome outcome(asPillow ? resizeByRealAlpha(image, task.endsInAlpha, resize) : resize(image));
         if (size) outcome.zoom = {1.0 * target.width / image.cols, 1.0 * target.height / image.rows};
         // The samples lie exactly a factor apart, even where the size had to be rounded.
         if (!size && outcome.image.size() != image.size()) outcome.zoom = {scale, scale};
-        if (task.wantsDetail) {
+        if (asPillow) outcome.zoom = {1.0 * outcome.image.cols / image.cols, 1.0 * outcome.image.rows / image.rows};
+        if (task.wantsDetail && !asPillow) {
             cv::ipp::setUseIPP(false);
             cv::Mat reference;
             cv::resize(image, reference, target, scale, scale, mode);
@@ -70,7 +99,7 @@ Operation prepare(const Arguments& arguments) {
         return outcome;
     }};
     operation.takesAlpha = true;
-    operation.picksValues = mode == cv::INTER_NEAREST;
+    operation.picksValues = mode == cv::INTER_NEAREST || mode == gp::INTER_PILLOW_NEAREST;
     return operation;
 }
 
@@ -78,12 +107,14 @@ Operation prepare(const Arguments& arguments) {
 
 ImageCommand resizeCommand() {
     return {"resize",
-            "Resize images, with exactly the pixels of cv::resize",
+            "Resize images, with exactly the pixels of cv::resize or of Pillow",
             {"gpuproc resize photo.png -o small.png --size 640x",
              "gpuproc resize photos -o thumbnails --scale 0.25 --interpolation area --format jpg"},
             {{"--size", "WxH", "The new size; 640x or x480 keeps the aspect ratio"},
              {"--scale", "F", "Or a factor for both sides"},
-             {"--interpolation", "MODE", "linear, nearest, area, cubic, lanczos4 or linear-exact [linear]"}},
+             {"--interpolation", "MODE",
+              "linear, nearest, area, cubic, lanczos4, linear-exact, or pillow- with nearest, box, bilinear, hamming, "
+              "bicubic or lanczos [linear]"}},
             prepare};
 }
 

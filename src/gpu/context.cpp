@@ -28,12 +28,16 @@ uint64_t allocationId(const void* pointer) {
     return id;
 }
 
-/// Null if the thread has no context, or one that has been destroyed.
-ContextHandle livingCurrent() {
+/// Null if the thread has no context, or one that has been destroyed. Otherwise it sets `id`.
+ContextHandle livingCurrent(unsigned long long& id) {
     ContextHandle handle = nullptr;
+    driver().currentContext(&handle);  // first, since compute-sanitizer reports a question about no context
+    return handle && driver().contextId(nullptr, &id) == CUDA_SUCCESS ? handle : nullptr;
+}
+
+ContextHandle livingCurrent() {
     unsigned long long id = 0;
-    if (driver().contextId(nullptr, &id) == CUDA_SUCCESS) driver().currentContext(&handle);
-    return handle;
+    return livingCurrent(id);
 }
 
 bool hasPrimary(int device) {
@@ -80,8 +84,7 @@ const Context& Context::of(ContextHandle handle) {
 
 const Context& Context::current() {
     unsigned long long id = 0;
-    if (latest && driver().contextId(nullptr, &id) == CUDA_SUCCESS && id == latest->id_) return *latest;
-    if (ContextHandle handle = livingCurrent()) return of(handle);
+    if (ContextHandle handle = livingCurrent(id)) return latest && id == latest->id_ ? *latest : of(handle);
     setDevice(currentDevice());
     return of(livingCurrent());
 }
@@ -100,8 +103,7 @@ const Context& Context::forWork(StreamHandle stream, int device, ContextHandle o
 bool Context::isAlive() const {
     if (exiting) return false;
     unsigned long long current = 0;  // the cheaper question first
-    return (driver().contextId(nullptr, &current) == CUDA_SUCCESS && current == id_) ||
-           allocationId(witness_) == witnessId_;
+    return (livingCurrent(current) && current == id_) || allocationId(witness_) == witnessId_;
 }
 
 void Context::ifAlive(const std::function<void()>& release) const noexcept {

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from program import BACKEND, load, noise, psnr, records, refusal, run, save, scene
 
 
@@ -33,6 +34,15 @@ def test_resize_has_the_pixels_of_opencv_and_keeps_the_aspect_ratio():
     save("in/wide.png", noise(30, 40))
     save("in/tall.png", noise(90, 20))
     assert [(r["width"], r["height"]) for r in records("resize in -o out --size 10x")] == [(10, 45), (10, 8)]
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "LA", "CMYK"])
+def test_resize_has_the_pixels_of_pillow(mode):
+    image = Image.frombytes(mode, (40, 30), noise(30, 40, len(mode)).tobytes())
+    image.save("in.tif")
+    for name in ("nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"):
+        run(f"resize in.tif -o {name}.tif --size 17x21 --interpolation pillow-{name}")
+        assert_array_equal(load(f"{name}.tif"), image.resize((17, 21), Image.Resampling[name.upper()]))
 
 
 @pytest.mark.parametrize(
