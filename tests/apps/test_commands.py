@@ -36,7 +36,7 @@ def test_resize_has_the_pixels_of_opencv_and_keeps_the_aspect_ratio():
     assert [(r["width"], r["height"]) for r in records("resize in -o out --size 10x")] == [(10, 45), (10, 8)]
 
 
-@pytest.mark.parametrize("mode", ["RGB", "RGBA", "LA", "CMYK"])
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "LA", "RGBX"])
 def test_resize_has_the_pixels_of_pillow(mode):
     image = Image.frombytes(mode, (40, 30), noise(30, 40, len(mode)).tobytes())
     image.save("in.tif")
