@@ -177,8 +177,7 @@ void defineBlobs(nb::module_& module) {
         .def(
             "__init__",
             [](Planes* self, PixelFormat format, const nb::args& planes, YuvEncoding encoding) {
-                if (planes.size() < 1 || planes.size() > 3)
-                    throw nb::type_error("a frame has one, two or three planes");
+                if (planes.empty() || planes.size() > 3) throw nb::type_error("a frame has one, two or three planes");
                 new (self) Planes{format, nb::cast<std::vector<nb::object>>(planes), encoding};
             },
             "format"_a, "planes"_a, "encoding"_a = YuvEncoding::BT601);

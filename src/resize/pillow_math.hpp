@@ -75,8 +75,10 @@ public:
     GPUPROC_HD PillowTaps(const Axis& axis, int index, Method method)
         : method_(method), center_(times(index + 0.5, axis.step)), narrowing_(1 / greater(axis.step, 1.0)) {
         const double reach = axis.source == axis.full ? 0.5 : pillowReach(axis, method);
+        // NOLINTBEGIN(bugprone-incorrect-roundings): Pillow rounds so
         first = greater(int(center_ - reach + 0.5), 0);
         count = lesser(int(center_ + reach + 0.5), axis.source) - first;
+        // NOLINTEND(bugprone-incorrect-roundings)
     }
 
     /// Before the weights are scaled to sum to 1.

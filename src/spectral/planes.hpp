@@ -61,10 +61,10 @@ struct Planes {
 template <class Visit>
 GPUPROC_HD void visitImageDepth(int depth, const Visit& visit) {
     switch (depth) {
-    case k8U: return visit(uint8_t());
-    case k16U: return visit(uint16_t());
-    case k16S: return visit(int16_t());
-    default: return visit(float());
+    case k8U: return visit(uint8_t{0});
+    case k16U: return visit(uint16_t{0});
+    case k16S: return visit(int16_t{0});
+    default: return visit(0.F);
     }
 }
 

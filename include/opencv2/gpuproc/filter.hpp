@@ -92,7 +92,7 @@ private:
 
 enum class FilterBorder {
     Wrap,     //!< The plain DFT of the image: opposite edges are neighbours.
-    Reflect,  //!< As cv::BORDER_REFLECT, without end. It transforms four times as many pixels.
+    Reflect,  //!< As cv::BORDER_REFLECT, without end. It takes a third longer, or more if the gain is oblique.
 };
 
 /** Which channel is alpha, and so is copied rather than filtered. */
