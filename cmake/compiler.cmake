@@ -30,6 +30,10 @@ if(GPUPROC_SANITIZE)
         list(APPEND cxx_flags -fno-sanitize-recover=all)
         add_link_options(-fsanitize=${GPUPROC_SANITIZE})
     endif()
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        # Checks as calls rather than inline halve the time to compile.
+        list(APPEND cxx_flags --param=asan-instrumentation-with-call-threshold=0)
+    endif()
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 

@@ -1,7 +1,7 @@
 // What GCC and Clang offer beyond standard C++, each with a plain equivalent for other compilers.
 #pragma once
 
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
 #define GPUPROC_RARELY_CALLED [[gnu::cold, gnu::noinline]]
 #define GPUPROC_HOST_UNROLL _Pragma("GCC unroll 32")
 #else
