@@ -22,13 +22,23 @@ target_include_directories(gpuproc_app PUBLIC .)
 target_include_directories(gpuproc_app SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
 target_link_libraries(gpuproc_app PUBLIC gpuproc::gpuproc Threads::Threads
     PRIVATE opencv_imgcodecs CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml
-            JPEG::JPEG PNG::PNG TIFF::TIFF ${WEBP_MUX_LIBRARY} ${WEBP_LIBRARY})
+            JPEG::JPEG PNG::PNG TIFF::TIFF ${WEBP_MUX_LIBRARY} ${WEBP_LIBRARY} ${CMAKE_DL_LIBS})
 target_precompile_headers(gpuproc_app PRIVATE
     <filesystem> <functional> <optional> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
 
 add_executable(gpuproc_cli gpuproc.cpp)
 set_target_properties(gpuproc_cli PROPERTIES OUTPUT_NAME gpuproc)
 target_link_libraries(gpuproc_cli PRIVATE gpuproc_app)
+
+# A module that the command loads when it meets a video: see video/decoder.hpp.
+if(TARGET opencv_videoio)
+    add_library(gpuproc_video MODULE video/decoder.cpp)
+    target_include_directories(gpuproc_video PRIVATE .)
+    target_link_libraries(gpuproc_video PRIVATE opencv_videoio)
+    add_dependencies(gpuproc_cli gpuproc_video)
+else()
+    message(STATUS "gpuproc: without OpenCV's videoio, running-dft reads no videos")
+endif()
 
 add_executable(gpuproc_demo gpuproc_demo.cpp demo/scene.cpp demo/shows.cpp)
 set_target_properties(gpuproc_demo PROPERTIES OUTPUT_NAME gpuproc-demo)

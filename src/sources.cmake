@@ -50,7 +50,8 @@ list(APPEND GPUPROC_SOURCES walsh/cpu.cpp walsh/keep_largest.cpp walsh/planner.c
 list(APPEND GPUPROC_CUDA_SOURCES walsh/keep_largest.cu walsh/pass.cu)
 
 # Running DFT
-list(APPEND GPUPROC_SOURCES running_dft/accumulator.cpp running_dft/cpu.cpp running_dft/running_dft.cpp)
+list(APPEND GPUPROC_SOURCES running_dft/accumulator.cpp running_dft/cpu.cpp running_dft/running_dft.cpp
+    running_dft/trend.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES running_dft/kernels.cu)
 
 foreach(sources GPUPROC_SOURCES GPUPROC_CUDA_SOURCES GPUPROC_NO_CUDA_SOURCES)

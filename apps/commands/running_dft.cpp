@@ -1,90 +1,15 @@
-#include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
+#include <cmath>
+#include <limits>
 
 #include "batch/batch.hpp"
 #include "batch/file_processor.hpp"
 #include "commands/commands.hpp"
+#include "commands/frame_files.hpp"
 #include "commands/frame_sums.hpp"
-#include "files/pixels.hpp"
-#include "files/reader.hpp"
 #include "program/console.hpp"
 
 namespace app {
 namespace {
-
-/// Takes `count` frames, one below the other.
-using FrameSink = std::function<void(Image frames, int count)>;
-
-/// A file's pages as a record in time.
-struct Record {
-    Series series;
-    size_t time;
-
-    Record(const Layout& layout, bool isOneOfMany, Notes& notes) : series(layout.series[0]) {
-        if (layout.series.size() > 1) {
-            throw std::runtime_error(
-                text("it holds ", layout.series.size(), " separate images, where one record is needed"));
-        }
-        // Files with channels and no time axis are each one time point.
-        const bool isTimePoint = isOneOfMany && series.length(Axis::kChannel) > 1 && series.length(Axis::kTime) == 1;
-        if (isTimePoint && !series.find(Axis::kTime)) series.axes.insert(series.axes.begin(), {Axis::kTime, 1});
-        time = isTimePoint ? *series.find(Axis::kTime) : series.axisFor(Axis::kTime, notes);
-    }
-
-    /// Each channel and slice is a record of its own.
-    std::vector<Run> runs() const { return runsAlong(series, time); }
-};
-
-/// Streams one of a file's `runCount` runs.
-void streamImage(ImageReader& reader, size_t run, size_t runCount, bool isOneOfMany, const FrameSink& sink,
-                 Notes& notes) {
-    const std::vector<Run> runs = Record(reader.layout(), isOneOfMany, notes).runs();
-    if (runs.size() != runCount) throw std::runtime_error("its channels or slices differ from the first file's");
-    for (int frame = 0; frame < runs[run].count; ++frame) sink(reader.read(runs[run].page(frame)), 1);
-}
-
-void streamRaw(const fs::path& path, cv::Size size, const FrameSink& sink) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"),
-                                                       std::fclose);
-    FILE* file = path == "-" ? stdin : opened.get();
-    if (file == nullptr) throw std::system_error(errno, std::generic_category(), "cannot read");
-    // Small frames go several at a time, or the calls would cost more than the sums.
-    constexpr size_t kChunkBytes = size_t{8} << 20;
-    const size_t frameBytes = sizeof(float) * size.width * size.height;
-    const size_t chunkFrames = std::clamp<size_t>(kChunkBytes / frameBytes, 1, kMaxSide / size.height);
-    cv::Mat chunk = allocateImage(size.width, size.height * chunkFrames, CV_32F);
-    while (const size_t bytes = std::fread(chunk.data, 1, chunkFrames * frameBytes, file)) {
-        if (bytes % frameBytes != 0) {
-            throw std::runtime_error(text("it ends mid-frame, ", counted(bytes % frameBytes, "byte"), " into the ",
-                                          frameBytes, " of a ", sizeText(size), " float32 frame"));
-        }
-        const auto count = static_cast<int>(bytes / frameBytes);
-        sink(Image::plain(chunk.rowRange(0, count * size.height)), count);
-    }
-    if (std::ferror(file) != 0) throw std::system_error(errno, std::generic_category(), "cannot read");
-}
-
-std::vector<fs::path> listInputs(const Arguments& arguments) {
-    arguments.required("IN");
-    std::vector<fs::path> files;
-    for (const fs::path input : arguments.all("IN")) {
-        if (input == "-" && !arguments.has("--raw")) throw UsageError("standard input needs --raw WxH");
-        const bool listed = !arguments.has("--raw") && fs::is_directory(input);
-        for (const Job& job : listed ? listImages(input, false) : std::vector{Job{input, {}}})
-            files.push_back(job.input);
-    }
-    return files;
-}
-
-/// Returns the number of frames for the progress bar, or 0 where it is not known.
-size_t countFrames(const std::vector<fs::path>& files, std::optional<cv::Size> raw, const Layout& first) {
-    if (files.size() > 1)
-        return raw || findFormat(files[0]) == nullptr || findFormat(files[0])->isTiff() ? 0 : files.size();
-    if (!raw) return first.pageCount();
-    return fs::is_regular_file(files[0]) ? fs::file_size(files[0]) / (sizeof(float) * raw->width * raw->height) : 0;
-}
 
 gp::RunningDftOptions readOptions(const Arguments& arguments) {
     gp::RunningDftOptions options;
@@ -92,7 +17,23 @@ gp::RunningDftOptions readOptions(const Arguments& arguments) {
     options.damping = arguments.get("--damping", parseNonNegative).value_or(0);
     options.scale = arguments.get("--scale", parseNumber).value_or(1);
     options.t0 = arguments.get("--t0", parseNumber).value_or(0);
+    const Choices<gp::Detrend> trends = {
+        {"none", gp::Detrend::None}, {"mean", gp::Detrend::Mean}, {"linear", gp::Detrend::Linear}};
+    options.detrend = arguments.choice("--detrend", trends).value_or(options.detrend);
+    const Choices<gp::TimeWindow> windows = {{"none", gp::TimeWindow::None}, {"hann", gp::TimeWindow::Hann}};
+    options.window = arguments.choice("--window", windows).value_or(options.window);
+    options.windowLength = arguments.integer("--window-length", 2, std::numeric_limits<int>::max()).value_or(0);
+    if (options.windowLength > 0 && options.window == gp::TimeWindow::None) {
+        throw UsageError("--window-length needs --window hann");
+    }
     return options;
+}
+
+int64_t lengthForWindow(FrameFiles& files) {
+    const std::optional<size_t> count = files.countFrames();
+    if (!count) throw UsageError("--window needs --window-length, since the frames in a pipe cannot be counted first");
+    if (*count < 2) throw std::runtime_error(text("a window needs two frames or more, and the input has ", *count));
+    return static_cast<int64_t>(*count);
 }
 
 void warnOfAliasing(const std::vector<double>& frequencies, double dt, Notes& notes) {
@@ -113,26 +54,26 @@ Json factsOf(const gp::RunningDft& sums, const fs::path& output, const Layout& l
 
 int run(const Arguments& arguments) {
     const auto frequencies = arguments.required("--frequencies", parseFrequencies);
-    const double dt = arguments.required("--dt", parsePositive);
-    const auto raw = arguments.get("--raw", parseSize);
     gp::RunningDftOptions options = readOptions(arguments);
     const fs::path output = arguments.required("-o");
     if (findFormat(output) == nullptr || !formatOf(output).isTiff()) {
         throw UsageError(text("-o ", output.string(), " is not a .tif, which the pages of floats need"));
     }
-    const std::vector<fs::path> files = listInputs(arguments);
+    FrameFiles files(arguments);
+    const bool takesFrameRate = files.hasFrameRate() && !arguments.has("--dt");
+    const double dt = takesFrameRate ? files.secondsPerFrame() : arguments.required("--dt", parsePositive);
     requireUsable(arguments.backend());
     requireWritable(output, arguments.has("--force"));
+    if (options.window != gp::TimeWindow::None && options.windowLength == 0)
+        options.windowLength = lengthForWindow(files);
     Notes warnings;
     warnOfAliasing(frequencies, dt, warnings);
 
     // The output is laid out as the first file is, with the fields in the place of time.
     Notes notes;
-    std::optional<ImageReader> first;
-    if (!raw) first.emplace(namingFile(files[0], [&] { return ImageReader(files[0]); }));
-    Layout layout = raw ? Layout::plain(1) : first->layout();
-    Record fields = namingFile(files[0], [&] { return Record(layout, files.size() > 1, notes); });
-    Progress progress(countFrames(files, raw, layout), "frames");
+    Layout layout = files.layout();
+    Record fields = files.record(notes);
+    Progress progress(files.guessFrames(), "frames");
     fields.series.axes[fields.time].length = 2 * static_cast<int>(frequencies.size());
     layout.series = {fields.series};
     layout.hasSamePages = false;
@@ -150,16 +91,12 @@ int run(const Arguments& arguments) {
             sums.add(std::move(frames), count);
             progress.advance(count);
         };
-        for (const fs::path& file : files) {
-            namingFile(file == "-" ? "standard input" : file, [&] {
-                if (raw) return streamRaw(file, *raw, add);
-                std::optional<ImageReader> later;
-                ImageReader& reader = &file == files.data() ? *first : later.emplace(file);
-                streamImage(reader, run, runs.size(), files.size() > 1, add, notes);
-                notes.add(reader.notes(), file.string() + ": ");
-            });
+        files.stream(run, runs.size(), add, notes);
+        if (run == 0) json = factsOf(sums.first(), output, layout).add("dt", dt);
+        if (const int64_t frames = sums.first().frameCount(); frames < options.windowLength) {
+            notes.add(
+                text("warning: the record ends after ", frames, " of the window's ", options.windowLength, " frames"));
         }
-        if (run == 0) json = factsOf(sums.first(), output, layout);
         for (int index = 0; index < runs[run].count / 2; ++index) {
             const std::array<Image, 2> parts = sums.read(index, arguments.has("--polar"));
             for (const int part : {0, 1}) writer.write(runs[run].page(2 * index + part), parts[part]);
@@ -175,24 +112,30 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command runningDftCommand() {
-    return {"running-dft",
-            "Sum each pixel's spectrum at a few frequencies over a record of any length",
-            {"gpuproc running-dft stack.tif -o fields.tif --frequencies 5,12.5 --dt 0.01",
-             "cat record.f32 | gpuproc running-dft - --raw 64x48 -o lock-in.tif --frequencies 5 --dt 0.01 --polar"},
-            {{"IN", "", "Frames in order: images, multi-page TIFFs, folders, or raw files (- is standard input)", true},
-             {"-o", "OUT.tif", "A float TIFF with a real and an imaginary page for each frequency"},
-             {"--frequencies", "F,F,...", "In cycles per unit of time"},
-             {"--dt", "DT", "The time from frame to frame"},
-             {"--damping", "S", "Weigh each frame by exp(-S t) [0]"},
-             {"--sign", "-1|1", "Of the exponent [-1]"},
-             {"--scale", "X", "A factor on the sums [1]"},
-             {"--t0", "T", "The time of the first frame [0]"},
-             {"--raw", "WxH", "The inputs are bare float32 frames of this size"},
-             {"--polar", nullptr, "Write amplitude and phase instead"},
-             kCompression,
-             kStrip,
-             kForce},
-            run};
+    return {
+        "running-dft",
+        "Sum each pixel's spectrum at a few frequencies over a record of any length",
+        {"gpuproc running-dft stack.tif -o fields.tif --frequencies 5,12.5 --dt 0.01",
+         "gpuproc running-dft stack.tif -o sway.tif --frequencies 5 --dt 0.01 --detrend linear --window hann",
+         "cat record.f32 | gpuproc running-dft - --raw 64x48 -o lock-in.tif --frequencies 5 --dt 0.01 --polar"},
+        {{"IN", "", "Frames in order: images, TIFF stacks, folders, videos, or raw files (- is standard input)", true},
+         {"-o", "OUT.tif", "A float TIFF with a real and an imaginary page for each frequency"},
+         {"--frequencies", "F,F,...", "In cycles per unit of time"},
+         {"--dt", "DT", "The time from frame to frame [a video's, in seconds]"},
+         {"--detrend", "none|mean|linear", "Take off each pixel's mean or line, which would leak into all [none]"},
+         {"--window", "none|hann", "Fade the record in and out; hann halves a tone's amplitude [none]"},
+         {"--window-length", "N", "The frames under the window [all; needed for a pipe]"},
+         {"--damping", "S", "Weigh each frame by exp(-S t) [0]"},
+         {"--sign", "-1|1", "Of the exponent [-1]"},
+         {"--scale", "X", "A factor on the sums [1]"},
+         {"--t0", "T", "The time of the first frame [0]"},
+         {"--raw", "WxH", "The inputs are bare frames of this size"},
+         {"--raw-depth", "8u|16u|16s|32f", "Their samples, which are little-endian [32f]"},
+         {"--polar", nullptr, "Write amplitude and phase instead"},
+         kCompression,
+         kStrip,
+         kForce},
+        run};
 }
 
 }  // namespace app

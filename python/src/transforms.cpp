@@ -5,6 +5,8 @@ GPUPROC_CHOICES(WalshAxes, "'both', 'rows', 'columns'");
 GPUPROC_CHOICES(WalshOrder, "'sequency', 'natural', 'dyadic'");
 GPUPROC_CHOICES(WalshNorm, "'ortho', 'forward', 'backward'");
 GPUPROC_CHOICES(WalshPadding, "'none', 'zero', 'replicate'");
+GPUPROC_CHOICES(Detrend, "'none', 'mean', 'linear'");
+GPUPROC_CHOICES(TimeWindow, "'none', 'hann'");
 
 namespace cv::gpuproc::python {
 namespace {
@@ -128,19 +130,22 @@ void defineRunningDft(nb::module_& module) {
         module, "RunningDft",
         "Each pixel's spectrum at a few frequencies, over any number of frames, in constant memory:\n\n"
         "X_k = scale * sum_n u_n * exp(-damping * t_n) * exp(sign * 2j * pi * f_k * t_n), with t_n = t0 + n * dt.\n\n"
+        "`detrend` first takes each pixel's mean or line off u, and `window` weighs frames 0 to window_length - 1.\n"
         "`shape` is a frame's, and `dtype` that of the fields. Results are NumPy arrays, or of the kind of `like`.")
         .def(
             "__init__",
             [](Accumulator* self, const std::vector<int>& shape, const std::vector<double>& frequencies, double dt,
-               int sign, double scale, double damping, double t0, int64_t firstFrame, const Any& dtype,
-               Backend backend) {
+               int sign, double scale, double damping, double t0, int64_t firstFrame, Detrend detrend,
+               TimeWindow window, int64_t windowLength, const Any& dtype, Backend backend) {
                 const auto [size, type] = formatOf(shape, depthOf(dtype, CV_32F));
-                const RunningDftOptions options{sign,       scale,           damping,           t0,
-                                                firstFrame, CV_MAT_CN(type), CV_MAT_DEPTH(type)};
+                const RunningDftOptions options{
+                    sign,    scale,  damping,     t0, firstFrame, CV_MAT_CN(type), CV_MAT_DEPTH(type),
+                    detrend, window, windowLength};
                 Call(backend).construct(self, size, frequencies, dt, options);
             },
             "shape"_a, "frequencies"_a, "dt"_a, nb::kw_only(), "sign"_a = -1, "scale"_a = 1., "damping"_a = 0.,
-            "t0"_a = 0., "first_frame"_a = 0, "dtype"_a = nb::none(), "backend"_a = Backend::Auto)
+            "t0"_a = 0., "first_frame"_a = 0, "detrend"_a = Detrend::None, "window"_a = TimeWindow::None,
+            "window_length"_a = 0, "dtype"_a = nb::none(), "backend"_a = Backend::Auto)
         .def(
             "add",
             [](Accumulator& self, const Any& frame) {

@@ -1,9 +1,8 @@
 #include "running_dft/accumulator.hpp"
 
-#include <cmath>
+#include <vector>
 
 #include "core/steps.hpp"
-#include "running_dft/steps.hpp"
 
 namespace cv::gpuproc::running {
 namespace {
@@ -19,31 +18,15 @@ int longestRunFor(double decayPerFrame) {
     return decayPerFrame * kMaxRun <= kLargestDecay ? kMaxRun : 1 + int(kLargestDecay / decayPerFrame);
 }
 
-/// Returns the fraction of `frequency * time` as a phase, with the bits that the product's rounding would lose.
-uint64_t phaseOf(double frequency, double time) {
-    const auto fixedPoint = [](double turns) {
-        const auto magnitude = uint64_t(std::ldexp(std::fmod(std::abs(turns), 1), 64));
-        return turns < 0 ? 0 - magnitude : magnitude;
-    };
-    const double turns = frequency * time;
-    return fixedPoint(turns) + fixedPoint(std::fma(frequency, time, -turns));
-}
-
-template <class T>
-Buffer tableOn(const Site& site, const std::vector<T>& table) {
-    Buffer buffer = Buffer::lasting(site, table.size() * sizeof(T));
-    upload(site, bytesAt(table.data(), buffer.bytes()), bytesAt(buffer.data(), buffer.bytes()));
-    return buffer;
-}
-
 }  // namespace
 
 Accumulator::Accumulator(const Site& site, const Settings& settings)
     : settings_(settings),
       rowValues_(settings.size.width * settings.options.channels),
       height_(settings.size.height),
-      frequencies_(int(settings.frequencies.size())),
-      longestRun_(longestRunFor(settings.options.damping * settings.dt)),
+      frequencies_(settings.totalsPerValue()),
+      momentsIndex_(settings.detrends() ? frequencies_ - 1 : -1),
+      longestRun_(longestRunFor(settings.decayPerFrame())),
       heldLimit_(clamped(kHeldPerFrequency * frequencies_, kFewestHeld, kMostHeld)) {
     const int quadsAcross = divideUp(rowValues_, kQuad);
     const size_t quads = size_t(quadsAcross) * height_;
@@ -56,24 +39,22 @@ Accumulator::Accumulator(const Site& site, const Settings& settings)
 }
 
 void Accumulator::makeTables(const Site& site) {
-    const RunningDftOptions& options = settings_.options;
-    std::vector<Tone> tones;
-    std::vector<Complex<float>> weights;
-    std::vector<Complex<double>> weightSums;
-    for (const double frequency : settings_.frequencies) {
-        const uint64_t step = phaseOf(options.sign * frequency, settings_.dt);
-        tones.push_back({phaseOf(options.sign * frequency, options.t0), step});
-        Complex<double> sum{};
-        for (int frame = 0; frame < kMaxRun; ++frame) {
-            const Complex<double> weight = Tone{0, step}.at(frame) * std::exp(-options.damping * settings_.dt * frame);
-            sum = sum + weight;
-            weights.push_back({float(weight.re), float(weight.im)});
-            weightSums.push_back(sum);
-        }
-    }
-    tones_ = tableOn(site, tones);
-    weights_ = tableOn(site, weights);
-    weightSums_ = tableOn(site, weightSums);
+    std::vector<Tone> tones(frequencies_);
+    for (int k = 0; k < int(settings_.frequencies.size()); ++k) tones[k] = settings_.toneOf(k);
+    tones_ = Buffer::lasting(site, tones.size() * sizeof(Tone));
+    upload(site, bytesAt(tones.data(), tones_.bytes()), bytesAt(tones_.data(), tones_.bytes()));
+    weights_ = Buffer::lasting(site, tones.size() * kMaxRun * sizeof(Complex<float>));
+    weightSums_ = Buffer::lasting(site, tones.size() * kMaxRun * sizeof(Complex<double>));
+    if (!settings_.hasWindow()) weighFrames(site, 0, kMaxRun);
+}
+
+void Accumulator::weighFrames(const Site& site, int64_t first, int count) {
+    const bool hasWindow = settings_.hasWindow();
+    auto* sums = weightSums_.data<Complex<double>>();
+    forEach(site, count, frequencies_,
+            WeighFrames{tones_.data<Tone>(), momentsIndex_, settings_.decayPerFrame(), hasWindow,
+                        hasWindow ? settings_.windowTone() : Tone{}, first, weights_.data<Complex<float>>(), sums});
+    forEach(site, frequencies_, 1, SumWeights{sums, count});
 }
 
 void Accumulator::add(const Site& site, View frames, int count, int64_t first) {
@@ -94,10 +75,10 @@ void Accumulator::addHeld(const Site& site) {
 }
 
 void Accumulator::addRuns(const Site& site, const View& frames, int count, int64_t first) {
-    const RunningDftOptions& options = settings_.options;
     Run run{};
     run.height = height_;
     run.frequencies = frequencies_;
+    run.momentsIndex = momentsIndex_;
     run.tones = tones_.data<Tone>();
     run.weights = weights_.data<Complex<float>>();
     run.weightSums = weightSums_.data<Complex<double>>();
@@ -106,8 +87,8 @@ void Accumulator::addRuns(const Site& site, const View& frames, int count, int64
         run.count = lesser(longestRun_, count - done);
         run.frames = frames.rows(done * height_, run.count * height_);
         run.first = first + done;
-        const double decay = options.damping * options.t0 + options.damping * settings_.dt * double(run.first);
-        run.envelope = options.scale * std::exp(-decay);
+        run.envelope = settings_.envelopeAt(run.first);
+        if (settings_.hasWindow()) weighFrames(site, run.first, run.count);
         if (!site.onGpu()) {
             addRunOnHost(run);
         } else if constexpr (gpu::kBuilt) {
@@ -121,9 +102,10 @@ void Accumulator::clear(const Site& site) {
     heldCount_ = 0;
 }
 
-void Accumulator::read(const Site& site, int frequency, bool polar, const View& first, const View& second) {
+void Accumulator::read(const Site& site, int frequency, const Leak& leak, bool polar, const View& first,
+                       const View& second) {
     addHeld(site);
-    forEach(site, rowValues_, height_, ReadField{totals_, frequency, polar, first, second});
+    forEach(site, rowValues_, height_, ReadField{totals_, frequency, leak, polar, first, second});
 }
 
 void Accumulator::addField(const Site& site, int frequency, const View& real, const View& imaginary) {

@@ -1,21 +1,11 @@
 // The sums of a RunningDft, on one side. It trusts its arguments.
 #pragma once
 
-#include <vector>
-
-#include <opencv2/gpuproc/running_dft.hpp>
-
 #include "core/buffer.hpp"
-#include "running_dft/math.hpp"
+#include "running_dft/settings.hpp"
+#include "running_dft/steps.hpp"
 
 namespace cv::gpuproc::running {
-
-struct Settings {
-    Size size;
-    std::vector<double> frequencies;
-    double dt;
-    RunningDftOptions options;
-};
 
 /// Adding to the totals moves 32 bytes a value for each frequency. So frames that come one by one are held back
 /// until there are enough of them to be worth it, or until the totals are needed.
@@ -28,20 +18,22 @@ public:
     void add(const Site& site, View frames, int count, int64_t first);
     void clear(const Site& site);
     /// An output with no data is left out.
-    void read(const Site& site, int frequency, bool polar, const View& first, const View& second);
+    void read(const Site& site, int frequency, const Leak& leak, bool polar, const View& first, const View& second);
     void addField(const Site& site, int frequency, const View& real, const View& imaginary);
     /// `other` is on the same side.
     void addTotals(const Site& site, Accumulator& other);
 
 private:
     void makeTables(const Site& site);
+    void weighFrames(const Site& site, int64_t first, int count);
     void addRuns(const Site& site, const View& frames, int count, int64_t first);
     void addHeld(const Site& site);
 
     Settings settings_;
     int rowValues_;
     int height_;
-    int frequencies_;
+    int frequencies_;  // with the moments
+    int momentsIndex_;
     int longestRun_;
     Buffer tones_;
     Buffer weights_;

@@ -15,7 +15,7 @@ constexpr int kFramesAtOnce = 4;
 
 class StripSums {
 public:
-    StripSums(const Run& run, const std::vector<Complex<double>>& turns)
+    StripSums(const Run& run, const std::vector<Turn>& turns)
         : run_(run),
           turns_(turns),
           pitch_(lesser(run.frames.width, kStripValues)),
@@ -66,7 +66,7 @@ private:
     }
 
     const Run& run_;
-    const std::vector<Complex<double>>& turns_;
+    const std::vector<Turn>& turns_;
     int pitch_;
     std::vector<float> baseline_;
     std::vector<float> values_;
@@ -76,8 +76,8 @@ private:
 }  // namespace
 
 void addRunOnHost(const Run& run) {
-    std::vector<Complex<double>> turns(run.frequencies);
-    for (int k = 0; k < run.frequencies; ++k) turns[k] = run.tones[k].at(run.first) * run.envelope;
+    std::vector<Turn> turns(run.frequencies);
+    for (int k = 0; k < run.frequencies; ++k) turns[k] = run.turnOf(k);
 
     constexpr double kProductsPerStripe = 1 << 20;
     const int across = divideUp(run.frames.width, kStripValues);

@@ -10,12 +10,21 @@ namespace cv::gpuproc::running {
 /// The indices of the frames in a sum, so that none is counted twice.
 class FrameRanges {
 public:
+    struct Range {
+        int64_t begin;
+        int64_t end;
+
+        int64_t length() const { return end - begin; }
+    };
+
     FrameRanges() = default;
     FrameRanges(int64_t first, int64_t count) : ranges_(count > 0, {first, first + count}) {}
 
+    const std::vector<Range>& list() const { return ranges_; }
+
     int64_t count() const {
         int64_t count = 0;
-        for (const Range& range : ranges_) count += range.end - range.begin;
+        for (const Range& range : ranges_) count += range.length();
         return count;
     }
 
@@ -42,11 +51,6 @@ public:
     }
 
 private:
-    struct Range {
-        int64_t begin;
-        int64_t end;
-    };
-
     std::vector<Range> ranges_;
 };
 

@@ -17,7 +17,7 @@ constexpr int kRingBatches = 4;
 
 template <class Pixel, int kTones>
 struct Shared {
-    Complex<double> turns[kTones];
+    Turn turns[kTones];
     Pack<Complex<float>, kTones> weights[kMaxRun];
     Pack<Pixel, kQuad> ring[kRingBatches][kBatch][kThreads];
 };
@@ -91,9 +91,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
         }
         shared.weights[frame] = weights;
     }
-    if (int(threadIdx.x) < tones) {
-        shared.turns[threadIdx.x] = run.tones[firstTone + threadIdx.x].at(run.first) * run.envelope;
-    }
+    if (int(threadIdx.x) < tones) shared.turns[threadIdx.x] = run.turnOf(firstTone + int(threadIdx.x));
     __syncthreads();
 
     Complex<float> partial[kTones][kQuad] = {};
@@ -159,6 +157,8 @@ void addRunOnGpu(gpu::StreamHandle stream, const Run& run) {
 }  // namespace running
 
 GPUPROC_STEP(running::HoldFrames);
+GPUPROC_STEP(running::WeighFrames);
+GPUPROC_STEP(running::SumWeights);
 GPUPROC_STEP(running::ReadField);
 GPUPROC_STEP(running::AddField);
 GPUPROC_STEP(running::AddTotals);

@@ -1,8 +1,8 @@
 // The arithmetic of both back ends.
 //
-// Frames are summed in float, a run of at most kMaxRun at a time, with weights that count from the run's first frame
-// and so come from one fixed table. Each run's sum is then turned by the weight of that frame and added to the total,
-// in double. Rounding errors thus belong to one run, however long the record.
+// Frames are summed in float, a run of at most kMaxRun at a time, with weights that count from the run's first frame.
+// So one table serves all runs, unless there is a window. Each run's sum is then turned by the weight of that frame and
+// added to the total, in double. Rounding errors thus belong to one run, however long the record.
 #pragma once
 
 #include <cstdint>
@@ -42,6 +42,14 @@ struct Totals {
     }
 };
 
+/// Takes a sum whose weights count from a run's first frame to one whose weights count from frame 0.
+struct Turn {
+    Complex<double> ofReal;
+    Complex<double> ofImaginary;
+
+    GPUPROC_HD Complex<double> operator()(Complex<double> sum) const { return ofReal * sum.re + ofImaginary * sum.im; }
+};
+
 /// Consecutive frames to be added.
 struct Run {
     View frames;  ///< Of one channel, and as wide as the frames have values.
@@ -50,16 +58,24 @@ struct Run {
     int64_t first;
     double envelope;  ///< The scale and the damping at the first frame.
 
-    int frequencies;
+    int frequencies;  ///< With the moments.
+    /// The "frequency" whose weights are 1 + i n, so that its totals are the sums of u and of n u; or -1.
+    int momentsIndex;
     const Tone* tones;
     const Complex<float>* weights;      ///< [frequency][kMaxRun]
     const Complex<double>* weightSums;  ///< Their running sums.
     Totals totals;
 
+    GPUPROC_HD Turn turnOf(int frequency) const {
+        if (frequency == momentsIndex) return {{1, double(first)}, {0, 1}};
+        const Complex<double> weight = tones[frequency].at(first) * envelope;
+        return {weight, {-weight.im, weight.re}};
+    }
+
     /// What a value's total gains, if `partial` is its weighted sum over the run with `baseline` taken off.
-    GPUPROC_HD Complex<double> gain(int frequency, Complex<double> turn, Complex<float> partial, float baseline) const {
+    GPUPROC_HD Complex<double> gain(int frequency, const Turn& turn, Complex<float> partial, float baseline) const {
         const Complex<double> level = weightSums[frequency * kMaxRun + count - 1] * double(baseline);
-        return turn * (Complex<double>{partial.re, partial.im} + level);
+        return turn(Complex<double>{partial.re, partial.im} + level);
     }
 };
 

@@ -8,6 +8,7 @@
 #include "core/plans.hpp"
 #include "running_dft/accumulator.hpp"
 #include "running_dft/frame_ranges.hpp"
+#include "running_dft/trend.hpp"
 
 namespace cv::gpuproc {
 namespace {
@@ -22,6 +23,23 @@ constexpr int64_t kMaxFrame = int64_t{1} << 53;
 
 void requireFrameIndex(const char* name, int64_t index) {
     if (index < 0 || index > kMaxFrame) refuse(name, " is ", index, "; it must be from 0 to ", kMaxFrame);
+}
+
+void requireTrendAndWindow(const RunningDftOptions& options) {
+    if (options.detrend < Detrend::None || options.detrend > Detrend::Linear) {
+        refuse("options.detrend is ", int(options.detrend), "; it must be None, Mean or Linear");
+    }
+    if (options.window == TimeWindow::None) {
+        if (options.windowLength == 0) return;
+        refuse("options.windowLength is ", options.windowLength, ", but options.window is None");
+    }
+    if (options.window != TimeWindow::Hann) {
+        refuse("options.window is ", int(options.window), "; it must be None or Hann");
+    }
+    if (options.windowLength < 2 || options.windowLength > kMaxFrame) {
+        refuse("options.windowLength is ", options.windowLength,
+               "; it must be the number of frames in the whole record, from 2 to ", kMaxFrame);
+    }
 }
 
 void requireSettings(const Settings& settings) {
@@ -42,8 +60,9 @@ void requireSettings(const Settings& settings) {
     if (options.depth != CV_32F && options.depth != CV_64F) {
         refuse("options.depth is ", options.depth, "; it must be CV_32F or CV_64F");
     }
+    requireTrendAndWindow(options);
     const size_t count = settings.frequencies.size();
-    const size_t most = lesser(kMaxFrequencies, INT_MAX / 2 / settings.size.height);
+    const size_t most = lesser(kMaxFrequencies, INT_MAX / 2 / settings.size.height - (settings.detrends() ? 1 : 0));
     if (count < 1 || count > most) refuse("frequencies has ", count, " values; it must have from 1 to ", most);
     for (size_t k = 0; k < count; ++k) {
         const std::string name = text("frequencies[", k, "]");
@@ -68,6 +87,8 @@ void requireSameSum(const Settings& mine, const Settings& other) {
     requireSame("sign", other.options.sign, mine.options.sign);
     requireSame("scale", other.options.scale, mine.options.scale);
     requireSame("damping", other.options.damping, mine.options.damping);
+    requireSame("detrend", int(other.options.detrend), int(mine.options.detrend));
+    requireSame("windowLength", other.options.windowLength, mine.options.windowLength);
 }
 
 }  // namespace
@@ -90,6 +111,7 @@ public:
         const Array& in = operation.input(array, name, {kImageDepths, 4, false});
         requireShape(in, count);
         requireFrameIndex("the next frame's index", next + count);
+        requireInWindow(next + count);
         run(operation, executor,
             [&](Stage& stage, Accumulator& sums) { sums.add(stage.site(), stage.read(in), count, next); });
         noteAdded({next, count}, next + count);
@@ -112,19 +134,20 @@ public:
         Destination* outputs[] = {output(first, firstName), output(second, secondName)};
         run(operation, executor, [&](Stage& stage, Accumulator& sums) {
             const auto viewOf = [&](Destination* out) { return out ? stage.write(*out) : View{}; };
-            sums.read(stage.site(), index, polar, viewOf(outputs[0]), viewOf(outputs[1]));
+            sums.read(stage.site(), index, running::leakOfTrend(settings, index, frames), polar, viewOf(outputs[0]),
+                      viewOf(outputs[1]));
         });
     }
 
     void exportSums(OutputArray array, const Executor& executor) {
         Operation operation("RunningDft::exportSums", executor);
         Destination& out =
-            operation.output(array, "sums", {settings.size.width, 2 * frequencies() * settings.size.height},
+            operation.output(array, "sums", {settings.size.width, 2 * settings.totalsPerValue() * settings.size.height},
                              CV_64FC(settings.options.channels));
         run(operation, executor, [&](Stage& stage, Accumulator& sums) {
             const View all = stage.write(out);
-            for (int k = 0; k < frequencies(); ++k) {
-                sums.read(stage.site(), k, false, planeOf(all, 2 * k), planeOf(all, 2 * k + 1));
+            for (int k = 0; k < settings.totalsPerValue(); ++k) {
+                sums.read(stage.site(), k, {}, false, planeOf(all, 2 * k), planeOf(all, 2 * k + 1));
             }
         });
     }
@@ -132,11 +155,15 @@ public:
     void mergeSums(InputArray array, const FrameRanges& added, int64_t end, const Executor& executor) {
         Operation operation("RunningDft::merge", executor);
         const Array& in = operation.input(array, "sums", {depthSet(k64F), 4, false});
-        requireShape(in, 2 * frequencies());
+        if (settings.detrends() && in.view.height == 2 * frequencies() * settings.size.height) {
+            refuse("sums were exported without options.detrend, and lack what fitting a trend needs");
+        }
+        requireShape(in, 2 * settings.totalsPerValue());
+        for (const FrameRanges::Range range : added.list()) requireInWindow(range.end);
         requireNew(added);
         run(operation, executor, [&](Stage& stage, Accumulator& sums) {
             const View all = stage.read(in);
-            for (int k = 0; k < frequencies(); ++k) {
+            for (int k = 0; k < settings.totalsPerValue(); ++k) {
                 sums.addField(stage.site(), k, planeOf(all, 2 * k), planeOf(all, 2 * k + 1));
             }
         });
@@ -192,6 +219,12 @@ private:
         if (array.view.channels != settings.options.channels) {
             refuse(array.name, " is ", typeText(array.type()), "; it must have as many channels as options.channels, ",
                    settings.options.channels);
+        }
+    }
+
+    void requireInWindow(int64_t end) const {
+        if (settings.hasWindow() && end > settings.options.windowLength) {
+            refuse("frame ", end - 1, " lies beyond the window, whose length is ", settings.options.windowLength);
         }
     }
 

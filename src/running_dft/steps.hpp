@@ -17,16 +17,66 @@ struct HoldFrames {
     }
 };
 
+/// Runs over the frames of a run and the frequencies, and fills the tables of a Run. SumWeights follows it.
+struct WeighFrames {
+    const Tone* tones;
+    int momentsIndex;
+    double decay;  ///< Per frame.
+    bool hasWindow;
+    Tone window;
+    int64_t first;
+    Complex<float>* weights;
+    Complex<double>* weightSums;
+
+    GPUPROC_HD void operator()(int frame, int frequency) const {
+        Complex<double> weight{1, double(frame)};
+        if (frequency != momentsIndex) {
+            const double share = hasWindow ? (1 - window.at(first + frame).re) / 2 : 1;
+            weight = Tone{0, tones[frequency].step}.at(frame) * (share * std::exp(-decay * frame));
+        }
+        weights[frequency * kMaxRun + frame] = {float(weight.re), float(weight.im)};
+        weightSums[frequency * kMaxRun + frame] = weight;
+    }
+};
+
+/// Runs over frequencies, and turns their weights into running sums.
+struct SumWeights {
+    Complex<double>* weightSums;
+    int count;
+
+    GPUPROC_HD void operator()(int frequency, int /*y*/) const {
+        Complex<double> sum{};
+        for (int frame = 0; frame < count; ++frame) {
+            Complex<double>& entry = weightSums[frequency * kMaxRun + frame];
+            entry = sum = sum + entry;
+        }
+    }
+};
+
+/// What a value's trend adds to its total at one frequency: see trend.hpp.
+struct Leak {
+    int momentsIndex = -1;  ///< Or -1, if nothing is to be taken off.
+    double centre = 0;      ///< The mean of the frames' indices.
+    Complex<double> ofMean{};
+    Complex<double> ofSlope{};
+
+    GPUPROC_HD Complex<double> of(Complex<double> moments) const {
+        return ofMean * moments.re + ofSlope * (moments.im - centre * moments.re);
+    }
+};
+
 /// An output with no data is left out.
 struct ReadField {
     Totals totals;
     int frequency;
+    Leak leak;
     bool polar;
     View first;
     View second;
 
     GPUPROC_HD void operator()(int x, int y) const {
-        const Complex<double> total = totals.at(frequency, x, y);
+        Complex<double> total = totals.at(frequency, x, y);
+        if (leak.momentsIndex >= 0) total = total - leak.of(totals.at(leak.momentsIndex, x, y));
         if (!polar) {
             if (first.data) storeValue(first, x, y, total.re);
             if (second.data) storeValue(second, x, y, total.im);

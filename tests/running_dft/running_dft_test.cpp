@@ -28,6 +28,14 @@ struct Record {
         return frames.rowRange(begin * size.height, end * size.height);
     }
 
+    /// `values` has a row for each frame.
+    cv::Mat detrended(const cv::Mat& values) const {
+        if (options.detrend == gp::Detrend::None) return values;
+        cv::Mat1d powers(values.rows, options.detrend == gp::Detrend::Linear ? 2 : 1, 1.0);
+        for (int n = 0; n < values.rows && powers.cols == 2; ++n) powers(n, 1) = n;
+        return values - powers * (powers.inv(cv::DECOMP_SVD) * values);
+    }
+
     /// The sum as it is defined, with the real field above the imaginary one.
     cv::Mat directSum(const cv::Mat& frames, int index) const {
         const int count = frames.rows / size.height;
@@ -37,12 +45,14 @@ struct Record {
             const long double turns = frequencies[index] * t;
             const auto weight = std::polar(std::exp(-options.damping * double(t)),
                                            options.sign * 2 * CV_PI * double(turns - std::floor(turns)));
-            weights(0, n) = options.scale * weight.real();
-            weights(1, n) = options.scale * weight.imag();
+            const double sine = std::sin(CV_PI * double(options.firstFrame + n) / double(options.windowLength));
+            const double window = options.window == gp::TimeWindow::Hann ? sine * sine : 1;
+            weights(0, n) = options.scale * window * weight.real();
+            weights(1, n) = options.scale * window * weight.imag();
         }
         cv::Mat values;
         frames.convertTo(values, CV_64F);
-        return cv::Mat(weights * values.reshape(1, count)).reshape(options.channels, 2 * size.height);
+        return cv::Mat(weights * detrended(values.reshape(1, count))).reshape(options.channels, 2 * size.height);
     }
 };
 
@@ -238,6 +248,74 @@ TEST_P(RunningDftBackend, ThreadsTakeTurns) {
     }
     for (std::thread& thread : threads) thread.join();
     expectSums(dft, record, cv::repeat(frame, 52, 1));
+}
+
+TEST_P(RunningDftBackend, DetrendsAndWindowsRangesThatMergeInAnyOrder) {
+    for (int trial = 0; trial < 12; ++trial) {
+        SCOPED_TRACE(trial);
+        constexpr int kCount = 330;
+        Record record{{5, 2}, {1e-3, 0.37, -2.2}, 0.1};
+        record.options = {trial % 2 == 0 ? 1 : -1, 0.5, trial % 4 * 0.02, 0.3, trial % 5 * 100};
+        record.options.detrend = gp::Detrend(trial % 3);
+        record.options.window = gp::TimeWindow(trial / 6);
+        record.options.windowLength = trial < 6 ? 0 : record.options.firstFrame + kCount;
+        const cv::Mat frames = record.randomFrames(kCount, trial % 2 == 0 ? CV_16U : CV_32F);
+        const auto sumsOf = [&](int begin, int end) {
+            Record part = record;
+            part.options.firstFrame += begin;
+            gp::RunningDft dft = part.accumulator(executor());
+            add(dft, record.slice(frames, begin, begin + 1));
+            add(dft, record.slice(frames, begin + 1, end));
+            return dft;
+        };
+        gp::RunningDft dft = sumsOf(0, 20);
+        // Near frequency 0 next to nothing is left, so the error is measured against the frames.
+        const auto expectSumsOf = [&](const cv::Mat& added) {
+            for (int k = 0; k < 3; ++k) {
+                EXPECT_TRUE(within(field(dft, record, k), record.directSum(added, k), 1e-6 * cv::norm(added))) << k;
+            }
+        };
+        expectSumsOf(record.slice(frames, 0, 20));
+        dft.merge(sumsOf(50, kCount));
+        cv::Mat exported;
+        sumsOf(20, 50).exportSums(exported);
+        dft.mergeSums(exported, record.options.firstFrame + 20, 30);
+        expectSumsOf(frames);
+    }
+}
+
+TEST_P(RunningDftBackend, AFaintToneOnADriftingPictureKeepsItsAmplitudeAcrossAGap) {
+    Record record{{1, 1}, {1}, 0.04};
+    record.options.detrend = gp::Detrend::Linear;
+    record.options.scale = 2.0 / 810;
+    constexpr int64_t kFirst = 1'000'000'000;
+    const auto sumsOf = [&](int begin, int end) {
+        cv::Mat1f frames(end - begin, 1);
+        for (int n = begin; n < end; ++n)
+            frames(n - begin) = float(300 + 4e-4 * n + 0.02 * std::cos(2 * CV_PI * n / 25));
+        record.options.firstFrame = kFirst + begin;
+        gp::RunningDft dft = record.accumulator(executor());
+        add(dft, frames);
+        return dft;
+    };
+    gp::RunningDft dft = sumsOf(0, 310);
+    dft.merge(sumsOf(510, 1010));
+    EXPECT_NEAR(field(dft, record, 0, true).at<float>(0), 0.02, 2e-4);
+}
+
+TEST_P(RunningDftBackend, RefusesWhatATrendOrAWindowCannotTake) {
+    const Record plain{{2, 1}, {0.1}, 1};
+    Record record = plain;
+    record.options.window = gp::TimeWindow::Hann;
+    EXPECT_TRUE(refused([&] { record.accumulator(executor()); }, {"windowLength is 0"}));
+    record.options.windowLength = 4;
+    record.options.detrend = gp::Detrend::Mean;
+    gp::RunningDft dft = record.accumulator(executor());
+    EXPECT_TRUE(refused([&] { add(dft, record.randomFrames(5, CV_8U)); }, {"frame 4", "beyond the window"}));
+    EXPECT_TRUE(refused([&] { dft.merge(plain.accumulator(executor())); }, {"detrend"}));
+    EXPECT_TRUE(refused([&] { dft.mergeSums(cv::Mat1d(2, 2, 0.0), 0, 1); }, {"without options.detrend"}));
+    EXPECT_TRUE(refused([&] { dft.mergeSums(cv::Mat1d(4, 2, 0.0), 3, 2); }, {"beyond the window"}));
+    EXPECT_TRUE(within(field(dft, record, 0), cv::Mat::zeros(2, 2, CV_32F), 0));
 }
 
 GPUPROC_ON_ROUTES(RunningDftBackend, backendRoutes());

@@ -8,6 +8,14 @@
 
 namespace cv::gpuproc {
 
+/** What is fitted to each pixel's values over time, by least squares, and taken off before the window. */
+enum class Detrend { None, Mean, Linear };
+
+enum class TimeWindow {
+    None,
+    Hann,  //!< w_n = (1 - cos(2 pi n / windowLength)) / 2. Its mean is 1/2, so it halves a tone's amplitude.
+};
+
 struct RunningDftOptions {
     int sign = -1;  //!< -1 or 1.
     double scale = 1;
@@ -16,11 +24,16 @@ struct RunningDftOptions {
     int64_t firstFrame = 0;  //!< The index n of the first frame added, for a record that is split into ranges.
     int channels = 1;        //!< Of the frames and the fields: 1 to 4.
     int depth = CV_32F;      //!< Of the fields that are read: CV_32F or CV_64F.
+    /** Keeps the still picture and its drift from leaking into the frequencies. The fit is over all frames so far. */
+    Detrend detrend = Detrend::None;
+    TimeWindow window = TimeWindow::None;
+    int64_t windowLength = 0;  //!< With a window, the frames of the whole record, from n = 0. Later ones are refused.
 };
 
 /** Each pixel's spectrum at a few frequencies, over any number of frames, in constant memory:
  *
- *     X_k = scale * sum_n u_n * exp(-damping * t_n) * exp(sign * 2 pi i * f_k * t_n),   t_n = t0 + n * dt.
+ *     X_k = scale * sum_n w_n * (u_n - trend_n) * exp(-damping * t_n) * exp(sign * 2 pi i * f_k * t_n),
+ *     t_n = t0 + n * dt.
  *
  * Weights come from the integer n and totals are kept in double, so the error does not grow with the record.
  *
@@ -51,7 +64,7 @@ public:
     /** Reads it as |X| and arg X, in radians from -pi to pi. */
     void readPolar(int index, OutputArray amplitude, OutputArray phase, const Executor& executor = {}) const;
 
-    /** Adds the sums of an accumulator with the same size, frequencies, dt, t0, sign, scale and damping, on any side.
+    /** Adds the sums of an accumulator on any side, whose settings differ at most in `firstFrame` and `depth`.
      *
      * It is refused if both hold the same frame. The next frame is then the later of their next frames.
      */
@@ -59,6 +72,7 @@ public:
 
     /** Copies out all sums, to send to another process or to save: 64F, the real and then the imaginary field of
      * each frequency, one below the other. Such arrays over different frames may be added up, as by MPI_Reduce.
+     * With `detrend` they still hold the trend, and two more fields follow: the sums of u_n and of n * u_n.
      */
     void exportSums(OutputArray sums, const Executor& executor = {}) const;
     /** Merges exported sums that cover `frameCount` frames from `firstFrame` on. */

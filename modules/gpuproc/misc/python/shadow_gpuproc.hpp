@@ -162,6 +162,9 @@ CV_EXPORTS_W void deconvolve(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, 
                              const DeconvolveOptions& options = DeconvolveOptions(),
                              const Executor& executor = Executor());
 
+enum class Detrend { None, Mean, Linear };
+enum class TimeWindow { None, Hann };
+
 struct CV_EXPORTS_W_SIMPLE RunningDftOptions {
     CV_WRAP RunningDftOptions();
     CV_PROP_RW int sign;
@@ -171,6 +174,9 @@ struct CV_EXPORTS_W_SIMPLE RunningDftOptions {
     CV_PROP_RW int64 firstFrame;
     CV_PROP_RW int channels;
     CV_PROP_RW int depth;
+    CV_PROP_RW Detrend detrend;
+    CV_PROP_RW TimeWindow window;
+    CV_PROP_RW int64 windowLength;
 };
 
 class CV_EXPORTS_W RunningDft {
