@@ -31,8 +31,9 @@ list(APPEND GPUPROC_CUDA_SOURCES fourier/steps.cu)
 
 # Frequency filters
 list(APPEND GPUPROC_SOURCES
-    filter/arguments.cpp filter/filter.cpp filter/plan.cpp filter/response.cpp
-    filter/periodic/notch.cpp filter/periodic/periodic.cpp filter/periodic/probe.cpp filter/periodic/survey.cpp)
+    filter/arguments.cpp filter/filter.cpp filter/hole_filling.cpp filter/plan.cpp filter/response.cpp
+    filter/periodic/halftone.cpp filter/periodic/notch.cpp filter/periodic/patches.cpp filter/periodic/periodic.cpp
+    filter/periodic/probe.cpp filter/periodic/residual.cpp filter/periodic/survey.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES filter/steps.cu filter/periodic/steps.cu)
 
 # Circulant algebra

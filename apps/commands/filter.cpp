@@ -1,11 +1,9 @@
 #include <opencv2/gpuproc/filter.hpp>
 
 #include "commands/commands.hpp"
-#include "files/holes.hpp"
+#include "commands/mask.hpp"
 #include "files/pixels.hpp"
-#include "files/reader.hpp"
 #include "pictures/display.hpp"
-#include "program/console.hpp"
 
 namespace app {
 namespace {
@@ -17,8 +15,7 @@ struct Filter {
     gp::FilterOptions common;
     bool automatic = false;
     bool removesMean = false;
-    bool masksNan = false;
-    cv::Mat mask;
+    Mask mask;
 
     Outcome operator()(const Task& task) const;
 };
@@ -57,8 +54,16 @@ void reportPeaks(const std::vector<gp::PeriodicPeak>& peaks, Outcome& outcome) {
         outcome.results.push_back(cv::format("peak at %.4f,%.4f: period %.2f px, angle %.1f, strength %.1f dB",
                                              peak.frequency.x, peak.frequency.y, peak.period, peak.angle,
                                              peak.strength));
+        if (const cv::Rect box = peak.region; !box.empty()) {
+            json.add("region", std::vector<double>{1. * box.x, 1. * box.y, 1. * box.width, 1. * box.height});
+            outcome.results.back() += text(", in a picture of ", sizeText(box.size()), " at ", box.x, ',', box.y);
+        }
     }
     if (peaks.empty()) outcome.results.emplace_back("no periodic noise found");
+    if (static_cast<int>(peaks.size()) == gp::PeriodicNoiseOptions().maxPeaks) {
+        outcome.notes.add(
+            text("the search ended at its limit of ", peaks.size(), " peaks; a second run may find more"));
+    }
     outcome.facts.add("peaks", list);
 }
 
@@ -71,41 +76,24 @@ Panel maskPanel(Response response, const std::vector<gp::PeriodicPeak>& peaks, c
     return {"mask: white is kept", toPicture(response.toImage(fitInto(image, {640, 640})), {0, 1})};
 }
 
-/// Holes that are filled smoothly lack the noise, which then seems weaker than it is. So each round fills them anew,
-/// with the clean surroundings and the noise found so far.
-std::vector<gp::PeriodicPeak> removeNoise(const Task& task, cv::Mat& result, const gp::FilterOptions& options) {
-    constexpr int kRounds = 6;
-    cv::Mat image = task.filterable();
-    std::vector<gp::PeriodicPeak> peaks = gp::removePeriodicNoise(image, result, {options}, task.backend);
-    for (int round = 1; round < kRounds && !task.holes.empty() && !peaks.empty(); ++round) {
-        cv::Mat refilled = withHolesFilled(result, task.holes) + (converted(image, CV_32F) - result);
-        converted(task.image, CV_32F).reshape(1).copyTo(refilled.reshape(1), task.holes.reshape(1) == 0);
-        image = converted(refilled, image.depth());
-        peaks = gp::removePeriodicNoise(image, result, {options}, task.backend);
-    }
-    return peaks;
-}
-
 Outcome Filter::operator()(const Task& task) const {
     cv::Mat image = task.filterable();
-    const bool isFloat = image.depth() == CV_32F;
-    if (isFloat && mask.empty() && !masksNan && cv::countNonZero(nonFinitePixels(image)) > 0) {
+    if (image.depth() == CV_32F && !mask.isGiven() && cv::countNonZero(nonFinitePixels(image)) > 0) {
         throw std::runtime_error("the image holds NaN or infinity; --mask nan filters around those pixels");
     }
-    if (!mask.empty() && mask.size() != image.size()) {
-        throw std::runtime_error(
-            text("--mask is ", sizeText(mask.size()), ", but the image is ", sizeText(image.size())));
-    }
+    const cv::Mat marked = mask.over(image);
     gp::FilterOptions options = common;
     options.depth = CV_32F;
     cv::Mat result;
     std::vector<gp::PeriodicPeak> peaks;
     if (automatic) {
-        peaks = removeNoise(task, result, options);
+        const cv::Mat invalid = mask.withHolesOf(task);
+        peaks = invalid.empty() ? gp::removePeriodicNoise(image, result, {options}, task.backend)
+                                : gp::removePeriodicNoiseMasked(image, invalid, result, {options}, task.backend);
         image = result;
     }
-    if (masksNan || !mask.empty()) {
-        gp::applyFilterMasked(image, masksNan ? nonFinitePixels(image) : mask, result, response, options, task.backend);
+    if (!response.terms().empty() && mask.isGiven()) {
+        gp::applyFilterMasked(image, marked, result, response, options, task.backend);
     } else if (!response.terms().empty()) {
         gp::applyFilter(image, result, response, options, task.backend);
     } else if (peaks.empty() && !std::isfinite(options.maximum)) {
@@ -122,7 +110,6 @@ Operation prepare(const Arguments& arguments) {
     arguments.requireAnyOf(
         {"--band-stop", "--band-pass", "--low-pass", "--high-pass", "--notch", "--stripes", "--auto"});
     arguments.allowOneOf({"--band-stop", "--band-pass", "--low-pass", "--high-pass"});
-    arguments.allowOneOf({"--auto", "--mask"});
     Filter filter;
     filter.response = readResponse(arguments);
     filter.automatic = arguments.has("--auto");
@@ -131,15 +118,7 @@ Operation prepare(const Arguments& arguments) {
                                                {"reflect", gp::FilterBorder::Reflect}};
     filter.common.border = arguments.choice("--border", borders).value_or(gp::FilterBorder::Wrap);
     filter.common.maximum = arguments.get("--maximum", parsePositive).value_or(filter.common.maximum);
-    if (arguments.has("--mask")) {
-        const std::string mask = arguments.required("--mask");
-        filter.masksNan = mask == "nan";
-        if (!filter.masksNan) {
-            const Stack stack = readStack(mask);
-            printNotes(stack.notes);
-            filter.mask = meanOfChannels(stack.image) != 0;
-        }
-    }
+    filter.mask = Mask(arguments);
     return {filter};
 }
 
@@ -161,7 +140,7 @@ ImageCommand filterCommand() {
              {"--shape", "SHAPE", "ideal, butterworth or gaussian [butterworth]"},
              {"--order", "N", "Of the Butterworth shape [2]"},
              {"--border", "wrap|reflect", "What lies beyond the edges [wrap]"},
-             {"--mask", "FILE|nan", "Pixels to leave out: non-zero in FILE, or not finite"},
+             kMask,
              {"--maximum", "VALUE", "Cap the result, as at 4095 for a 12-bit sensor"}},
             prepare};
 }

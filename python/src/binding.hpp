@@ -23,6 +23,7 @@ void defineResize(nb::module_& module);
 void defineBlobs(nb::module_& module);
 void defineTransforms(nb::module_& module);
 void defineFilters(nb::module_& module);
+void defineDestriping(nb::module_& module);
 void defineRestoration(nb::module_& module);
 
 using SizePair = std::array<int, 2>;
@@ -39,6 +40,25 @@ nb::ndarray<nb::numpy, float, nb::ndim<2>> imageOf(const Mat& image);
 template <class Scope, class Function, class... Extras>
 void defineOperation(Scope& scope, const char* name, const Function& function, const Extras&... extras) {
     scope.def(name, function, extras..., "out"_a = nb::none(), "backend"_a = Backend::Auto);
+}
+
+/// Defines a prepared object's `apply`, which calls applyMasked() if it is given a mask.
+template <class Prepared>
+void defineMaskedApply(nb::class_<Prepared>& prepared) {
+    defineOperation(
+        prepared, "apply",
+        [](const Prepared& self, const Array& src, const Any& invalid, const Out& out, Backend backend) -> Array {
+            Call call(backend);
+            const Input& in = call.input(src, "src");
+            Output& dst = call.output(out, in);
+            if (invalid.is_none()) {
+                call.run(&Prepared::apply, self, in, dst);
+            } else {
+                call.run(&Prepared::applyMasked, self, in, call.input(invalid, "invalid", Layout::Mask), dst);
+            }
+            return dst.result();
+        },
+        "src"_a, nb::kw_only(), "invalid"_a = nb::none());
 }
 
 /// Shows an object's properties, as a dataclass does.

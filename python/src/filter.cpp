@@ -115,21 +115,7 @@ void definePrepared(nb::module_& module) {
             },
             "Changes the gain and keeps the plans.", "response"_a)
         .def_prop_ro("nbytes", &FrequencyFilter::bytes, nb::call_guard<nb::gil_scoped_release>());
-    defineOperation(
-        filter, "apply",
-        [](const FrequencyFilter& self, const Array& src, const Any& invalid, const Out& out,
-           Backend backend) -> Array {
-            Call call(backend);
-            const Input& in = call.input(src, "src");
-            Output& dst = call.output(out, in);
-            if (invalid.is_none()) {
-                call.run(&FrequencyFilter::apply, self, in, dst);
-            } else {
-                call.run(&FrequencyFilter::applyMasked, self, in, call.input(invalid, "invalid", Layout::Mask), dst);
-            }
-            return dst.result();
-        },
-        "src"_a, nb::kw_only(), "invalid"_a = nb::none());
+    defineMaskedApply(filter);
 }
 
 void definePeriodicNoise(nb::module_& module) {
@@ -140,7 +126,11 @@ void definePeriodicNoise(nb::module_& module) {
         .def_ro("angle", &PeriodicPeak::angle)
         .def_ro("strength", &PeriodicPeak::strength)
         .def_ro("amplitude", &PeriodicPeak::amplitude)
-        .def_ro("radius", &PeriodicPeak::radius);
+        .def_ro("radius", &PeriodicPeak::radius)
+        .def_prop_ro("region", [](const PeriodicPeak& self) {
+            const Rect box = self.region;
+            return box.empty() ? std::nullopt : std::optional(std::array{box.x, box.y, box.width, box.height});
+        });
 
     const PeriodicNoiseOptions defaults;
     const auto threshold = "threshold"_a = defaults.threshold;
@@ -148,27 +138,33 @@ void definePeriodicNoise(nb::module_& module) {
     const auto maxPeaks = "max_peaks"_a = defaults.maxPeaks;
     module.def(
         "find_periodic_noise",
-        [](const Any& src, double threshold, double minFrequency, int maxPeaks, FilterAlpha alpha, Backend backend) {
+        [](const Any& src, const Any& invalid, double threshold, double minFrequency, int maxPeaks, FilterAlpha alpha,
+           Backend backend) {
             Call call(backend);
-            return call.run(findPeriodicNoise, call.input(src, "src"),
-                            PeriodicNoiseOptions{{alpha}, threshold, minFrequency, maxPeaks});
+            const Input& in = call.input(src, "src");
+            const PeriodicNoiseOptions options{{alpha}, threshold, minFrequency, maxPeaks};
+            if (invalid.is_none()) return call.run(findPeriodicNoise, in, options);
+            return call.run(findPeriodicNoiseMasked, in, call.input(invalid, "invalid", Layout::Mask), options);
         },
-        "Finds interference, scan lines and halftone screens that stand `threshold` dB out, strongest first.", "src"_a,
-        nb::kw_only(), threshold, minFrequency, maxPeaks, "alpha"_a = FilterAlpha::Fourth, "backend"_a = Backend::Auto);
+        "Finds interference, scan lines and halftone screens that stand `threshold` dB out, strongest first.\n\n"
+        "Pixels where the mask `invalid` is true are left out.",
+        "src"_a, nb::kw_only(), "invalid"_a = nb::none(), threshold, minFrequency, maxPeaks,
+        "alpha"_a = FilterAlpha::Fourth, "backend"_a = Backend::Auto);
     defineFilter(
         module, "remove_periodic_noise",
-        [](const Array& src, double threshold, double minFrequency, int maxPeaks, FilterAlpha alpha, Maximum maximum,
-           const Any& dtype, const Out& out, Backend backend) {
+        [](const Array& src, const Any& invalid, double threshold, double minFrequency, int maxPeaks, FilterAlpha alpha,
+           Maximum maximum, const Any& dtype, const Out& out, Backend backend) {
             Call call(backend);
             const Input& in = call.input(src, "src");
             Output& dst = call.output(out, in);
-            const auto peaks =
-                call.run(removePeriodicNoise, in, dst,
-                         PeriodicNoiseOptions{outputOf(alpha, maximum, dtype), threshold, minFrequency, maxPeaks});
+            const PeriodicNoiseOptions options{outputOf(alpha, maximum, dtype), threshold, minFrequency, maxPeaks};
+            const auto peaks = invalid.is_none() ? call.run(removePeriodicNoise, in, dst, options)
+                                                 : call.run(removePeriodicNoiseMasked, in,
+                                                            call.input(invalid, "invalid", Layout::Mask), dst, options);
             return std::pair(Array(dst.result()), peaks);
         },
-        "Removes what find_periodic_noise() finds. Returns the image and the peaks.", "src"_a, nb::kw_only(), threshold,
-        minFrequency, maxPeaks);
+        "Removes what find_periodic_noise() finds. Returns the image and the peaks.", "src"_a, nb::kw_only(),
+        "invalid"_a = nb::none(), threshold, minFrequency, maxPeaks);
 }
 
 }  // namespace

@@ -96,6 +96,16 @@ const Array& Operation::input(InputArray array, std::string_view name, const Acc
     return in;
 }
 
+const Array* Operation::mask(const _InputArray* array, std::string_view name, const Array& image) {
+    if (array == nullptr) return nullptr;
+    const Array& found = input(*array, name, {depthSet(k8U), 1});
+    if (found.size() != image.size()) {
+        refuse(name, " is ", sizeText(found.size()), "; it must have the size of ", image.name, ", ",
+               sizeText(image.size()));
+    }
+    return &found;
+}
+
 Destination& Operation::output(OutputArray array, std::string_view name, Size size, int type, PartialOverlap overlap) {
     Destination& out = outputs_.add(array, name, size, type);
     choice_.note(out.target());

@@ -77,6 +77,9 @@ public:
 
     const Array& input(InputArray array, std::string_view name, const Accepts& accepts = {});
 
+    /// An 8UC1 input of the size of `image`. It is null if `array` is.
+    const Array* mask(const _InputArray* array, std::string_view name, const Array& image);
+
     /// Call it after the inputs, which it is compared with.
     Destination& output(OutputArray array, std::string_view name, Size size, int type,
                         PartialOverlap overlap = PartialOverlap::Refused);

@@ -36,10 +36,7 @@ struct Setup {
 template <class FilterFrame>
 void dispatch(Operation& operation, const Setup& setup, const Array& in, const _InputArray* invalid, OutputArray dst,
               const FilterFrame& filterFrame) {
-    const Array* mask = invalid != nullptr ? &operation.input(*invalid, "invalid", {depthSet(k8U), 1}) : nullptr;
-    if (mask != nullptr && mask->size() != in.size()) {
-        refuse("invalid is ", sizeText(mask->size()), "; it must have the size of src, ", sizeText(in.size()));
-    }
+    const Array* mask = operation.mask(invalid, "invalid", in);
     Destination& out = operation.output(dst, "dst", in.size(), setup.format.outputType);
     if (!in.onDevice() && (mask == nullptr || !mask->onDevice())) {
         requireFinitePixels(in.view, setup.format.planes, mask != nullptr ? mask->view : View{});

@@ -1,7 +1,5 @@
 #include "filter/plan.hpp"
 
-#include "core/steps.hpp"
-#include "filter/holes.hpp"
 #include "filter/response.hpp"
 
 namespace cv::gpuproc::filter {
@@ -45,11 +43,10 @@ void Plan::run(const Site& site, const Frame& frame, const Gain& gain, const For
     spectral::Source source = spectral::Planes(frame.src, layout_.planes);
     spectral::Sink sink = format.sink(frame.dst, frame.src);
     if (frame.invalid.data != nullptr) {
-        if (levels_.empty()) allocatePyramid(site);
-        fillPyramid(site, frame);
+        if (!filling_) filling_.emplace(site, Buffer::lasting, layout_.image, layout_.planes);
         source.gaps = spectral::Gaps::Masked;
         source.mask = sink.mask = frame.invalid;
-        source.filling = levels_.front();
+        source.filling = filling_->compute(site, frame.src, frame.invalid);
     }
     if (!layout_.reflects) return pipeline_.convolve(site, source, sink, gain.periodic);
     // A graph must serve whatever response is set after its capture.
@@ -60,37 +57,6 @@ void Plan::run(const Site& site, const Frame& frame, const Gain& gain, const For
 float* Plan::oddPart(const Site& site) {
     if (oddPart_.bytes() == 0) oddPart_ = Buffer::lasting(site, layout_.shape().values() * sizeof(float));
     return oddPart_.data<float>();
-}
-
-void Plan::allocatePyramid(const Site& site) {
-    std::vector<View> levels;
-    size_t total = 0;
-    Size size = layout_.image;
-    do {
-        size = {divideUp(size.width, 2), divideUp(size.height, 2)};
-        levels.push_back(View::dense(nullptr, size.width, size.height, k32F, layout_.planes + 1));
-        total += levels.back().bytes();
-    } while (size != Size(1, 1));
-
-    pyramid_ = Buffer::lasting(site, total);
-    auto* next = pyramid_.data<unsigned char>();
-    for (View& level : levels) {
-        level.data = next;
-        next += level.bytes();
-    }
-    levels_ = std::move(levels);
-}
-
-void Plan::fillPyramid(const Site& site, const Frame& frame) const {
-    for (size_t i = 0; i < levels_.size(); ++i) {
-        const View& level = levels_[i];
-        forEach(site, level.width, level.height,
-                i == 0 ? AverageValid{frame.src, frame.invalid, level} : AverageValid{levels_[i - 1], {}, level});
-    }
-    for (size_t i = levels_.size() - 1; i > 0; --i) {
-        const View& level = levels_[i - 1];
-        forEach(site, level.width, level.height, FillEmpty{level, levels_[i]});
-    }
 }
 
 }  // namespace cv::gpuproc::filter

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include <opencv2/gpuproc/filter.hpp>
 
 #include "filter/arguments.hpp"
+#include "filter/hole_filling.hpp"
 #include "spectral/mirrored.hpp"
 
 namespace cv::gpuproc::filter {
@@ -50,18 +51,15 @@ public:
 
     void run(const Site& site, const Frame& frame, const Gain& gain, const Format& format);
 
-    size_t bytes() const { return pipeline_.bytes() + oddPart_.bytes() + pyramid_.bytes(); }
+    size_t bytes() const { return pipeline_.bytes() + oddPart_.bytes() + (filling_ ? filling_->bytes() : 0); }
 
 private:
     float* oddPart(const Site& site);
-    void allocatePyramid(const Site& site);
-    void fillPyramid(const Site& site, const Frame& frame) const;
 
     Layout layout_;
     spectral::Pipeline pipeline_;
     Buffer oddPart_;
-    Buffer pyramid_;
-    std::vector<View> levels_;
+    std::optional<HoleFilling> filling_;
 };
 
 }  // namespace cv::gpuproc::filter

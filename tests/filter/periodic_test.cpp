@@ -5,6 +5,7 @@
 
 #include "support/checks.hpp"
 #include "support/routes.hpp"
+#include "support/scene.hpp"
 
 namespace gpuproc_test {
 namespace {
@@ -17,24 +18,6 @@ struct Wave {
     double amplitude;
 };
 
-/// Overlapping shapes of all sizes with some grain, which have a photograph's spectrum. Values are 0.2 to 0.8.
-cv::Mat scene(cv::Size size, uint64_t seed = 1) {
-    cv::RNG random(seed);
-    cv::Mat image(size, CV_32FC1, cv::Scalar(0.5));
-    for (int i = 1; i <= 60; ++i) {
-        const cv::Point corner(random.uniform(0, size.width), random.uniform(0, size.height));
-        const int side = 2 + size.width / (1 + i / 3);
-        const cv::Scalar grey(random.uniform(0.2, 0.8));
-        if (i % 2 == 0) {
-            cv::circle(image, corner, side / 2, grey, cv::FILLED);
-        } else {
-            cv::rectangle(image, cv::Rect(corner, cv::Size(side, side / 2)), grey, cv::FILLED);
-        }
-    }
-    cv::GaussianBlur(image, image, {}, 0.8);
-    return image + 0.02 * (randomImage(size, CV_32FC1, seed) - 0.5);
-}
-
 cv::Mat pattern(cv::Size size, const std::vector<Wave>& waves) {
     cv::Mat_<float> sum(size, 0.0F);
     for (const auto& [fx, fy, amplitude] : waves) {
@@ -43,6 +26,15 @@ cv::Mat pattern(cv::Size size, const std::vector<Wave>& waves) {
         }
     }
     return std::move(sum);
+}
+
+/// Dots grow with the grey level, as in print, and a scanner blurs them.
+cv::Mat halftoneOf(const cv::Mat& picture) {
+    const cv::Mat screen = 0.5 + pattern(picture.size(), {{0.131, 0.127, 0.25}, {0.127, -0.131, 0.25}});
+    cv::Mat print;
+    cv::exp(12 * (screen - picture), print);
+    cv::GaussianBlur(1 / (1 + print), print, {}, 0.7);
+    return print;
 }
 
 class PeriodicNoise : public RouteTest {
@@ -129,11 +121,7 @@ TEST_P(PeriodicNoiseKinds, HalftoneIsNotchedOut) {
     const cv::Size size(256, 224);
     cv::Mat truth = (scene(size) - 0.5) * 1.5 + 0.5;
     cv::GaussianBlur(truth, truth, {}, 3);
-    // Dots grow with the grey level, as in print, and a scanner blurs them.
-    const cv::Mat screen = 0.5 + pattern(size, {{0.131, 0.127, 0.25}, {0.127, -0.131, 0.25}});
-    cv::Mat print;
-    cv::exp(12 * (screen - truth), print);
-    cv::GaussianBlur(1 / (1 + print), print, {}, 0.7);
+    const cv::Mat print = halftoneOf(truth);
 
     const cv::Mat result = cleaned(print);
     ASSERT_GE(peaks.size(), 4U);
@@ -171,6 +159,76 @@ TEST_P(PeriodicNoiseKinds, CleanImagesComeBackAsTheyWere) {
         EXPECT_TRUE(identical(cleaned(image), image)) << image.size();
         EXPECT_TRUE(peaks.empty()) << image.size();
     }
+}
+
+TEST_P(PeriodicNoiseKinds, TextAndGridsStayWhileAToneOnThemGoes) {
+    const cv::Size size(128, 128);
+    for (const cv::Mat& page : {textPage(size), gridPage(size, 21)}) {
+        EXPECT_TRUE(identical(cleaned(page), page));
+        const cv::Mat scan = cv::Mat1f(page) + noiseImage(size, 2);
+        EXPECT_TRUE(within(cleaned(scan + pattern(size, {{0.117, 0.213, 10}})), scan, 1));
+        EXPECT_EQ(peaks.size(), 1U);
+    }
+}
+
+TEST_P(PeriodicNoiseKinds, StarsAndHotPixelsHideNoTone) {
+    const cv::Size size(128, 128);
+    const cv::Mat sky = starField(size).setTo(65535, randomImage(size, CV_8U) > 253);
+    EXPECT_TRUE(within(cleaned(sky + pattern(size, {{0.004, 0.08, 5}})), sky, 0.5));
+    EXPECT_EQ(peaks.size(), 1U);
+}
+
+TEST_P(PeriodicNoiseKinds, ThinScanLinesAreNeitherOutliersNorRuling) {
+    const cv::Mat truth = 0.1 * scene({64, 176});
+    cv::Mat noisy = truth - 1.0 / 11;
+    for (int y = 3; y < noisy.rows; y += 11) noisy.row(y) += 1;
+    EXPECT_GT(cv::PSNR(cleaned(noisy), truth, 1), 50);
+    EXPECT_EQ(peaks.size(), 5U);
+}
+
+TEST_P(PeriodicNoiseKinds, MaskedPixelsAreCopiedAndTheRestIsCleaned) {
+    const cv::Size size(96, 96);
+    const cv::Mat truth = scene(size);
+    cv::Mat holes = randomImage(size, CV_8U) > 220;
+    holes(cv::Rect(0, 0, 96, 45)) = 255;
+    const cv::Mat image = cv::Mat(truth + pattern(size, {{0.17, 0.11, 0.1}})).setTo(INFINITY, holes);
+    const cv::Mat result = run(image, size, CV_32FC1, [&](auto in, auto out, auto executor) {
+        peaks = gp::removePeriodicNoiseMasked(in, source(holes).array(), out, {}, executor);
+    });
+    EXPECT_EQ(peaks.size(), 1U);
+    EXPECT_LT(cv::norm(result, truth, cv::NORM_INF, ~holes), 0.005);
+    EXPECT_TRUE(identical(result > 1e30, holes));
+    EXPECT_TRUE(refused([&] { gp::findPeriodicNoiseMasked(image, holes.row(0)); }, {"invalid", "96x96"}));
+}
+
+TEST_P(PeriodicNoiseKinds, EveryHarmonicOfATileGoes) {
+    if (isEmulated()) GTEST_SKIP() << "it launches the other cases' kernels, a thousand times";
+    const cv::Mat truth = scene({169, 169});
+    const cv::Mat tile = noiseImage({13, 13}, 0.1);
+    const cv::Mat noisy = truth + cv::repeat(tile - cv::mean(tile), 13, 13);
+    EXPECT_GT(cv::PSNR(cleaned(noisy), truth, 1), cv::PSNR(noisy, truth, 1) + 12);
+    EXPECT_GT(peaks.size(), 64U);
+}
+
+TEST_P(PeriodicNoiseKinds, AHalftoneOnAPageIsSmoothedAndTheTextIsNotTouched) {
+    const cv::Rect picture(90, 80, 100, 110);
+    const cv::Rect withMargin(80, 70, 120, 130);
+    cv::Mat page = cv::Mat1f(textPage({208, 208})) / 255;
+    page(withMargin) = 1;
+    cv::Mat truth;
+    cv::GaussianBlur(scene(picture.size()), truth, {}, 3);
+    const cv::Mat print = halftoneOf(truth);
+    print.copyTo(page(picture));
+
+    const cv::Mat result = cleaned(page);
+    ASSERT_EQ(peaks.size(), 2U);
+    EXPECT_EQ(peaks[0].region & picture, picture);
+    cv::Mat smooth;
+    cv::GaussianBlur(print, smooth, {}, 3);
+    const cv::Rect inner(6, 6, 88, 98);
+    EXPECT_GT(cv::PSNR(result(picture)(inner), smooth(inner), 1), cv::PSNR(print, smooth, 1) + 15);
+    result(withMargin).copyTo(page(withMargin));
+    EXPECT_TRUE(identical(result, page));
 }
 
 TEST_P(PeriodicNoiseKinds, ToneAloneLeavesAFlatImage) {

@@ -190,12 +190,13 @@ struct PeriodicPeak {
     double strength = 0;   //!< How far it stands above the scene at its frequency, in dB.
     double amplitude = 0;  //!< Of the sinusoid, in the image's units: the root mean square over the channels.
     double radius = 0;     //!< Of a broad peak, such as a halftone's, in cycles per pixel; 0 for a pure tone.
+    Rect region{};         //!< Around a halftone picture on a page; empty for a pattern all over the image.
 };
 
 struct PeriodicNoiseOptions : FilterOutput {
     double threshold = 24;       //!< The least strength that counts as noise, in dB.
     double minFrequency = 0.02;  //!< Slower patterns count as the scene.
-    int maxPeaks = 64;
+    int maxPeaks = 1024;         //!< From 1 to 1024.
 };
 
 /** Finds interference, scan lines and halftone screens, strongest first. It waits for the executor's stream.
@@ -209,10 +210,22 @@ CV_EXPORTS std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const Per
 /** Removes what findPeriodicNoise() finds, and returns it. With no peak, `dst` has the values of `src`.
  *
  * A pure tone is fitted and subtracted, which leaves the scene at its frequency alone. A broad peak is notched out.
- * A scene that itself repeats from edge to edge, such as a chessboard, cannot be told from noise.
+ * Noise lies on the blank parts too, so the rhythm of text, tables and grids stays. A halftone picture on a page is
+ * smoothed, and the text around it is not touched. A texture with no blank parts that repeats from edge to edge, such
+ * as a close-up of cloth, cannot be told from noise.
  */
 CV_EXPORTS std::vector<PeriodicPeak> removePeriodicNoise(InputArray src, OutputArray dst,
                                                          const PeriodicNoiseOptions& options = {},
                                                          const Executor& executor = {});
+
+/** @param invalid 8UC1, of the size of `src`. Where it is non-zero, pixels are left out, and may hold anything. */
+CV_EXPORTS std::vector<PeriodicPeak> findPeriodicNoiseMasked(InputArray src, InputArray invalid,
+                                                             const PeriodicNoiseOptions& options = {},
+                                                             const Executor& executor = {});
+
+/** Removes what findPeriodicNoiseMasked() finds. Invalid pixels are copied. */
+CV_EXPORTS std::vector<PeriodicPeak> removePeriodicNoiseMasked(InputArray src, InputArray invalid, OutputArray dst,
+                                                               const PeriodicNoiseOptions& options = {},
+                                                               const Executor& executor = {});
 
 }  // namespace cv::gpuproc

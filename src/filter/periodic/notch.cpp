@@ -8,8 +8,7 @@
 
 namespace cv::gpuproc::periodic {
 
-void notchOut(const Site& site, const View& image, const std::vector<PeriodicPeak>& peaks, const View& dst,
-              const filter::Format& format) {
+void notchOut(const Site& site, const View& image, int planes, const std::vector<PeriodicPeak>& peaks) {
     constexpr int kOrder = 4;
     constexpr int kExtrapolations = 4;
     constexpr double kPeriodsPerBox = 2;
@@ -22,25 +21,25 @@ void notchOut(const Site& site, const View& image, const std::vector<PeriodicPea
     const int box = cvRound(lesser(kPeriodsPerBox * peaks.front().period, double(shorter)));
     const Size size(spectral::fastSize(image.width + margin), spectral::fastSize(image.height + margin));
 
-    const auto pipeline = spectral::cachedPipeline(site, {size.width, size.height, 1, format.planes});
+    const auto pipeline = spectral::cachedPipeline(site, {size.width, size.height, 1, planes});
     spectral::Gain gain = pipeline->scratchGain(site, false);
     filter::setResponse(site, *pipeline, notches, gain);
     std::vector<Buffer> memory;
     const auto floats = [&](int width, int rowsPerPlane) {
-        const int rows = rowsPerPlane * format.planes;
+        const int rows = rowsPerPlane * planes;
         return memory.emplace_back(Buffer::scratch(site, sizeof(float) * width * rows)).view(width, rows, k32F);
     };
     const View rim = floats(greater(image.width, image.height), kSides);
-    const FloatPlanes extended{floats(size.width, size.height), format.planes, size.height};
-    const FloatPlanes notched{floats(size.width, size.height), format.planes, size.height};
+    const FloatPlanes extended{floats(size.width, size.height), planes, size.height};
+    const FloatPlanes notched{floats(size.width, size.height), planes, size.height};
 
     forEach(site, rim.width, rim.height, AverageRim{image, box, rim});
     for (int round = 0; round <= kExtrapolations; ++round) {
         forEach(site, size.width, size.height,
                 ContinuePattern{image, rim, extended, round == 0 ? FloatPlanes{} : notched});
-        const spectral::Sink sink =
-            round < kExtrapolations ? spectral::Planes(notched.values, format.planes) : format.sink(dst, image);
-        pipeline->convolve(site, spectral::Planes(extended.values, format.planes), sink, gain);
+        spectral::Sink sink = spectral::Planes(round < kExtrapolations ? notched.values : image, planes);
+        sink.original = image;
+        pipeline->convolve(site, spectral::Planes(extended.values, planes), sink, gain);
     }
 }
 

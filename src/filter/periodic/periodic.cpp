@@ -1,16 +1,18 @@
 // Finds periodic noise in rounds: survey the spectrum of what is left, fit a tone to each summit, subtract those that
 // hold up. A tone that leaves a skirt behind was only the carrier of a modulated pattern, and gets a notch as well.
+// Tones that turn out to be the scene's own rhythm are put back, and on a page, halftone pictures are smoothed last.
 #include <algorithm>
+#include <utility>
 
 #include <opencv2/gpuproc/filter.hpp>
 
 #include "core/operation.hpp"
-#include "core/steps.hpp"
 #include "filter/arguments.hpp"
+#include "filter/periodic/halftone.hpp"
 #include "filter/periodic/notch.hpp"
 #include "filter/periodic/probe.hpp"
+#include "filter/periodic/residual.hpp"
 #include "filter/periodic/survey.hpp"
-#include "filter/scratch_copy.hpp"
 
 namespace cv::gpuproc {
 namespace periodic {
@@ -20,7 +22,13 @@ constexpr double kSecondsPerValue = 100e-9;
 constexpr int kLeastSide = 16;
 constexpr int kMostPeaks = 1024;
 
-constexpr int kRounds = 6;
+constexpr size_t kGroup = 32;  // tones that are fitted together, at a cost that grows with their square
+// The search goes on while rounds find many tones, and ends after a few that do not.
+constexpr size_t kLeanHarvest = 8;
+constexpr int kLeanRounds = 6;
+constexpr double kCloseBins = 4;
+constexpr int kRefitsAroundHoles = 3;
+constexpr double kBlindingOutliers = 0.3;  // of the contrast
 constexpr int kFirstFitSteps = 10;
 constexpr int kJointSweeps = 4;
 constexpr int kJointFitSteps = 2;
@@ -42,19 +50,6 @@ constexpr double kHarmonicSkirt = 6;
 constexpr double kFaintestSkirt = 1e-3;  // of its tone; a fainter one is only the fit's own error
 constexpr double kLowestHarmonic = 0.7;  // of the lowest broad peak's frequency
 
-/// Gives the alias or mirror with fx from 0 to 0.5.
-Point2d canonical(Point2d frequency) {
-    const Point2d alias(std::remainder(frequency.x, 1), std::remainder(frequency.y, 1));
-    return alias.x < 0 ? -alias : alias;
-}
-
-double distance(Point2d a, Point2d b) { return lesser(norm(canonical(a - b)), norm(canonical(a + b))); }
-
-PeriodicPeak describe(Point2d anyFrequency, double strength, double amplitude) {
-    const Point2d frequency = canonical(anyFrequency);
-    return {frequency, 1 / norm(frequency), std::atan2(frequency.y, frequency.x) * 180 / kPi, strength, amplitude, 0};
-}
-
 /// The mean of exp(2 pi i frequency p) along an axis, with p counted from its centre.
 double meanOfWave(double frequency, int extent) {
     const double sine = std::sin(kPi * frequency);
@@ -65,57 +60,123 @@ double meanOfWave(double frequency, int extent) {
 /// One call's search and its findings.
 class Search {
 public:
-    Search(const Site& site, const View& image, int planes, const PeriodicNoiseOptions& options)
-        : site_(site), image_(image), planes_(planes), options_(options) {
+    Search(const Site& site, const View& image, const View& invalid, int planes, const PeriodicNoiseOptions& options)
+        : site_(site),
+          image_(image),
+          hasMask_(invalid.data != nullptr),
+          planes_(planes),
+          options_(options),
+          residual_(site, image, invalid, planes) {
         if (lesser(image.width, image.height) < kLeastSide) return;
-        memory_ = Buffer::scratch(site, sizeof(float) * image.width * image.height * image.channels);
-        residual_ = memory_.view(image.width, image.height, k32F, image.channels);
         Survey survey(site, {image.width, image.height}, planes);
-        const std::vector<Candidate> rejected = findTones(survey);
-        listPeaks(survey, rejected);
+        residual_.subtract({});
+        const Patches original = residual_.sample();
+        coverage_ = original.coverage();
+        survey.measure(residual_.view());
+        faintest_ =
+            greater(image.depth == k32F ? 0 : kFaintestInIntegers, kFaintestOfFirstContrast * survey.contrast());
+        const Patches::Paper paper = original.paper();
+        findTones(survey, original);
+        dropRhythms(survey, original);
+        // Outliers are taken out only now, since a pattern of thin lines or spikes consists of them.
+        if (residual_.dampOutliers() > kBlindingOutliers * survey.contrast()) {
+            dampsOutliers_ = true;
+            refitAll();
+            survey.measure(residual_.view());
+            findTones(survey, original);
+            if (paper.isAPage()) {
+                dampsOutliers_ = false;  // without what lies under the ink, the tones would come out too weak
+                updateResidual();
+                refitAll();
+            }
+            dropRhythms(survey, original);
+        }
+        listPeaks(survey, /*mayNotch=*/!paper.isAPage());  // a notch would make the text ring
+        if (paper.mayBeAPage() && broadPeaks().empty()) cleanPage(survey, paper);
     }
 
     const std::vector<PeriodicPeak>& peaks() const { return peaks_; }
 
-    void writeClean(const View& dst, const filter::Format& format) const {
-        std::vector<PeriodicPeak> broad;
-        std::copy_if(peaks_.begin(), peaks_.end(), std::back_inserter(broad), [](auto& p) { return p.radius > 0; });
-        if (broad.empty()) return subtractTones(dst, format.maximum);
-        notchOut(site_, residual_, broad, dst, format);
+    void writeClean(const View& dst, float maximum) {
+        if (broadPeaks().empty()) return residual_.writeImageLess(tones(), dst, maximum);
+        cleanResidual();
+        residual_.writeAsItIs(dst, maximum);
     }
 
 private:
     struct Found {
-        Probe probe;  ///< As if it had measured the image itself, with every tone still in it.
         Tone tone;
         double strength;
     };
 
-    /// Leaves the image less its tones in `residual_` and `survey`, and returns the summits that remain.
-    std::vector<Candidate> findTones(Survey& survey) {
-        double faintest = image_.depth == k32F ? 0 : kFaintestInIntegers;
-        for (int round = 0;; ++round) {
-            subtractTones(residual_, std::numeric_limits<float>::infinity());
-            survey.measure(residual_);
-            faintest = greater(faintest, kFaintestOfFirstContrast * survey.contrast());
-            std::vector<Candidate> candidates =
-                survey.candidates(options_.minFrequency, greater(faintest, kFaintestOfContrast * survey.contrast()));
-            const size_t subtracted = found_.size();
-            for (const Candidate& candidate : candidates) {
-                if (round < kRounds && found_.size() < size_t(options_.maxPeaks))
-                    examine(survey, candidate, subtracted);
+    /// One of a group of tones that are fitted together.
+    struct Member {
+        size_t index;  ///< In `found_`.
+        Probe probe;   ///< Of the residual.
+        bool isNew;    ///< So that the residual still holds it.
+    };
+
+    std::vector<Tone> tones() const {
+        std::vector<Tone> all;
+        all.reserve(found_.size());
+        for (const Found& one : found_) all.push_back(one.tone);
+        return all;
+    }
+
+    std::vector<PeriodicPeak> broadPeaks() const {
+        std::vector<PeriodicPeak> broad;
+        std::copy_if(peaks_.begin(), peaks_.end(), std::back_inserter(broad), [](auto& p) { return p.radius > 0; });
+        return broad;
+    }
+
+    Probe probeAt(Point2d frequency) const { return {site_, residual_.view(), planes_, coverage_, frequency}; }
+
+    void updateResidual() const {
+        residual_.subtract(tones());
+        if (dampsOutliers_) residual_.dampOutliers();
+    }
+
+    std::vector<Candidate> candidatesIn(const Survey& survey) const {
+        return survey.candidates(options_.minFrequency, greater(faintest_, kFaintestOfContrast * survey.contrast()),
+                                 kGroup);
+    }
+
+    /// Before and after, `residual_` and `survey` hold the image less its tones.
+    void findTones(Survey& survey, const Patches& original) {
+        for (int leanRounds = 0; leanRounds < kLeanRounds;) {
+            std::vector<Member> group;
+            for (const Candidate& candidate : candidatesIn(survey)) {
+                if (found_.size() < size_t(options_.maxPeaks)) examine(survey, candidate, group);
             }
-            if (found_.size() == subtracted) return candidates;
-            fitJointly();
+            if (group.empty()) return;
+            if (group.size() < kLeanHarvest) ++leanRounds;
+            // A table has thousands of harmonics. Fainter noise is found once the ink is taken out.
+            if (isAllRuling(group, original)) return;
+            const bool hasOlder = found_.size() > group.size();
+            addCloseNeighbours(group);
+            fitJointly(group);
+            updateResidual();
+            // A filled hole lacks the tones, which then seem weaker. Each refit sees the hole with more of them.
+            const int refits = hasMask_ ? kRefitsAroundHoles : hasOlder && group.size() < kGroup ? 1 : 0;
+            for (int i = 0; i < refits; ++i) refitAll();
+            survey.measure(residual_.view());
         }
     }
 
-    /// The first `subtracted` tones are gone from the residual; those after them are this round's.
-    void examine(const Survey& survey, const Candidate& candidate, size_t subtracted) {
+    bool isAllRuling(const std::vector<Member>& group, const Patches& original) const {
+        if (!original.paper().isAPage()) return false;
+        const std::vector<Tone> all = tones();
+        const std::vector<bool> isRhythm = original.findRhythms({all.end() - ptrdiff_t(group.size()), all.end()});
+        return std::find(isRhythm.begin(), isRhythm.end(), false) == isRhythm.end();
+    }
+
+    /// Adds the candidate to `found_` and to this round's group, if it holds up.
+    void examine(const Survey& survey, const Candidate& candidate, std::vector<Member>& group) {
         const bool isFaint = candidate.amplitude < kFaintestOnBlockGrid * survey.contrast();
         if (isFaint && isOnBlockGrid(candidate.frequency)) return;
-        Probe probe(site_, residual_, planes_, candidate.frequency);
-        for (size_t i = subtracted; i < found_.size(); ++i) probe.add(found_[i].tone, -1);
+        Probe measured = probeAt(candidate.frequency);
+        Probe probe = measured;
+        for (const Member& other : group) probe.add(found_[other.index].tone, -1);
         Tone tone{candidate.frequency + kStartOffset * Point2d(1.0 / image_.width, 1.0 / image_.height)};
         double strength = probe.fit(tone, kFirstFitSteps);
         // A screen whose phase wanders fits no single tone, but is still all over the image.
@@ -125,8 +186,8 @@ private:
             strength = greater(strength, greater(candidate.prominence, overSkirt) - kProminenceDiscount);
         }
         if (!(strength >= options_.threshold) || norm(canonical(tone.frequency)) < options_.minFrequency) return;
-        for (const Found& other : found_) probe.add(other.tone, 1);
-        found_.push_back({std::move(probe), tone, strength});
+        group.push_back({found_.size(), std::move(measured), true});
+        found_.push_back({tone, strength});
     }
 
     bool isOnBlockGrid(Point2d frequency) const {
@@ -136,40 +197,86 @@ private:
         return binsOff(frequency.x, image_.width) < 1 && binsOff(frequency.y, image_.height) < 1;
     }
 
-    /// Refits each tone with the others taken away, which separates close neighbours.
-    void fitJointly() {
-        for (int sweep = 0; sweep < kJointSweeps; ++sweep) {
-            for (Found& one : found_) {
-                Probe alone = one.probe;
-                for (const Found& other : found_) {
-                    if (&other != &one) alone.add(other.tone, -1);
-                }
-                one.strength = greater(one.strength, alone.fit(one.tone, kJointFitSteps));
+    /// An earlier tone was pulled aside by a close one that had not been found yet.
+    void addCloseNeighbours(std::vector<Member>& group) const {
+        const size_t older = found_.size() - group.size();
+        const double close = kCloseBins / lesser(image_.width, image_.height);
+        for (size_t i = 0; i < older && group.size() < 2 * kGroup; ++i) {
+            const Point2d frequency = found_[i].tone.frequency;
+            const auto isClose = [&](const Found& other) { return distance(other.tone.frequency, frequency) < close; };
+            if (std::any_of(found_.begin() + ptrdiff_t(older), found_.end(), isClose)) {
+                group.push_back({i, probeAt(frequency), false});
             }
         }
     }
 
-    void subtractTones(const View& dst, float maximum) const {
-        std::vector<Complex<float>> across;
-        std::vector<Complex<float>> down(found_.size() * planes_ * image_.height);
-        const auto narrow = [](Phasor value) { return Complex<float>{float(value.real()), float(value.imag())}; };
-        for (size_t i = 0; i < found_.size(); ++i) {
-            const Tone& tone = found_[i].tone;
-            for (int x = 0; x < image_.width; ++x) {
-                across.push_back(narrow(turn(tone.frequency.x * fromCentre(x, image_.width))));
-            }
-            for (int y = 0; y < image_.height; ++y) {
-                const Phasor wave = turn(tone.frequency.y * fromCentre(y, image_.height));
-                for (int c = 0; c < planes_; ++c) {
-                    down[(size_t(y) * planes_ + c) * found_.size() + i] = narrow(wave * tone.amplitudes[c]);
-                }
+    /// Refits each tone with the others taken away, which separates close neighbours.
+    void fitJointly(std::vector<Member>& group) {
+        for (Member& one : group) {
+            for (const Member& other : group) {
+                if (!other.isNew) one.probe.add(found_[other.index].tone, 1);
             }
         }
-        const Buffer acrossOnSite = scratchCopy(site_, across);
-        const Buffer downOnSite = scratchCopy(site_, down);
-        forEach(site_, dst.width, dst.height,
-                SubtractTones{image_, dst, planes_, maximum, int(found_.size()), acrossOnSite.data<Complex<float>>(),
-                              downOnSite.data<Complex<float>>()});
+        for (int sweep = 0; sweep < kJointSweeps; ++sweep) {
+            for (const Member& one : group) {
+                Probe alone = one.probe;
+                for (const Member& other : group) {
+                    if (&other != &one) alone.add(found_[other.index].tone, -1);
+                }
+                Found& found = found_[one.index];
+                found.strength = greater(found.strength, alone.fit(found.tone, kJointFitSteps));
+            }
+        }
+    }
+
+    /// Measures all tones anew on the residual, which is up to date before and after.
+    void refitAll() {
+        for (size_t first = 0; first < found_.size(); first += kGroup) {
+            std::vector<Member> group;
+            for (size_t i = first; i < lesser(first + kGroup, found_.size()); ++i) {
+                group.push_back({i, probeAt(found_[i].tone.frequency), false});
+            }
+            fitJointly(group);
+        }
+        if (!found_.empty()) updateResidual();
+    }
+
+    /// Sorts the tones by amplitude, and gives the scene's own back to the residual.
+    void dropRhythms(Survey& survey, const Patches& original) {
+        std::stable_sort(found_.begin(), found_.end(),
+                         [&](auto& a, auto& b) { return amplitudeOf(a.tone) > amplitudeOf(b.tone); });
+        const std::vector<bool> isRhythm = original.findRhythms(tones());
+        std::vector<Found> noise;
+        for (size_t i = 0; i < found_.size(); ++i) {
+            if (!isRhythm[i]) noise.push_back(found_[i]);
+        }
+        if (noise.size() == found_.size()) return;
+        found_ = std::move(noise);
+        updateResidual();
+        refitAll();
+        survey.measure(residual_.view());
+    }
+
+    /// Turns the residual into the result, with its outliers back in it.
+    void cleanResidual() {
+        if (std::exchange(isClean_, true)) return;
+        residual_.subtract(tones());
+        const std::vector<PeriodicPeak> broad = broadPeaks();
+        if (!broad.empty()) notchOut(site_, residual_.view(), planes_, broad);
+    }
+
+    void cleanPage(Survey& survey, Patches::Paper paper) {
+        cleanResidual();
+        PeriodicNoiseOptions options = options_;
+        options.maxPeaks -= int(peaks_.size());
+        for (const PeriodicPeak& peak : smoothHalftones(site_, residual_.view(), planes_, paper, survey, options)) {
+            peaks_.push_back(peak);
+        }
+        sortPeaks();
+    }
+
+    void sortPeaks() {
+        std::stable_sort(peaks_.begin(), peaks_.end(), [](auto& a, auto& b) { return a.strength > b.strength; });
     }
 
     /// From the tone's energy in the image, since near the Nyquist frequency part of an amplitude is never sampled.
@@ -181,9 +288,7 @@ private:
         return std::sqrt(greater(energy, 0.0) / planes_ / (1 + std::abs(overlap)));
     }
 
-    void listPeaks(const Survey& survey, const std::vector<Candidate>& rejected) {
-        std::stable_sort(found_.begin(), found_.end(),
-                         [&](auto& a, auto& b) { return amplitudeOf(a.tone) > amplitudeOf(b.tone); });
+    void listPeaks(const Survey& survey, bool mayNotch) {
         double lowestBroad = std::numeric_limits<double>::infinity();
         const auto isHarmonic = [&](Point2d frequency, const Skirt& skirt) {
             return norm(frequency) >= kLowestHarmonic * lowestBroad && skirt.height >= kHarmonicSkirt;
@@ -194,18 +299,18 @@ private:
             const bool isModulated =
                 skirt.heightOverRidge >= kBroadSkirt &&
                 skirt.floor * std::pow(10.0, skirt.heightOverRidge / 20) > kFaintestSkirt * peak.amplitude;
-            if (isModulated || isHarmonic(peak.frequency, skirt)) peak.radius = skirt.radius;
+            if (mayNotch && (isModulated || isHarmonic(peak.frequency, skirt))) peak.radius = skirt.radius;
             if (peak.radius > 0) lowestBroad = lesser(lowestBroad, norm(peak.frequency));
             list(peak);
         }
         // A screen's harmonics are too ragged to fit, but beside its fundamentals they need less proof.
-        for (size_t i = 0; i < rejected.size() && std::isfinite(lowestBroad); ++i) {
-            PeriodicPeak peak = describe(rejected[i].frequency, rejected[i].prominence, rejected[i].amplitude);
+        for (const Candidate& rejected : std::isfinite(lowestBroad) ? candidatesIn(survey) : std::vector<Candidate>()) {
+            PeriodicPeak peak = describe(rejected.frequency, rejected.prominence, rejected.amplitude);
             const Skirt skirt = survey.skirtAround(peak.frequency);
             peak.radius = skirt.radius;
             if (isHarmonic(peak.frequency, skirt)) list(peak);
         }
-        std::stable_sort(peaks_.begin(), peaks_.end(), [](auto& a, auto& b) { return a.strength > b.strength; });
+        sortPeaks();
     }
 
     /// Adds a peak, unless it is part of a broad one that is already listed.
@@ -220,19 +325,24 @@ private:
 
     Site site_;
     View image_;
+    bool hasMask_;
     int planes_;
     PeriodicNoiseOptions options_;
-    Buffer memory_;
-    View residual_;
+    Residual residual_;
+    bool dampsOutliers_ = false;
+    bool isClean_ = false;
+    Mat1f coverage_;
+    double faintest_ = 0;
     std::vector<Found> found_;
     std::vector<PeriodicPeak> peaks_;
 };
 
-/// `dst` may be null.
-std::vector<PeriodicPeak> run(const char* name, InputArray src, const _OutputArray* dst,
+/// `invalid` and `dst` may be null.
+std::vector<PeriodicPeak> run(const char* name, InputArray src, const _InputArray* invalid, const _OutputArray* dst,
                               const PeriodicNoiseOptions& options, const Executor& executor) {
     Operation operation(name, executor);
     const Array& in = operation.input(src, "src");
+    const Array* mask = operation.mask(invalid, "invalid", in);
     const filter::Format format(in.type(), options);
     requirePositive("threshold", options.threshold);
     if (!(options.minFrequency >= 0 && options.minFrequency <= 0.5)) {
@@ -242,13 +352,16 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _OutputArr
         refuse("maxPeaks is ", options.maxPeaks, "; it must be from 1 to ", kMostPeaks);
     }
     Destination* out = dst != nullptr ? &operation.output(*dst, "dst", in.size(), format.outputType) : nullptr;
-    if (!in.onDevice()) filter::requireFinitePixels(in.view, format.planes);
+    if (!in.onDevice() && !(mask != nullptr && mask->onDevice())) {
+        filter::requireFinitePixels(in.view, format.planes, mask != nullptr ? mask->view : View{});
+    }
 
     std::vector<PeriodicPeak> peaks;
     operation.run(kSecondsPerValue * in.view.width * in.view.height * format.planes, [&](Stage& stage) {
-        const Search search(stage.site(), stage.read(in), format.planes, options);
+        Search search(stage.site(), stage.read(in), mask != nullptr ? stage.read(*mask) : View{}, format.planes,
+                      options);
         peaks = search.peaks();
-        if (out != nullptr) search.writeClean(stage.write(*out, InPlace::Safe), format);
+        if (out != nullptr) search.writeClean(stage.write(*out, InPlace::Safe), format.maximum);
     });
     return peaks;
 }
@@ -258,12 +371,22 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _OutputArr
 
 std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const PeriodicNoiseOptions& options,
                                             const Executor& executor) {
-    return periodic::run("findPeriodicNoise", src, nullptr, options, executor);
+    return periodic::run("findPeriodicNoise", src, nullptr, nullptr, options, executor);
 }
 
 std::vector<PeriodicPeak> removePeriodicNoise(InputArray src, OutputArray dst, const PeriodicNoiseOptions& options,
                                               const Executor& executor) {
-    return periodic::run("removePeriodicNoise", src, &dst, options, executor);
+    return periodic::run("removePeriodicNoise", src, nullptr, &dst, options, executor);
+}
+
+std::vector<PeriodicPeak> findPeriodicNoiseMasked(InputArray src, InputArray invalid,
+                                                  const PeriodicNoiseOptions& options, const Executor& executor) {
+    return periodic::run("findPeriodicNoiseMasked", src, &invalid, nullptr, options, executor);
+}
+
+std::vector<PeriodicPeak> removePeriodicNoiseMasked(InputArray src, InputArray invalid, OutputArray dst,
+                                                    const PeriodicNoiseOptions& options, const Executor& executor) {
+    return periodic::run("removePeriodicNoiseMasked", src, &invalid, &dst, options, executor);
 }
 
 }  // namespace cv::gpuproc

@@ -20,13 +20,7 @@ constexpr double kRoundingNoise = 1e-12;  // of the cells' energy, for images th
 constexpr double kDamping = 1e-6;         // at the Nyquist frequency one of the two waves vanishes
 constexpr double kLargestStep = 0.25;     // bins
 constexpr double kWidespreadMedian = 0.4;
-
-double median(const Mat_<double>& values) {
-    std::vector<double> sorted(values.begin(), values.end());
-    const auto middle = sorted.begin() + ptrdiff_t(sorted.size() / 2);
-    std::nth_element(sorted.begin(), middle, sorted.end());
-    return *middle;
-}
+constexpr double kLeastTrust = 0.1;
 
 double dot(Phasor a, Phasor b) { return a.real() * b.real() + a.imag() * b.imag(); }
 
@@ -44,7 +38,7 @@ void Probe::Axis::tune(double frequency, bool rejectsOffset) {
     for (int i = 0; rejectsOffset && i < windows.length; ++i) offset += window(i) * turn(-frequency * i);
     for (int i = 0; i < windows.length; ++i) {
         const Phasor tap = window(i) * (turn(-frequency * i) - offset);
-        kernel.push_back({float(tap.real()), float(tap.imag())});
+        kernel.push_back(narrowed(tap));
     }
 }
 
@@ -67,7 +61,12 @@ std::vector<Phasor> Probe::Axis::respond(double frequency, bool derivative) cons
     return outputs;
 }
 
-Probe::Probe(const Site& site, const View& image, int planes, Point2d frequency)
+Range Probe::Axis::coreOn(int window, int cells) const {
+    const int first = windows.start(window) + windows.length / 4;
+    return {first * cells / windows.extent, divideUp((first + windows.length / 2) * cells, windows.extent)};
+}
+
+Probe::Probe(const Site& site, const View& image, int planes, const Mat1f& coverage, Point2d frequency)
     : planes_(planes), x_(image.width, 1 / norm(frequency)), y_(image.height, 1 / norm(frequency)) {
     // The scene's brightness dwarfs a tone, so the axis with more cycles is made blind to it.
     const bool alongX = std::abs(frequency.x) * x_.windows.length >= std::abs(frequency.y) * y_.windows.length;
@@ -87,6 +86,23 @@ Probe::Probe(const Site& site, const View& image, int planes, Point2d frequency)
     forEach(site, across, onSite.height, CorrelateColumns{sums, y_.windows, kernelY.data<Complex<float>>(), onSite});
     download(site, onSite, onHost);
     for (const Complex<float> cell : cells) cells_.emplace_back(cell.re, cell.im);
+
+    trust_.create(y_.windows.count, across);
+    for (int cell = 0; cell < cellCount(); ++cell) {
+        const Mat under = coverage(y_.coreOn(cell / across, coverage.rows), x_.coreOn(cell % across, coverage.cols));
+        trust_(cell) = std::pow(mean(under)[0], 2);
+    }
+}
+
+double Probe::medianWhereCovered(const Mat_<double>& values) const {
+    std::vector<double> covered;
+    for (int cell = 0; cell < cellCount(); ++cell) {
+        if (trust_(cell) >= kLeastTrust) covered.push_back(values(cell));
+    }
+    if (covered.empty()) return 0;
+    const auto middle = covered.begin() + ptrdiff_t(covered.size() / 2);
+    std::nth_element(covered.begin(), middle, covered.end());
+    return *middle;
 }
 
 Probe::Basis Probe::basis(Point2d frequency, Derivative derivative) const {
@@ -118,10 +134,10 @@ void Probe::add(const Tone& tone, double factor) {
     }
 }
 
-/// One over the scene's energy in and around each cell. Before the first step, all cells count alike.
+/// One over the scene's energy in and around each cell. Before the first step, only holes count less.
 Mat_<double> Probe::weigh(const Tone& tone, const Basis& waves) const {
     Mat_<double> misfit(y_.windows.count, x_.windows.count, 0.0);
-    if (tone.amplitudes == Tone{}.amplitudes) return misfit + 1;
+    if (tone.amplitudes == Tone{}.amplitudes) return trust_;
     double energy = 0;
     for (int plane = 0; plane < planes_; ++plane) {
         for (int cell = 0; cell < cellCount(); ++cell) {
@@ -132,7 +148,7 @@ Mat_<double> Probe::weigh(const Tone& tone, const Basis& waves) const {
     Mat_<double> around;
     sepFilter2D(misfit, around, -1, Vec3d::all(1.0 / 3), Vec3d::all(1.0 / 3), {-1, -1}, 0, BORDER_REPLICATE);
     const Mat_<double> scene = (misfit + around) / 2;
-    return 1 / (scene + greater(kQuietestCell * median(scene), kRoundingNoise * energy));
+    return trust_ / (scene + greater(kQuietestCell * medianWhereCovered(scene), kRoundingNoise * energy));
 }
 
 /// The unknowns are the frequency's two parts, in bins times the tone's size, and then each plane's amplitude.
@@ -188,11 +204,11 @@ double Probe::fit(Tone& tone, int steps) const {
 }
 
 bool Probe::isWidespread() const {
-    Mat_<double> energy(1, cellCount(), 0.0);
+    Mat_<double> energy(trust_.size(), 0.0);
     for (int plane = 0; plane < planes_; ++plane) {
         for (int cell = 0; cell < cellCount(); ++cell) energy(cell) += std::norm(measured(cell, plane));
     }
-    return median(energy) > kWidespreadMedian * mean(energy)[0];
+    return medianWhereCovered(energy) > kWidespreadMedian * mean(energy, trust_ >= kLeastTrust)[0];
 }
 
 }  // namespace cv::gpuproc::periodic

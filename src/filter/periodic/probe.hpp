@@ -5,32 +5,20 @@
 // there: a patch of sky then pins a tone down far better than the whole image's spectrum would.
 #pragma once
 
-#include <array>
-#include <complex>
 #include <vector>
 
 #include <opencv2/core.hpp>
 
 #include "core/site.hpp"
-#include "filter/periodic/steps.hpp"
+#include "filter/periodic/tone.hpp"
 
 namespace cv::gpuproc::periodic {
-
-using Phasor = std::complex<double>;
-
-/// In each plane, the real part of amplitude * exp(2 pi i frequency . p), with p counted from the image's centre.
-struct Tone {
-    Point2d frequency;
-    std::array<Phasor, kMaxPlanes> amplitudes{};
-};
-
-inline double fromCentre(double position, int extent) { return position - (extent - 1) / 2.0; }
-inline Phasor turn(double cycles) { return std::polar(1.0, 2 * kPi * cycles); }
 
 class Probe {
 public:
     /// Measures the first `planes` channels of a float image, at least 16 x 16, around `frequency`.
-    Probe(const Site& site, const View& image, int planes, Point2d frequency);
+    /// `coverage` is a coarse map of the share of pixels that are not filled holes.
+    Probe(const Site& site, const View& image, int planes, const Mat1f& coverage, Point2d frequency);
 
     /// Changes the cells as adding `factor` times the tone to the image would have.
     void add(const Tone& tone, double factor);
@@ -48,6 +36,9 @@ private:
         void tune(double frequency, bool rejectsOffset);
         /// Each window's output for the wave exp(2 pi i frequency p), or for its derivative by frequency in bins.
         std::vector<Phasor> respond(double frequency, bool derivative) const;
+
+        /// Returns the cells of a coarse map that the middle half of a window lies on.
+        Range coreOn(int window, int cells) const;
 
         Windows windows;
         std::vector<Complex<float>> kernel;
@@ -67,6 +58,7 @@ private:
 
     int cellCount() const { return x_.windows.count * y_.windows.count; }
     Phasor measured(int cell, int plane) const { return cells_[plane * cellCount() + cell]; }
+    double medianWhereCovered(const Mat_<double>& values) const;
     Basis basis(Point2d frequency, Derivative derivative = Derivative::None) const;
     Mat_<double> weigh(const Tone& tone, const Basis& waves) const;
     void improve(Tone& tone, const Basis& waves, const Mat_<double>& weights) const;
@@ -75,6 +67,7 @@ private:
     Axis x_;
     Axis y_;
     std::vector<Phasor> cells_;  // [plane][row][column]
+    Mat_<double> trust_;         // of each cell: the square of its coverage
 };
 
 }  // namespace cv::gpuproc::periodic

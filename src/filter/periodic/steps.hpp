@@ -1,4 +1,4 @@
-// The image-sized work of finding and removing periodic noise.
+// The image-sized work of finding periodic noise.
 #pragma once
 
 #include "core/complex.hpp"
@@ -8,31 +8,6 @@ namespace cv::gpuproc::periodic {
 
 inline constexpr int kMaxPlanes = 4;
 inline constexpr float kSilence = -200;  // dB
-
-/// Writes `src` less a sum of sinusoids, each the real part of a factor for the column times one for the row.
-struct SubtractTones {
-    View src;
-    View dst;
-    int planes;
-    float maximum;
-    int tones;
-    const Complex<float>* across;  ///< [tone][x]
-    const Complex<float>* down;    ///< [y][plane][tone]
-
-    GPUPROC_HD void operator()(int x, int y) const {
-        for (int c = 0; c < src.channels; ++c) {
-            float value = loadValue(src, x * src.channels + c, y);
-            if (c < planes) value = lesser(value - sum(x, down + (size_t(y) * planes + c) * tones), maximum);
-            storeValue(dst, x * src.channels + c, y, value);
-        }
-    }
-
-    GPUPROC_HD float sum(int x, const Complex<float>* row) const {
-        float total = 0;
-        for (int tone = 0; tone < tones; ++tone) total += (across[size_t(tone) * src.width + x] * row[tone]).re;
-        return total;
-    }
-};
 
 /// The power of each bin in dB, over all planes.
 struct MeasureLevels {

@@ -14,7 +14,6 @@ namespace {
 
 constexpr int kTilesAcross = 128;
 constexpr int kLeastTileSide = 4;
-constexpr size_t kMaxCandidates = 32;
 constexpr float kLeastProminence = 9;  // dB; generous, since the fit decides
 
 constexpr int kRings = 16;
@@ -33,12 +32,14 @@ double meanOf(const Ring* rings, int count, float Ring::*level) {
 
 }  // namespace
 
+void refuseNonFinite() { refuse("src holds NaN or infinity; every value must be finite, or masked"); }
+
 Survey::Survey(const Site& site, Size size, int planes)
     : site_(site),
       shape_{size.width, size.height, 1, planes},
       levels_(Buffer::scratch(site, sizeof(float) * shape_.halfWidth() * size.height)) {}
 
-void Survey::measure(const View& image) {
+void Survey::measure(const View& image, spectral::Window window) {
     const auto pixels = double(shape_.length());
     spectral::Units units{};
     double variance = 0;
@@ -46,7 +47,7 @@ void Survey::measure(const View& image) {
     const SumMoments::Result sums = reduceToHost(site_, sum.runs(), image.height, sum);
     for (int plane = 0; plane < shape_.batch; ++plane) {
         const Moments moments = sums[plane];
-        if (moments.count != pixels) refuse("src holds NaN or infinity; every value must be finite");
+        if (moments.count != pixels) refuseNonFinite();
         const double mean = moments.sum / pixels;
         units.offset[plane] = float(mean);
         variance += (moments.squares / pixels - mean * mean) / shape_.batch;
@@ -57,19 +58,19 @@ void Survey::measure(const View& image) {
     const Buffer unitsOnSite = scratchCopy(site_, std::vector{units});
     spectral::Source source = spectral::Planes(image, shape_.batch);
     source.units = unitsOnSite.data<spectral::Units>();
-    source.window = spectral::Window::Hann;
+    source.window = window;
 
     const auto pipeline = spectral::cachedPipeline(site_, shape_);
     const Buffer memory = Buffer::scratch(site_, shape_.halfValues() * sizeof(Complex<float>));
     const View halves = memory.view(shape_.halfWidth(), shape_.rows(), k32F, 2);
     pipeline->load(site_, source);
     pipeline->emit(site_, halves);
-    // A sinusoid of amplitude 1 has half of it on each side, and the window keeps a quarter of that.
-    const auto toAmplitude = float(8 / pixels / std::sqrt(shape_.batch));
+    // A sinusoid of amplitude 1 has half of it on each side, and Hann's window keeps a quarter of that.
+    const auto toAmplitude = float((window == spectral::Window::Hann ? 8 : 2) / pixels / std::sqrt(shape_.batch));
     forEach(site_, shape_.halfWidth(), shape_.height, MeasureLevels{halves, levels().half, shape_.batch, toAmplitude});
 }
 
-std::vector<Candidate> Survey::candidates(double minFrequency, double minAmplitude) const {
+std::vector<Candidate> Survey::candidates(double minFrequency, double minAmplitude, size_t count) const {
     const Size tile(greater(kLeastTileSide, divideUp(shape_.width, kTilesAcross)),
                     greater(kLeastTileSide, divideUp(shape_.height, kTilesAcross)));
     const Size tiles(divideUp(shape_.halfWidth(), tile.width), divideUp(shape_.height, tile.height));
@@ -85,7 +86,7 @@ std::vector<Candidate> Survey::candidates(double minFrequency, double minAmplitu
     std::stable_sort(summits.begin(), summits.end(), [](auto& a, auto& b) { return a.prominence > b.prominence; });
     std::vector<Candidate> list;
     for (const Summit& summit : summits) {
-        if (summit.prominence < kLeastProminence || list.size() == kMaxCandidates) break;
+        if (summit.prominence < kLeastProminence || list.size() == count) break;
         list.push_back({{summit.fx, summit.fy}, amplitudeAt(summit.level), summit.prominence});
     }
     std::stable_sort(list.begin(), list.end(), [](auto& a, auto& b) { return a.amplitude > b.amplitude; });

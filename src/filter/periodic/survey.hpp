@@ -7,6 +7,7 @@
 #include "core/buffer.hpp"
 #include "filter/periodic/steps.hpp"
 #include "spectral/shape.hpp"
+#include "spectral/source.hpp"
 
 namespace cv::gpuproc::periodic {
 
@@ -28,19 +29,21 @@ struct Skirt {
     double radius = 0;
 };
 
+[[noreturn]] void refuseNonFinite();
+
 /// The windowed power spectrum of an image, on a site.
 class Survey {
 public:
     Survey(const Site& site, Size size, int planes);
 
     /// Takes the spectrum of a float image's first channels. Refuses NaN and infinity.
-    void measure(const View& image);
+    void measure(const View& image, spectral::Window window = spectral::Window::Hann);
 
     /// The image's standard deviation.
     double contrast() const { return contrast_; }
 
-    /// Returns the most prominent summits, those of the greatest amplitude first.
-    std::vector<Candidate> candidates(double minFrequency, double minAmplitude) const;
+    /// Returns the `count` most prominent summits, those of the greatest amplitude first.
+    std::vector<Candidate> candidates(double minFrequency, double minAmplitude, size_t count) const;
 
     Skirt skirtAround(Point2d frequency) const;
 
