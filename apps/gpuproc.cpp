@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
                              {},
                              [](const Arguments&) -> int { throw UsageError("a subcommand is required; see --help"); }};
     return runProgram(argc, argv, program,
-                      {batchCommand(resizeCommand()), batchCommand(filterCommand()), batchCommand(spectrumCommand()),
-                       batchCommand(walshCommand()), batchCommand(deconvolveCommand()), circulantCommand(),
-                       runningDftCommand(), compareCommand(), infoCommand()});
+                      {batchCommand(resizeCommand()), batchCommand(filterCommand()), batchCommand(destripeCommand()),
+                       batchCommand(spectrumCommand()), batchCommand(walshCommand()), batchCommand(deconvolveCommand()),
+                       circulantCommand(), runningDftCommand(), compareCommand(), infoCommand()});
 }

@@ -11,16 +11,18 @@
 namespace app {
 namespace {
 
-constexpr int kColumns = 4;
+constexpr int kColumns = 5;
+constexpr int kShowsInSummary = 4;
 
 /// Puts each show's result below what it started from.
-cv::Mat beforeAndAfter(const std::vector<Show>& shows, size_t count, cv::Size box) {
+cv::Mat beforeAndAfter(const std::vector<Show>& shows, size_t count, int columns, cv::Size box) {
     std::vector<Panel> panels;
-    for (size_t first = 0; first < count; first += kColumns) {
-        for (size_t i = first; i < first + kColumns; ++i) panels.push_back(shows[i].panels.front());
-        for (size_t i = first; i < first + kColumns; ++i) panels.push_back(shows[i].panels.back());
+    for (size_t first = 0; first < count; first += columns) {
+        for (size_t i = first; i < first + columns; ++i)
+            panels.push_back(i < count ? shows[i].panels.front() : Panel());
+        for (size_t i = first; i < first + columns; ++i) panels.push_back(i < count ? shows[i].panels.back() : Panel());
     }
-    return makeSheet(panels, kColumns, box);
+    return makeSheet(panels, columns, box);
 }
 
 cv::Mat readPicture(const fs::path& path) {
@@ -45,14 +47,14 @@ int demo(const Arguments& arguments) {
                                show.panels.front().label.c_str(), show.panels.back().label.c_str()));
     }
     const cv::Size box(400, std::max(fitInto(original.size(), {400, 300}).height, 64));
-    writer.write(0, imageOfPicture(beforeAndAfter(shows, shows.size(), box)));
+    writer.write(0, imageOfPicture(beforeAndAfter(shows, shows.size(), kColumns, box)));
     writer.commit();
     printResult("Before and after: " + fs::absolute(output).string());
 
     if (arguments.has("--parts")) {
         const fs::path folder = arguments.required("--parts");
         writePicture(folder / "scene.png", original, writing);
-        writePicture(folder / "demo.png", beforeAndAfter(shows, kColumns, box), writing);
+        writePicture(folder / "demo.png", beforeAndAfter(shows, kShowsInSummary, kShowsInSummary, box), writing);
         for (const Show& show : shows) {
             writePicture(folder / text(show.name, ".png"),
                          makeSheet(show.panels, static_cast<int>(show.panels.size()), box), writing);

@@ -61,7 +61,7 @@ private:
         if (code < 0) return true;
         const int key = std::tolower(code);
         try {
-            if (key >= '1' && key <= '4') state_.setMode(kModes[key - '1']);
+            if (key >= '1' && key < '1' + static_cast<int>(kModes.size())) state_.setMode(kModes[key - '1']);
             if (key == 'a' && state_.mode() == Mode::Filter) state_.toggleAutomatic();
             if (key == 'a' && state_.mode() == Mode::Deconvolve) estimateBlur();
             if (key == 'c') state_.clearNotches();

@@ -36,6 +36,10 @@ list(APPEND GPUPROC_SOURCES
     filter/periodic/probe.cpp filter/periodic/residual.cpp filter/periodic/survey.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES filter/steps.cu filter/periodic/steps.cu)
 
+# Stripes
+list(APPEND GPUPROC_SOURCES destripe/destripe.cpp destripe/estimator.cpp destripe/slant.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES destripe/steps.cu)
+
 # Circulant algebra
 list(APPEND GPUPROC_SOURCES circulant/circulant.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES circulant/kernels.cu)

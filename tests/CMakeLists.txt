@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-set(GPUPROC_TEST_AREAS core spectral resize fourier filter circulant deconvolve walsh running_dft reliability
+set(GPUPROC_TEST_AREAS core spectral resize fourier filter destripe circulant deconvolve walsh running_dft reliability
     CACHE STRING "The folders of tests to build into gpuproc_tests")
 
 set(patterns ${GPUPROC_TEST_AREAS} support)

@@ -6,6 +6,7 @@ namespace app {
 
 ImageCommand resizeCommand();
 ImageCommand filterCommand();
+ImageCommand destripeCommand();
 ImageCommand spectrumCommand();
 ImageCommand walshCommand();
 ImageCommand deconvolveCommand();

@@ -68,6 +68,18 @@ Show showPeriodic(const cv::Mat& truth, Backend backend) {
             clean.backend};
 }
 
+Show showDestripe(const cv::Mat& truth, Backend backend) {
+    cv::Mat offsets(1, truth.cols, CV_32F);
+    cv::RNG(3).fill(offsets, cv::RNG::NORMAL, 0, 10);
+    cv::Mat stripes;
+    cv::merge(std::vector(3, cv::repeat(offsets, truth.rows, 1)), stripes);
+    const cv::Mat striped = photographed(converted(truth, CV_32F) + stripes);
+    const Outcome clean = run(destripeCommand(), {}, striped, backend);
+    return {"destripe",
+            {scored("a sensor's stripes", striped, truth), clean.detail, scored("destripe", clean.image, truth)},
+            clean.backend};
+}
+
 Show showDeconvolve(const cv::Mat& truth, Backend backend) {
     cv::Mat smeared;
     cv::filter2D(truth, smeared, CV_32F, gp::motionPsf(19, 30));
@@ -144,8 +156,8 @@ std::vector<Show> runShows(const cv::Mat& original, Backend backend) {
     const cv::Size fitted = fitInto(original.size(), kWorkingBox);
     const cv::Mat truth = scaledTo(original, {std::max(fitted.width, kLeastSide), std::max(fitted.height, kLeastSide)});
     std::vector<Show> shows = {showResize(original, backend)};
-    for (const auto show :
-         {showPeriodic, showDeconvolve, showWalsh, showBandStop, showSpectrum, showCirculant, showRunningDft}) {
+    for (const auto show : {showPeriodic, showDeconvolve, showWalsh, showDestripe, showBandStop, showSpectrum,
+                            showCirculant, showRunningDft}) {
         shows.push_back(show(truth, backend));
     }
     return shows;

@@ -40,10 +40,11 @@ Rendering Document::render(const ViewerState& state, const std::atomic<bool>& ca
         const auto [result, outcome] =
             applyOperation(commandOf(state.mode()).prepare(state.flags()), image_, request, clipping);
         clock.stop();
-        const size_t lines = outcome.results.size();
-        const std::string found = lines > 1    ? counted(lines, "peak") + " removed"
-                                  : lines == 1 ? outcome.results[0]
-                                               : "";
+        std::string found;
+        for (const std::string& line : outcome.results) found += (found.empty() ? "" : "; ") + line;
+        if (state.mode() == Mode::Filter && outcome.results.size() > 1) {
+            found = counted(outcome.results.size(), "peak") + " removed";
+        }
         return {state.mode(),
                 {text("result, ", sizeText(result.pixels.size()), ", ", cvCeil(clock.getTimeMilli()), " ms on ",
                       backendName(outcome.backend)),

@@ -67,7 +67,7 @@ void drawControl(cv::Mat& canvas, const Control& control, cv::Rect track) {
 Screen::Screen(const Document& document, cv::Size desktop)
     : document_(document), input_(toPicture(document.shown(), levelsOf(document.shown()))) {
     constexpr int kChrome = kTabsHeight + kLabelHeight + kControlsHeight + kFooterHeight;
-    size_.width = std::clamp(desktop.width * 19 / 20, 600, 2400);
+    size_.width = std::clamp(desktop.width * 19 / 20, 720, 2400);
     panelBox_ = {(size_.width - 4 * kMargin) / 3, std::max(desktop.height * 9 / 10 - kChrome, 100)};
     const cv::Size shown = fitInto(input_.size(), panelBox_);
     panelBox_.height = std::max(shown.height, 100);
@@ -159,7 +159,8 @@ cv::Mat Screen::draw(const ViewerState& state, const std::string& status) const 
             text("gpuproc ", commandOf(state.mode()).name, " IN -o OUT", state.flags().toShell());
         drawText(canvas, command, {kMargin, size_.height - 38}, kAccent, room);
     }
-    drawText(canvas, text("1-4: operation    ", keysOf(state.mode()), "Z: zoom    S: save    Q: quit"),
+    drawText(canvas,
+             text("1-", kModes.size(), ": operation    ", keysOf(state.mode()), "Z: zoom    S: save    Q: quit"),
              {kMargin, size_.height - 14}, kFaintInk, room);
     return canvas;
 }

@@ -20,7 +20,7 @@ bool isLogarithmic(const Control& control) { return control.scale >= Control::Sc
 }  // namespace
 
 ImageCommand commandOf(Mode mode) {
-    constexpr std::array kMakers = {filterCommand, deconvolveCommand, walshCommand, resizeCommand};
+    constexpr std::array kMakers = {filterCommand, deconvolveCommand, walshCommand, resizeCommand, destripeCommand};
     return kMakers[static_cast<int>(mode)]();
 }
 
@@ -50,6 +50,9 @@ ViewerState::ViewerState() : controls_(Interpolation + 1) {
     controls_[Strength] = {"strength", 1e-5, 1e-5, 10, S::LogarithmicOrAuto};
     controls_[Keep] = {"share kept", 0.05, 0.0005, 1, S::Logarithmic};
     controls_[Block] = choice("block", {"whole", "8", "16", "32", "64"});
+    controls_[Direction] = choice("direction", {"auto", "vertical", "horizontal", "slanted"});
+    controls_[StripeAngle] = {"angle", 45, 0, 180, S::Linear};
+    controls_[StripeStrength] = {"strength", 1, 0.1, 10, S::Logarithmic};
     controls_[Scale] = {"scale", 0.5, 0.02, 4, S::Logarithmic};
     controls_[Interpolation] = choice("mode", {"linear", "nearest", "area", "cubic", "lanczos4", "linear-exact"});
 }
@@ -57,6 +60,8 @@ ViewerState::ViewerState() : controls_(Interpolation + 1) {
 std::vector<ViewerState::Id> ViewerState::visibleControls() const {
     if (mode_ == Mode::Walsh) return {Keep, Block};
     if (mode_ == Mode::Resize) return {Scale, Interpolation};
+    if (mode_ == Mode::Destripe && word(Direction) == "slanted") return {Direction, StripeStrength, StripeAngle};
+    if (mode_ == Mode::Destripe) return {Direction, StripeStrength};
     if (mode_ == Mode::Filter) return {Band, Shape, Low, Order, High, Radius};
     std::vector<Id> ids = {Psf, Method, word(Psf) == "motion" ? Length : word(Psf) == "disk" ? Diameter : Sigma};
     if (word(Method) != "lucy") ids.push_back(Strength);
@@ -106,6 +111,7 @@ bool ViewerState::hasEffect() const {
 Arguments ViewerState::flags(Arguments arguments) const {
     if (mode_ == Mode::Filter) addFilterFlags(arguments);
     if (mode_ == Mode::Deconvolve) addDeconvolveFlags(arguments);
+    if (mode_ == Mode::Destripe) addDestripeFlags(arguments);
     if (mode_ == Mode::Walsh) arguments.add("--keep", word(Keep));
     if (mode_ == Mode::Walsh && word(Block) != "whole") arguments.add("--block", word(Block));
     if (mode_ == Mode::Resize) arguments.add("--scale", word(Scale)).add("--interpolation", word(Interpolation));
@@ -126,6 +132,14 @@ void ViewerState::addFilterFlags(Arguments& arguments) const {
     if (automatic_) arguments.add("--auto");
     if (word(Shape) != "butterworth") arguments.add("--shape", word(Shape));
     if (word(Shape) == "butterworth" && word(Order) != "2") arguments.add("--order", word(Order));
+}
+
+void ViewerState::addDestripeFlags(Arguments& arguments) const {
+    const std::string direction = word(Direction);
+    if (direction != "auto") {
+        arguments.add("--angle", direction == "vertical" ? "90" : direction == "horizontal" ? "0" : word(StripeAngle));
+    }
+    if (word(StripeStrength) != "1") arguments.add("--strength", word(StripeStrength));
 }
 
 void ViewerState::addDeconvolveFlags(Arguments& arguments) const {

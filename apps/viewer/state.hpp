@@ -10,8 +10,8 @@
 
 namespace app {
 
-enum class Mode { Filter, Deconvolve, Walsh, Resize };
-inline constexpr std::array kModes = {Mode::Filter, Mode::Deconvolve, Mode::Walsh, Mode::Resize};
+enum class Mode { Filter, Deconvolve, Walsh, Resize, Destripe };
+inline constexpr std::array kModes = {Mode::Filter, Mode::Deconvolve, Mode::Walsh, Mode::Resize, Mode::Destripe};
 
 ImageCommand commandOf(Mode mode);
 
@@ -48,6 +48,9 @@ public:
         Strength,
         Keep,
         Block,
+        Direction,
+        StripeAngle,
+        StripeStrength,
         Scale,
         Interpolation
     };
@@ -79,6 +82,7 @@ public:
 private:
     std::string word(Id id) const { return controls_[id].text(); }
     void addFilterFlags(Arguments& arguments) const;
+    void addDestripeFlags(Arguments& arguments) const;
     void addDeconvolveFlags(Arguments& arguments) const;
 
     Mode mode_ = Mode::Filter;

@@ -2,6 +2,7 @@
 
 #include <opencv2/gpuproc/circulant.hpp>
 #include <opencv2/gpuproc/deconvolve.hpp>
+#include <opencv2/gpuproc/destripe.hpp>
 #include <opencv2/gpuproc/device_mat.hpp>
 #include <opencv2/gpuproc/executor.hpp>
 #include <opencv2/gpuproc/filter.hpp>

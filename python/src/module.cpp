@@ -104,5 +104,6 @@ NB_MODULE(_core, module) {
     defineBlobs(module);
     defineTransforms(module);
     defineFilters(module);
+    defineDestriping(module);
     defineRestoration(module);
 }

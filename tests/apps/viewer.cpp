@@ -45,6 +45,19 @@ TEST(ViewerState, TakesABlurEstimateAndOmitsAnAutomaticStrength) {
     EXPECT_EQ(flagsOf(state), " --psf disk:19 --method wiener --strength 0.01");
 }
 
+TEST(ViewerState, DestripesWithNoFlagsUntilOneIsChosen) {
+    ViewerState state;
+    state.setMode(Mode::Destripe);
+    EXPECT_TRUE(state.hasEffect());
+    EXPECT_EQ(flagsOf(state), "");
+    state.set(Id::Direction, 1);
+    EXPECT_EQ(flagsOf(state), " --angle 90");
+    state.set(Id::Direction, 3);
+    state.set(Id::StripeAngle, 72.5);
+    state.set(Id::StripeStrength, 2);
+    EXPECT_EQ(flagsOf(state), " --angle 72.5 --strength 2");
+}
+
 TEST(ViewerState, EveryPositionOfEveryControlGivesAValidCommand) {
     for (const Mode mode : kModes) {
         ViewerState state;

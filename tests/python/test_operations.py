@@ -7,6 +7,7 @@ import oracles
 import pytest
 import scipy.linalg
 import scipy.ndimage
+import scipy.signal
 import skimage.restoration
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import noise
@@ -112,6 +113,31 @@ def test_periodic_noise(route):
     assert_allclose(route.get(result), clean, atol=0.05)
 
 
+def test_periodic_noise_around_a_mask(route):
+    y, x = np.indices((128, 160))
+    holes = x + y < 80
+    clean = np.where(holes, np.float32("nan"), noise(128, 160))
+    spoiled = route.put(np.float32(clean + 2 * np.cos(2 * np.pi * (0.21 * x + 0.13 * y))))
+    (peak,) = gp.find_periodic_noise(spoiled, invalid=route.put(holes), backend=route.backend)
+    assert peak.region is None
+    result, _ = gp.remove_periodic_noise(spoiled, invalid=route.put(holes), backend=route.backend)
+    assert_allclose(route.get(result), clean, atol=0.05)
+
+
+def test_stripes(route):
+    clean = noise(96, 128)
+    spoiled = clean + 4 * noise(1, 128) - 2
+    result, (stripes,) = gp.remove_stripes(route.put(spoiled), backend=route.backend)
+    assert (stripes.angle, stripes.dead_lines) == (90, 0)
+    assert stripes.amplitude == pytest.approx((spoiled - clean).std(), rel=0.1)
+    assert (route.get(result) - clean).std() < stripes.amplitude / 3
+    holes = clean > 0.95
+    masked, _ = gp.remove_stripes(route.put(spoiled), angle=90, invalid=route.put(holes), backend=route.backend)
+    assert_array_equal(route.get(masked)[holes], spoiled[holes])
+    remover = gp.StripeRemover(spoiled.shape, spoiled.dtype, angle=90, backend=route.backend)
+    assert_array_equal(route.call(remover.apply, spoiled, invalid=route.put(holes)), route.get(masked))
+
+
 def test_walsh(route):
     natural = scipy.linalg.hadamard(16)
     sequency = natural[np.argsort((np.diff(natural) != 0).sum(1))]
@@ -164,6 +190,15 @@ def test_estimate_blur(route):
     assert (estimate.kind, estimate.is_reliable) == ("motion", True)
     assert (estimate.size, estimate.angle) == pytest.approx((15, 90), abs=1)
     assert estimate.psf().sum() == pytest.approx(1)
+
+
+def test_running_dft_with_a_trend_and_a_window(route):
+    frames = noise(30, 6, 8)
+    dft = gp.RunningDft((6, 8), [1.5], 0.05, detrend="linear", window="hann", window_length=30, backend=route.backend)
+    dft.add_stack(route.put(frames))
+    prepared = scipy.signal.detrend(frames, axis=0) * scipy.signal.get_window("hann", 30)[:, None, None]
+    real, imaginary = dft.read(0)
+    assert_allclose(real + 1j * imaginary, oracles.running_dft(prepared, [1.5], 0.05)[0], atol=1e-4)
 
 
 def test_running_dft(route):

@@ -50,6 +50,22 @@ cv::Mat periodicNoise(cv::Size size, int type, uint64_t seed) {
     return std::move(image);
 }
 
+cv::Mat stripedNoise(cv::Size size, int type, uint64_t seed) {
+    return randomImage(size, type, seed) * 0.02 +
+           cv::repeat(randomImage({size.width, 1}, type, seed), size.height, 1) * 0.5;
+}
+
+/// White paper, of which the top left quarter is printed with dots that grow from left to right.
+cv::Mat halftonePage(cv::Size size, int type, uint64_t seed) {
+    cv::Mat1f page = 1 - randomImage(size, type, seed) * 0.01;
+    for (int y = 0; y < size.height / 2; ++y) {
+        for (int x = 0; x < size.width / 2; ++x) {
+            page(y, x) = 0.3 + 0.5 * x / size.width + 0.1 * (std::cos(1.5 * x + 0.8 * y) + std::cos(0.8 * x - 1.5 * y));
+        }
+    }
+    return std::move(page);
+}
+
 cv::Mat blurredNoise(cv::Size size, int type, uint64_t seed) {
     cv::Mat image;
     cv::blur(randomImage({std::max(size.width, 64), std::max(size.height, 64)}, type, seed), image, {9, 1});
@@ -126,6 +142,10 @@ void filterWithHoles(In src, Out dst, On on) {
     options.border = gp::FilterBorder::Reflect;
     gp::applyFilterMasked(src, randomImage(operandSize(src), CV_8U) > 230, dst, gp::Response::lowPass(0.2), options,
                           on);
+}
+
+void removeMaskedNoise(In src, Out dst, On on) {
+    gp::removePeriodicNoiseMasked(src, randomImage(operandSize(src), CV_8U) > 250, dst, {}, on);
 }
 
 void solveColumns(In src, Out dst, On on) {
@@ -361,6 +381,8 @@ const std::vector<Subject>& everyFunction() {
         {"applyFilterMasked", CV_8UC4, kRounding, filterWithHoles, kLinear | kHostOperand},
         {"removePeriodicNoise", CV_32FC1, kIterated, callOf(gp::removePeriodicNoise, gp::PeriodicNoiseOptions()), kSlow,
          "src", periodicNoise},
+        {"removeStripes", CV_32FC1, kIterated, callOf(gp::removeStripes, gp::StripeOptions()), kSlow, "src",
+         stripedNoise},
         {"walsh", CV_8UC3, kRounding, callOf(gp::walsh, walshOptions(0)), kLinear},
         {"inverseWalsh", CV_32FC1, kRounding, callOf(gp::inverseWalsh, walshOptions(8)), kLinear, "src", wholeBlocks},
         {"keepLargest", CV_32FC1, kExact, callOf(gp::keepLargest, 0.1), 0, "coefficients"},
@@ -402,6 +424,8 @@ std::vector<Subject> preparedObjects(cv::Size size, const gp::Executor& executor
         objects.push_back({cv::format("Deconvolver with method %d", int(method)), CV_32FC1, kIterated,
                            applying(gp::Deconvolver(size, CV_32FC1, lopsidedPsf(), options, executor))});
     }
+    objects.push_back({"StripeRemover", CV_32FC1, kIterated,
+                       applying(gp::StripeRemover(size, CV_32FC1, {90}, executor)), 0, "src", stripedNoise});
     return objects;
 }
 
@@ -411,6 +435,8 @@ std::vector<Trial> kernelTrials() {
         trials.push_back({subject, subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29)});
     }
     trials.push_back({{"setTo and convertTo", CV_8UC3, kExact, fillAndConvert}, {37, 29}});
+    trials.push_back(
+        {{"a halftone with holes", CV_32FC1, kIterated, removeMaskedNoise, 0, "src", halftonePage}, {96, 96}});
     addResizeTrials(trials);
     addFrameTrials(trials);
     addSpectralTrials(trials);
