@@ -1,4 +1,4 @@
-// Finds how far an image has moved, by phase correlation on half spectra.
+// Correlates two images through their half spectra, and takes a packed spectrum there and back.
 #include <iostream>
 
 #include <opencv2/gpuproc.hpp>
@@ -7,7 +7,7 @@ namespace gp = cv::gpuproc;
 
 int main() {
     cv::Mat scene(300, 400, CV_32FC1);
-    cv::randu(scene, 0, 1);
+    cv::randu(scene, -1, 1);
     const cv::Point motion(12, 7);
     const cv::Mat first = scene(cv::Rect(motion, cv::Size(321, 240)));
     const cv::Mat second = scene(cv::Rect({0, 0}, first.size()));
@@ -19,9 +19,8 @@ int main() {
     gp::dft(first, a, options);  // 321x240 real to 161x240 complex
     gp::dft(second, b, options);
 
-    cv::Mat_<cv::Vec2f> product;
-    cv::mulSpectrums(b, a, product, 0, true);
-    for (cv::Vec2f& bin : product) bin = cv::normalize(bin);
+    cv::Mat product;
+    gp::mulSpectrums(b, a, product, 0, true);
 
     options.length = first.cols;  // 161 bins could also stand for 320 values
     options.scale = true;
@@ -29,9 +28,14 @@ int main() {
     gp::idft(product, correlation, options);
     gp::fftShift(correlation, correlation);
 
-    cv::Point peak;
-    cv::minMaxLoc(correlation, nullptr, nullptr, nullptr, &peak);
-    const cv::Point found = peak - cv::Point(first.cols / 2, first.rows / 2);
+    cv::Mat packed;
+    cv::Mat back;
+    gp::dft(first, packed, 0);  // as cv::dft(first, packed)
+    gp::idft(packed, back, cv::DFT_SCALE | cv::DFT_REAL_OUTPUT);
+
+    const cv::Point2d found = gp::phaseCorrelate(first, second, cv::noArray(), nullptr, gp::ShiftMethod::Accurate);
+    const float atMotion = correlation.at<float>(cv::Point(first.cols / 2, first.rows / 2) + motion);
     std::cout << "moved by " << found << '\n';
-    return found == motion ? 0 : 1;
+    const bool agree = cv::Point(found) == motion && atMotion == cv::norm(correlation, cv::NORM_INF);
+    return agree && cv::norm(back, first, cv::NORM_INF) < 1e-5 ? 0 : 1;
 }

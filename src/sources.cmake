@@ -26,7 +26,7 @@ list(APPEND GPUPROC_SOURCES
 list(APPEND GPUPROC_CUDA_SOURCES resize/general.cu resize/linear8u.cu resize/pillow8u.cu resize/steps.cu)
 
 # Fourier transforms
-list(APPEND GPUPROC_SOURCES fourier/fourier.cpp)
+list(APPEND GPUPROC_SOURCES fourier/fourier.cpp fourier/opencv_forms.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES fourier/steps.cu)
 
 # Frequency filters
@@ -39,6 +39,12 @@ list(APPEND GPUPROC_CUDA_SOURCES filter/steps.cu filter/periodic/steps.cu)
 # Stripes
 list(APPEND GPUPROC_SOURCES destripe/destripe.cpp destripe/estimator.cpp destripe/slant.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES destripe/steps.cu)
+
+# Convolution, template matching and alignment
+list(APPEND GPUPROC_SOURCES
+    correlation/correlator.cpp correlation/direct_filter.cpp correlation/filter2d.cpp correlation/match.cpp
+    correlation/match_plan.cpp correlation/pattern.cpp correlation/phase.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES correlation/kernels.cu)
 
 # Circulant algebra
 list(APPEND GPUPROC_SOURCES circulant/circulant.cpp)

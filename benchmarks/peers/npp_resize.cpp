@@ -4,26 +4,12 @@
 
 #if GPUPROC_WITH_NPP
 
-#include <cuda_runtime_api.h>
 #include <nppi_geometry_transforms.h>
+
+#include "peers/npp_context.hpp"
 
 namespace gpuproc_bench {
 namespace {
-
-NppStreamContext deviceContext() {
-    NppStreamContext context{};
-    cudaDeviceProp device{};
-    cudaGetDevice(&context.nCudaDeviceId);
-    cudaGetDeviceProperties(&device, context.nCudaDeviceId);
-    context.nMultiProcessorCount = device.multiProcessorCount;
-    context.nMaxThreadsPerMultiProcessor = device.maxThreadsPerMultiProcessor;
-    context.nMaxThreadsPerBlock = device.maxThreadsPerBlock;
-    context.nSharedMemPerBlock = device.sharedMemPerBlock;
-    context.nCudaDevAttrComputeCapabilityMajor = device.major;
-    context.nCudaDevAttrComputeCapabilityMinor = device.minor;
-    context.nStreamFlags = cudaStreamNonBlocking;
-    return context;
-}
 
 int nppMode(int mode) {
     switch (mode) {
@@ -42,14 +28,11 @@ bool nppServes(int mode, cv::Size from, cv::Size to) {
 }
 
 void nppResize(const cv::cuda::GpuMat& src, cv::cuda::GpuMat& dst, int mode, const cv::gpuproc::Stream& stream) {
-    static NppStreamContext context = deviceContext();
-    context.hStream = stream.handle();
+    const NppStreamContext context = nppContextFor(stream);
     const auto call = [&](auto function, auto value) {
         using T = decltype(value);
-        const NppStatus status =
-            function(src.ptr<T>(), int(src.step), {src.cols, src.rows}, {0, 0, src.cols, src.rows}, dst.ptr<T>(),
-                     int(dst.step), {dst.cols, dst.rows}, {0, 0, dst.cols, dst.rows}, nppMode(mode), context);
-        if (status < NPP_SUCCESS) CV_Error(cv::Error::GpuApiCallError, cv::format("NPP failed with %d", status));
+        checkNpp(function(src.ptr<T>(), int(src.step), {src.cols, src.rows}, {0, 0, src.cols, src.rows}, dst.ptr<T>(),
+                          int(dst.step), {dst.cols, dst.rows}, {0, 0, dst.cols, dst.rows}, nppMode(mode), context));
     };
     switch (src.type()) {
     case CV_8UC1: return call(nppiResize_8u_C1R_Ctx, Npp8u());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/gpuproc/circulant.hpp>
+#include <opencv2/gpuproc/correlation.hpp>
 #include <opencv2/gpuproc/deconvolve.hpp>
 #include <opencv2/gpuproc/destripe.hpp>
 #include <opencv2/gpuproc/device_mat.hpp>

@@ -24,6 +24,7 @@ void defineBlobs(nb::module_& module);
 void defineTransforms(nb::module_& module);
 void defineFilters(nb::module_& module);
 void defineDestriping(nb::module_& module);
+void defineCorrelation(nb::module_& module);
 void defineRestoration(nb::module_& module);
 
 using SizePair = std::array<int, 2>;

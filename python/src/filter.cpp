@@ -1,3 +1,5 @@
+#include <nanobind/stl/complex.h>
+
 #include "binding.hpp"
 
 GPUPROC_CHOICES(FilterShape, "'ideal', 'butterworth', 'gaussian'");
@@ -30,11 +32,16 @@ auto withEdges(Filter* filter) {
     };
 }
 
+nb::ndarray<nb::numpy, nb::ndim<2>> gainsOf(const Mat& image) {
+    const nb::dlpack::dtype dtype = image.channels() == 2 ? nb::dtype<std::complex<float>>() : nb::dtype<float>();
+    return {image.data, {size_t(image.rows), size_t(image.cols)}, ownerOf(image), {}, dtype};
+}
+
 void defineResponse(nb::module_& module) {
     const auto shape = "shape"_a = FilterShape::Butterworth;
     const auto order = "order"_a = 2;
     nb::class_<Response>(module, "Response",
-                         "A real gain for every frequency, in cycles per pixel. `a * b` is both, one after the other.")
+                         "A gain for every frequency, in cycles per pixel. `a * b` is both, one after the other.")
         .def(nb::init<>(), "A gain of 1 everywhere.")
         .def_static("low_pass", Response::lowPass, "cutoff"_a, nb::kw_only(), shape, order)
         .def_static("high_pass", Response::highPass, "cutoff"_a, nb::kw_only(), shape, order)
@@ -50,15 +57,19 @@ void defineResponse(nb::module_& module) {
             [](const Any& gain) {
                 Call call;
                 Mat onHost;
-                call.run(copy, call.input(gain, "gain"), onHost);
+                const bool isMatrix = nb::hasattr(gain, "ndim") && nb::cast<int>(gain.attr("ndim")) == 2;
+                const Layout layout = isMatrix ? Layout::Rows : Layout::Image;  // only rows may be complex
+                call.run(copy, call.input(gain, "gain", layout), onHost);
                 return Response::fromImage(onHost);
             },
-            "The caller's gains, centred like spectrum().", "gain"_a)
+            "The caller's real or complex gains, centred like spectrum().", "gain"_a)
         .def("__mul__", &Response::operator*, nb::is_operator())
         .def("__repr__", &Response::toString)
+        .def_prop_ro("is_complex", &Response::isComplex)
+        .def("complex_gain", &Response::complexGain, "fx"_a, "fy"_a)
         .def("gain", &Response::gain, "fx"_a, "fy"_a)
         .def(
-            "to_image", [](const Response& self, SizePair size) { return imageOf(self.toImage(sizeOf(size))); },
+            "to_image", [](const Response& self, SizePair size) { return gainsOf(self.toImage(sizeOf(size))); },
             "Returns the gains for an image of size = (width, height), centred like spectrum().", "size"_a);
 }
 

@@ -105,5 +105,6 @@ NB_MODULE(_core, module) {
     defineTransforms(module);
     defineFilters(module);
     defineDestriping(module);
+    defineCorrelation(module);
     defineRestoration(module);
 }

@@ -30,8 +30,8 @@ void defineFourier(nb::module_& module) {
     defineOperation(
         module, "dft",
         [=](const Array& src, DftAxes axes, bool half, bool scale, const Out& out, Backend backend) {
-            return transformAll(dft, {axes, spectrumOf(half), scale}, &DftOptions::batch, src, Layout::Rows, out,
-                                backend);
+            return transformAll<DftOptions>(dft, {axes, spectrumOf(half), scale}, &DftOptions::batch, src, Layout::Rows,
+                                            out, backend);
         },
         "The DFT over the last two axes of a real or complex array, as numpy.fft.fft2, or with `half` as rfft2.\n\n"
         "`scale` divides by the number of values in one transform. An array of shape (H, W, 2), in which cv2.dft\n"
@@ -41,12 +41,28 @@ void defineFourier(nb::module_& module) {
         module, "idft",
         [=](const Array& src, DftAxes axes, bool half, bool scale, bool real, int length, const Out& out,
             Backend backend) {
-            return transformAll(idft, {axes, spectrumOf(half), scale, 1, real, length}, &DftOptions::batch, src,
-                                Layout::Rows, out, backend);
+            return transformAll<DftOptions>(idft, {axes, spectrumOf(half), scale, 1, real, length}, &DftOptions::batch,
+                                            src, Layout::Rows, out, backend);
         },
         "The inverse DFT. As with cv2.idft, it undoes dft() if one of the two has `scale`.\n\n"
         "The result is real with `real` or `half`. `length` is the size that was halved; 0 means the even one.",
         "src"_a, nb::kw_only(), axes, "half"_a = false, "scale"_a = false, "real"_a = false, "length"_a = 0);
+
+    defineOperation(
+        module, "mul_spectrums",
+        [](const Array& a, const Any& b, bool rows, bool conjB, const Out& out, Backend backend) -> Array {
+            Call call(backend);
+            const Input& first = call.input(a, "a", Layout::Rows);
+            if (first.count > 1 && !rows && first.operator _InputArray().channels() == 1) {
+                throw nb::value_error(
+                    "a is real, so it must be one packed spectrum; complex ones need a complex dtype");
+            }
+            Output& dst = call.output(out, first);
+            call.run(mulSpectrums, first, call.input(b, "b", Layout::Rows), dst, rows ? int(DFT_ROWS) : 0, conjB);
+            return dst.result();
+        },
+        "cv2.mulSpectrums: a * b or a * conj(b), for complex arrays or for real ones that cv2.dft has packed.", "a"_a,
+        "b"_a, nb::kw_only(), "rows"_a = false, "conj_b"_a = false);
 
     const auto defineShift = [&](const char* name, decltype(&fftShift) shift, const char* doc) {
         defineOperation(

@@ -17,8 +17,13 @@ constexpr double kSecondsPerValue = 8e-9;
 
 /// A filter's arguments other than its response, checked.
 struct Setup {
-    Setup(Size size, int inputType, const FilterOptions& options)
-        : type(inputType), format(inputType, options), layout{size, format.planes, reflects(options.border)} {}
+    Setup(Size size, int inputType, const Response& response, const FilterOptions& options)
+        : type(inputType),
+          format(inputType, options),
+          layout{size, format.planes, reflects(options.border), response.isComplex()} {
+        if (layout.reflects && layout.isComplex)
+            refuse("the response is complex, so border must be FilterBorder::Wrap");
+    }
 
     static bool reflects(FilterBorder border) {
         if (border != FilterBorder::Wrap && border != FilterBorder::Reflect) {
@@ -60,7 +65,7 @@ void filterOnce(const char* name, InputArray src, const _InputArray* invalid, Ou
                 const FilterOptions& options, const Executor& executor) {
     Operation operation(name, executor);
     const Array& in = operation.input(src, "src");
-    const Setup setup(in.size(), in.type(), options);
+    const Setup setup(in.size(), in.type(), response, options);
     ResponseAccess::requireFits(response, in.size());
     dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const Frame& frame) {
         const auto plan = cachedPlan<Plan>(site, setup.layout.key(), setup.layout);
@@ -145,6 +150,9 @@ public:
     void setResponse(const Response& response, const Executor& executor) {
         Operation operation("FrequencyFilter::setResponse", executor);
         ResponseAccess::requireFits(response, setup.layout.image);
+        if (response.isComplex() && !setup.layout.isComplex) {
+            refuse("the response is complex, but the filter was prepared for real ones; prepare it with a complex one");
+        }
         std::atomic_store(&response_, std::make_shared<const Response>(response));
         // The next call would bring each gain up to date, but a graph's replay is no call.
         for (const gpu::Context* home : plans.homes()) {
@@ -187,7 +195,7 @@ FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, 
     requireImageSize("size", size);
     requireType("type", type, {});
     ResponseAccess::requireFits(response, size);
-    impl_ = std::make_unique<Impl>(filter::Setup(size, type, options), response, executor);
+    impl_ = std::make_unique<Impl>(filter::Setup(size, type, response, options), response, executor);
 }
 
 FrequencyFilter::FrequencyFilter(FrequencyFilter&& other) noexcept = default;

@@ -1,6 +1,7 @@
 // The formulas of a Response, for host and device.
 #pragma once
 
+#include "core/complex.hpp"
 #include "core/view.hpp"
 
 namespace cv::gpuproc::filter {
@@ -19,13 +20,20 @@ struct GainTerm {
     double high = 0;     ///< A band's upper edge, a cutoff, a notch's radius or the stripes' width.
     double x = 0;        ///< A notch's centre, or the stripes' unit direction.
     double y = 0;
-    View image;  ///< Centred gains, 32FC1.
+    View image;  ///< Centred gains, 32FC1 or 32FC2.
 
     /// Whether the gain at (fx, -fy) is that at (fx, fy): it is radial, or its notch or stripes lie along an axis.
     bool isEven() const { return kind != Kind::Image && lesser(std::abs(x), std::abs(y)) < 1e-15; }
 
-    /// Distances are taken in double, which a narrow notch and an ideal edge need. That is only a few products and
-    /// sums: divisions and powers, which consumer GPUs are slowest at in double, are in `Real`.
+    GPUPROC_HD bool isComplex() const { return image.channels == 2; }
+
+    template <class Real>
+    GPUPROC_HD Complex<Real> complexAt(double fx, double fy) const {
+        return {at<Real>(fx, fy), isComplex() ? sampleImage<Real>(fx, fy, 1) : 0};
+    }
+
+    /// The real part. Distances are taken in double, which a narrow notch and an ideal edge need. That is only a few
+    /// products and sums: divisions and powers, which consumer GPUs are slowest at in double, are in `Real`.
     template <class Real>
     GPUPROC_HD Real at(double fx, double fy) const {
         const double square = fx * fx + fy * fy;
@@ -37,7 +45,7 @@ struct GainTerm {
         case Kind::BandStop: return 1 - passBand<Real>(square);
         case Kind::Notch: return stopNear<Real>(fx - x, fy - y) * stopNear<Real>(fx + x, fy + y);
         case Kind::Stripes: return 1 - pass<Real>(along * along, high * high) * (1 - pass<Real>(square, low * low));
-        default: return sampleImage<Real>(fx, fy);
+        default: return sampleImage<Real>(fx, fy, 0);
         }
     }
 
@@ -71,20 +79,22 @@ struct GainTerm {
 
     /// Bilinear and periodic. The image's own bins come out as they are.
     template <class Real>
-    GPUPROC_HD Real sampleImage(double fx, double fy) const {
+    GPUPROC_HD Real sampleImage(double fx, double fy, int channel) const {
         const int centreX = image.width / 2;
         const int centreY = image.height / 2;
         const double u = (fx - std::floor(fx)) * image.width + centreX;
         const double v = (fy - std::floor(fy)) * image.height + centreY;
         const int left = int(u);
         const int top = int(v);
-        return blend(sampleRow(left, Real(u - left), top), sampleRow(left, Real(u - left), top + 1), Real(v - top));
+        const auto share = Real(u - left);
+        return blend(sampleRow(left, share, top, channel), sampleRow(left, share, top + 1, channel), Real(v - top));
     }
 
     template <class Real>
-    GPUPROC_HD Real sampleRow(int left, Real share, int row) const {
-        const float* gains = image.row<float>(row % image.height);
-        return blend<Real>(gains[left % image.width], gains[(left + 1) % image.width], share);
+    GPUPROC_HD Real sampleRow(int left, Real share, int row, int channel) const {
+        const float* gains = image.row<float>(row % image.height) + channel;
+        return blend<Real>(gains[left % image.width * image.channels], gains[(left + 1) % image.width * image.channels],
+                           share);
     }
 
     template <class Real>
@@ -97,9 +107,9 @@ struct GainProduct {
     const GainTerm* terms;
     int count;
 
-    GPUPROC_HD float operator()(double fx, double fy) const {
-        float gain = 1;
-        for (int i = 0; i < count; ++i) gain *= terms[i].at<float>(fx, fy);
+    GPUPROC_HD Complex<float> operator()(double fx, double fy) const {
+        Complex<float> gain{1, 0};
+        for (int i = 0; i < count; ++i) gain = gain * terms[i].complexAt<float>(fx, fy);
         return gain;
     }
 };
@@ -118,10 +128,11 @@ struct SampleResponse {
     GPUPROC_HD void operator()(int x, int y) const {
         const double fx = frequency(x - zeroX, width, binX);
         const double fy = frequency(y - zeroY, height, binY);
-        float gain = product(fx, fy);
+        Complex<float> gain = product(fx, fy);
         // A bin at -0.5 is also the one at 0.5. The mean keeps the gain Hermitian, and so the result real.
-        if (fx == -0.5 || fy == -0.5) gain = (gain + product(fx == -0.5 ? 0.5 : fx, fy == -0.5 ? 0.5 : fy)) / 2;
-        gains.at<float>(x, y) = gain;
+        if (fx == -0.5 || fy == -0.5) gain = (gain + product(fx == -0.5 ? 0.5 : fx, fy == -0.5 ? 0.5 : fy)) * 0.5F;
+        gains.at<float>(x * gains.channels, y) = gain.re;
+        if (gains.channels == 2) gains.at<float>(2 * x + 1, y) = gain.im;
     }
 
     GPUPROC_HD static double frequency(int bin, int length, double binWidth) {
@@ -139,8 +150,8 @@ struct SampleMirrored {
     double binY = 0.5 / even.width;
 
     GPUPROC_HD void operator()(int y, int x) const {
-        const float rising = product(x * binX, y * binY);
-        const float falling = hasOdd && x > 0 ? product(x * binX, -y * binY) : rising;
+        const float rising = product(x * binX, y * binY).re;
+        const float falling = hasOdd && x > 0 ? product(x * binX, -y * binY).re : rising;
         even.at<float>(y, x) = (rising + falling) / 2;
         if (odd.data) odd.at<float>(y, x) = (rising - falling) / 2;
     }

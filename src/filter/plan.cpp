@@ -6,8 +6,9 @@ namespace cv::gpuproc::filter {
 
 void setResponse(const Site& site, const spectral::Pipeline& pipeline, const Response& response, spectral::Gain& gain) {
     const spectral::Shape& shape = pipeline.shape();
-    const Buffer memory = Buffer::scratch(site, sizeof(float) * shape.halfWidth() * shape.height);
-    const View half = memory.view(shape.halfWidth(), shape.height, k32F);
+    const int parts = gain.isComplex ? 2 : 1;
+    const Buffer memory = Buffer::scratch(site, sizeof(float) * parts * shape.halfWidth() * shape.height);
+    const View half = memory.view(shape.halfWidth(), shape.height, k32F, parts);
     ResponseAccess::sample(site, response, {shape.width, shape.height}, {0, 0}, half);
     pipeline.setGain(site, half, gain);
 }
@@ -25,7 +26,7 @@ void Plan::reserve(const Site& site, Gain& gain) {
 
 void Plan::computeGain(const Site& site, const Response& response, Gain& gain) const {
     if (!layout_.reflects) {
-        if (gain.periodic.bytes() == 0) gain.periodic = pipeline_.makeGain(site, false);
+        if (gain.periodic.bytes() == 0) gain.periodic = pipeline_.makeGain(site, layout_.isComplex);
         return setResponse(site, pipeline_, response, gain.periodic);
     }
     spectral::MirroredGain& parts = gain.mirrored;

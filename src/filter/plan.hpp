@@ -15,8 +15,9 @@ struct Layout {
     Size image;
     int planes;
     bool reflects;
+    bool isComplex;  ///< Whether its gains are.
 
-    std::string key() const { return planKey(image.width, image.height, planes, reflects); }
+    std::string key() const { return planKey(image.width, image.height, planes, reflects, isComplex); }
     spectral::Shape shape() const { return {image.width, image.height, 1, planes}; }
 };
 

@@ -28,7 +28,7 @@ static_assert(int(Response::Kind::Image) == int(filter::Kind::Image));
 static_assert(int(FilterShape::Gaussian) == int(filter::Profile::Gaussian));
 
 constexpr double kHighestFrequency = 0.7072;  // hypot(0.5, 0.5), rounded up
-constexpr Accepts kGainImage{depthSet(k32F, k64F), 1};
+constexpr Accepts kGainImage{depthSet(k32F, k64F), 2};
 constexpr int kDefaultOrder = 2;
 constexpr int kMaxOrder = 100;
 constexpr const char* kUnits = "Frequencies are in cycles per pixel, so a period of 8 pixels is 0.125";
@@ -73,15 +73,19 @@ Response band(Response::Kind kind, double low, double high, FilterShape shape, i
     return ResponseAccess::of(std::move(factor));
 }
 
-/// Gives each bin of a centred image the mean of its gain and its mirror's.
-Mat symmetricPart(const Mat_<float>& gains) {
+/// Gives each bin of a centred image the mean of its gain and its mirror's conjugate.
+Mat hermitianPart(const Mat& gains) {
     const auto mirror = [](int index, int side) { return (side / 2 * 2 - index) % side; };
-    Mat_<float> mean(gains.size());
+    Mat mean(gains.size(), gains.type());
     for (int y = 0; y < gains.rows; ++y) {
-        const float* opposite = gains[mirror(y, gains.rows)];
-        for (int x = 0; x < gains.cols; ++x) mean(y, x) = gains(y, x) / 2 + opposite[mirror(x, gains.cols)] / 2;
+        for (int x = 0; x < gains.cols; ++x) {
+            const auto* own = gains.ptr<float>(y, x);
+            const auto* opposite = gains.ptr<float>(mirror(y, gains.rows), mirror(x, gains.cols));
+            mean.ptr<float>(y, x)[0] = own[0] / 2 + opposite[0] / 2;
+            if (gains.channels() == 2) mean.ptr<float>(y, x)[1] = own[1] / 2 - opposite[1] / 2;
+        }
     }
-    return std::move(mean);
+    return mean;
 }
 
 std::string sourceOf(const Response::Factor& factor) {
@@ -170,7 +174,7 @@ Response Response::fromImage(InputArray gain, const Executor& executor) {
         refuse("gain holds NaN or infinity at (", where.x, ", ", where.y, "); every value must be finite");
     }
     Factor factor = factorOf(Kind::Image, {}, FilterShape::Butterworth, kDefaultOrder);
-    factor.image = symmetricPart(values);
+    factor.image = hermitianPart(values);
     factor.imageId = ++lastId;
     factor.gain.image = viewOf(factor.image);
     return ResponseAccess::of(std::move(factor));
@@ -182,19 +186,29 @@ Response Response::operator*(const Response& other) const {
     return product;
 }
 
+bool Response::isComplex() const {
+    return std::any_of(factors_.begin(), factors_.end(), [](const auto& factor) { return factor->gain.isComplex(); });
+}
+
 double Response::gain(double fx, double fy) const {
+    const ErrorContext context("Response::gain");
+    if (isComplex()) refuse("the response is complex, so its gain is no real number; use complexGain()");
+    return complexGain(fx, fy).real();
+}
+
+std::complex<double> Response::complexGain(double fx, double fy) const {
     const ErrorContext context("Response::gain");
     requireFinite("fx", fx);
     requireFinite("fy", fy);
-    double product = 1;
-    for (const auto& factor : factors_) product *= factor->gain.at<double>(fx, fy);
-    return product;
+    Complex<double> product{1, 0};
+    for (const auto& factor : factors_) product = product * factor->gain.complexAt<double>(fx, fy);
+    return {product.re, product.im};
 }
 
 Mat Response::toImage(Size size) const {
     const ErrorContext context("Response::toImage");
     requireImageSize("size", size);
-    Mat gains(size, CV_32FC1);
+    Mat gains(size, isComplex() ? CV_32FC2 : CV_32FC1);
     ResponseAccess::sample(Site{}, *this, size, {size.width / 2, size.height / 2}, viewOf(gains));
     return gains;
 }
@@ -250,7 +264,8 @@ public:
         for (const auto& factor : factors) {
             View& image = terms.emplace_back(factor->gain).image;
             if (image.data == nullptr || !site.onGpu()) continue;
-            image = images_.emplace_back(Buffer::scratch(site, image.bytes())).view(image.width, image.height, k32F);
+            image = images_.emplace_back(Buffer::scratch(site, image.bytes()))
+                        .view(image.width, image.height, k32F, image.channels);
             upload(site, factor->gain.image, image);
         }
         list_ = scratchCopy(site, terms);

@@ -23,7 +23,7 @@ public:
     /// Refuses a response whose gain image is for another size.
     static void requireFits(const Response& response, Size image);
 
-    /// Fills `gains`, 32FC1 on the site, with bins of a DFT of `size`. Pixel `zero` gets frequency zero.
+    /// Fills `gains`, 32FC1 or 32FC2 on the site, with bins of a DFT of `size`. Pixel `zero` gets frequency zero.
     static void sample(const Site& site, const Response& response, Size size, Point zero, const View& gains);
 
     /// Whether the response is even in each axis, so that a reflected border needs no odd part.

@@ -4,6 +4,7 @@
 
 #include "core/operation.hpp"
 #include "core/steps.hpp"
+#include "fourier/layout.hpp"
 #include "fourier/steps.hpp"
 #include "spectral/pipeline.hpp"
 #include "spectral/transform.hpp"
@@ -11,47 +12,6 @@
 namespace cv::gpuproc {
 namespace fourier {
 namespace {
-
-constexpr Accepts kRealOrComplex{depthSet(k32F, k64F), 2, false};
-constexpr double kFftSecondsPerValue = 4e-9;
-constexpr double kCopySecondsPerByte = 2e-10;
-
-/// A batch of images and the axes along which each is transformed.
-struct Layout {
-    Size image;
-    int batch;
-    DftAxes axes;
-
-    bool alongRows() const { return axes != DftAxes::Columns; }
-    bool alongColumns() const { return axes != DftAxes::Rows; }
-    Size fullSize() const { return {image.width, image.height * batch}; }
-    double cpuSeconds() const { return kFftSecondsPerValue * image.width * image.height * batch; }
-
-    Size halfSize() const {
-        if (alongRows()) return {image.width / 2 + 1, image.height * batch};
-        return {image.width, (image.height / 2 + 1) * batch};
-    }
-
-    spectral::Shape shape() const {
-        switch (axes) {
-        case DftAxes::Rows: return {image.width, 1, 1, image.height * batch};
-        case DftAxes::Columns: return {image.height, 1, 1, batch, image.width};
-        default: return {image.width, image.height, 1, batch};
-        }
-    }
-};
-
-Layout layoutOf(const Array& src, DftAxes axes, int batch) {
-    if (axes != DftAxes::Both && axes != DftAxes::Rows && axes != DftAxes::Columns) {
-        refuse("axes is ", int(axes), "; it must be DftAxes::Both, Rows or Columns");
-    }
-    if (batch < 1 || src.view.height % batch != 0) {
-        refuse("batch is ", batch, "; it must be positive and divide the ", src.view.height, " rows of src");
-    }
-    const Size image(src.view.width, src.view.height / batch);
-    requireImageSize("src", image);
-    return {image, batch, axes};
-}
 
 bool isHalf(DftSpectrum spectrum) {
     if (spectrum != DftSpectrum::Full && spectrum != DftSpectrum::Half) {
@@ -84,33 +44,14 @@ void takeHermitianPart(const Site& site, const Layout& layout, const View& from,
     });
 }
 
-void transformOn(const Site& site, const Layout& layout, const View& src, const View& dst, const DftOptions& options,
-                 bool inverse) {
-    const spectral::Shape shape = layout.shape();
-    const double scale = options.scale ? 1 / double(shape.length()) : 1;
-    const bool isComplex = src.channels == dst.channels;
-    if (isComplex || (isHalf(options.spectrum) && !(inverse && spectral::spendsBins(shape, dst)))) {
-        return (inverse ? spectral::inverse : spectral::forward)(site, shape, src, dst, scale);
-    }
-    const Size size = layout.halfSize();
-    const Buffer memory = Buffer::scratch(site, size_t{2} * depthBytes(src.depth) * size.width * size.height);
-    const View half = memory.view(size.width, size.height, src.depth, 2);
-    if (inverse) {
-        takeHermitianPart(site, layout, src, half, scale);
-        spectral::inverse(site, shape, half, dst);
-    } else {
-        spectral::forward(site, shape, src, half);
-        takeHermitianPart(site, layout, half, dst, scale);
-    }
-}
-
 void transform(Operation& operation, const Array& in, Destination& out, const Layout& layout, const DftOptions& options,
                bool inverse) {
     const bool isReal = in.view.channels == 1 || out.target().view.channels == 1;
+    const Transform work{layout, inverse, isHalf(options.spectrum),
+                         options.scale ? 1 / double(layout.shape().length()) : 1};
     operation.run(layout.cpuSeconds(), [&](Stage& stage) {
         const View src = stage.read(in);
-        transformOn(stage.site(), layout, src, stage.write(out, isReal ? InPlace::Unsafe : InPlace::Safe), options,
-                    inverse);
+        work.run(stage.site(), src, stage.write(out, isReal ? InPlace::Unsafe : InPlace::Safe));
     });
 }
 
@@ -139,6 +80,37 @@ void shift(const char* name, InputArray src, OutputArray dst, const FftShiftOpti
 }
 
 }  // namespace
+
+Layout layoutOf(const Array& src, DftAxes axes, int batch) {
+    if (axes != DftAxes::Both && axes != DftAxes::Rows && axes != DftAxes::Columns) {
+        refuse("axes is ", int(axes), "; it must be DftAxes::Both, Rows or Columns");
+    }
+    if (batch < 1 || src.view.height % batch != 0) {
+        refuse("batch is ", batch, "; it must be positive and divide the ", src.view.height, " rows of src");
+    }
+    const Size image(src.view.width, src.view.height / batch);
+    requireImageSize("src", image);
+    return {image, batch, axes};
+}
+
+void Transform::run(const Site& site, const View& src, const View& dst) const {
+    const spectral::Shape shape = layout.shape();
+    const bool isComplex = src.channels == dst.channels;
+    if (isComplex || (half && !(inverse && spectral::spendsBins(shape, dst)))) {
+        return (inverse ? spectral::inverse : spectral::forward)(site, shape, src, dst, scale);
+    }
+    const Size size = layout.halfSize();
+    const Buffer memory = Buffer::scratch(site, size_t{2} * depthBytes(src.depth) * size.width * size.height);
+    const View bins = memory.view(size.width, size.height, src.depth, 2);
+    if (inverse) {
+        takeHermitianPart(site, layout, src, bins, scale);
+        spectral::inverse(site, shape, bins, dst);
+    } else {
+        spectral::forward(site, shape, src, bins);
+        takeHermitianPart(site, layout, bins, dst, scale);
+    }
+}
+
 }  // namespace fourier
 
 void dft(InputArray src, OutputArray dst, const DftOptions& options, const Executor& executor) {

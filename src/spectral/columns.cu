@@ -142,6 +142,31 @@ __device__ __forceinline__ void mixCosines(const ColumnJob& job, const AnyTile& 
                                     });
 }
 
+/// It meets the bins as the last pass leaves them, which is the gain's order too.
+__device__ __forceinline__ void keepPhases(const ColumnJob& job) {
+    const Tile<false> tile(job.columns);
+    const LinePlan& plan = job.columns.plan;
+    const LinePass& pass = plan.lastPass();
+    const TileGain gain = gainOfTile(job);
+    const int x = ownColumn(job);
+    GPUPROC_ROLLED
+    for (int index = freshThreadIndex(); index < pass.butterflies << plan.lineBits; index += blockDim.x) {
+        const int butterfly = index >> plan.lineBits;
+        Complexf* bins = tile.line(tile.ownIndex()) + pass.slotOf(butterfly);
+        const float* factors = gain.values + gain.indexOf(index, pass.radix);
+        forEachStep<8>(
+            0, pass.radix, 1,
+            [&](BatchStep q) {
+                return Complexf{__ldcg(factors + q.at * TileGain::kLanes),
+                                __ldcg(factors + (pass.radix + q.at) * TileGain::kLanes)};
+            },
+            [&](BatchStep q, Complexf factor) {
+                const Complexf product = bins[q.at] * conjugate(factor) * job.scale;
+                bins[q.at] = conjugate(job.phases(product, x, butterfly + q.at * pass.butterflies, plan.length));
+            });
+    }
+}
+
 /// A periodic convolution is a padded one whose kernel reaches a whole period either way.
 __device__ __forceinline__ void repeatKernel(const ColumnJob& job) {
     const Tile<true> tile(job.columns);
@@ -174,7 +199,16 @@ __device__ __forceinline__ void storeGain(const ColumnJob& job) {
 }
 
 struct ColumnBlock {
-    enum class Stage { LoadBins, StoreBins, LoadChirped, StoreChirped, MixCosines, RepeatKernel, StoreGain };
+    enum class Stage {
+        LoadBins,
+        StoreBins,
+        LoadChirped,
+        StoreChirped,
+        MixCosines,
+        KeepPhases,
+        RepeatKernel,
+        StoreGain
+    };
     static constexpr bool kReachesMemory = true;
 
     const ColumnJob& job;
@@ -186,6 +220,7 @@ struct ColumnBlock {
         case Stage::LoadChirped: return moveChirpedSamples<true>(job);
         case Stage::StoreChirped: return moveChirpedSamples<false>(job);
         case Stage::MixCosines: return visitTile(job.columns, [&](const auto& tile) { mixCosines(job, tile); });
+        case Stage::KeepPhases: return keepPhases(job);
         case Stage::RepeatKernel: return repeatKernel(job);
         case Stage::StoreGain: return storeGain(job);
         }
@@ -246,6 +281,11 @@ BlockProgram programFor(ColumnWork work, const LinePlan& plan) {
     case ColumnWork::FilterCosines:
         forward();
         program.then(Stage::MixCosines);
+        inverse();
+        return program;
+    case ColumnWork::FilterPhases:
+        forward();
+        program.then(Stage::KeepPhases, RunBy::ScoutsToo);
         inverse();
         return program;
     case ColumnWork::ArrangeGain:

@@ -19,6 +19,7 @@ public:
     virtual void load(const Site& site, const Source& source) = 0;
     virtual void filter(const Site& site, const Gain& gain, GainUse use) = 0;
     virtual void filter(const Site& site, const CosineGain& gain) = 0;
+    virtual void correlatePhases(const Site& site, const Gain& gain, const PhaseWeights& weights) = 0;
     virtual void store(const Site& site, const Sink& sink) = 0;
     virtual void emit(const Site& site, const View& half, float scale) = 0;
     virtual void absorb(const Site& site, const View& half, float scale) = 0;

@@ -70,6 +70,9 @@ void Pipeline::setGain(const Site& site, const View& response, Gain& gain) const
 void Pipeline::load(const Site& site, const Source& source) { engine_->load(site, source); }
 void Pipeline::filter(const Site& site, const Gain& gain, GainUse use) { engine_->filter(site, gain, use); }
 void Pipeline::filter(const Site& site, const CosineGain& gain) { engine_->filter(site, gain); }
+void Pipeline::correlatePhases(const Site& site, const Gain& gain, const PhaseWeights& weights) {
+    engine_->correlatePhases(site, gain, weights);
+}
 void Pipeline::store(const Site& site, const Sink& sink) { engine_->store(site, sink); }
 void Pipeline::emit(const Site& site, const View& half, float scale) { engine_->emit(site, half, scale); }
 void Pipeline::absorb(const Site& site, const View& half, float scale) { engine_->absorb(site, half, scale); }

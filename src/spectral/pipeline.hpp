@@ -58,6 +58,9 @@ public:
     void filter(const Site& site, const Gain& gain, GainUse use = GainUse::Plain);
     /// For Purpose::Cosines.
     void filter(const Site& site, const CosineGain& gain);
+    /// For Purpose::Phases. Each bin of the image's DFT is multiplied by the conjugate of a complex gain, and then goes
+    /// through `weights`.
+    void correlatePhases(const Site& site, const Gain& gain, const PhaseWeights& weights);
     /// For Purpose::Iterate. See UpdatePlanes in spectral/steps.hpp.
     template <class Update>
     void update(const Site& site, const Update& step);

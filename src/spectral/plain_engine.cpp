@@ -45,6 +45,13 @@ public:
                 MixCosines{spectra(site), gain, scale});
     }
 
+    void correlatePhases(const Site& site, const Gain& gain, const PhaseWeights& weights) override {
+        const auto length = float(shape_.length());
+        const float toDft = toSpectra(site) * length;
+        forEach(site, shape_.halfWidth(), shape_.rows(),
+                KeepPhases{spectra(site), viewOf(gain), shape_.height, weights, toDft, 1 / length});
+    }
+
     void store(const Site& site, const Sink& sink) override {
         const bool isDirect =
             sink.isPlain(shape_.extent()) && sink.maximum >= std::numeric_limits<float>::max() && suitsFft(sink);

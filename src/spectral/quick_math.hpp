@@ -26,4 +26,20 @@ GPUPROC_HD float quickQuotient(float dividend, float divisor) {
 #endif
 }
 
+GPUPROC_HD float quickInverseSqrt(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1 / std::sqrt(value);
+#endif
+}
+
+GPUPROC_HD float quickExp(float power) {
+#ifdef __CUDA_ARCH__
+    return __expf(power);
+#else
+    return std::exp(power);
+#endif
+}
+
 }  // namespace cv::gpuproc::spectral

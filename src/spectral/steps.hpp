@@ -2,6 +2,7 @@
 #pragma once
 
 #include "spectral/cosine.hpp"
+#include "spectral/phases.hpp"
 #include "spectral/sink.hpp"
 #include "spectral/source.hpp"
 
@@ -123,6 +124,22 @@ struct MultiplyByGain {
             auto& bin = spectra.at<Complex<float>>(x, row);
             bin = bin * Complex<float>{scale * factor.re, scale * imaginarySign * factor.im};
         }
+    }
+};
+
+/// Runs over the bins of all planes.
+struct KeepPhases {
+    View spectra;
+    View gain;
+    int height;
+    PhaseWeights weights;
+    float scaleBefore;
+    float scaleAfter;
+
+    GPUPROC_HD void operator()(int x, int row) const {
+        auto& bin = spectra.at<Complex<float>>(x, row);
+        const Complex<float> product = bin * conjugate(gain.at<Complex<float>>(x, row % gain.height)) * scaleBefore;
+        bin = weights(product, x, row % height, height) * scaleAfter;
     }
 };
 

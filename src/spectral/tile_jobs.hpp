@@ -3,6 +3,7 @@
 
 #include "spectral/cosine.hpp"
 #include "spectral/line_plan.hpp"
+#include "spectral/phases.hpp"
 #include "spectral/sink.hpp"
 #include "spectral/source.hpp"
 
@@ -77,6 +78,7 @@ void updateRows(gpu::StreamHandle stream, const RowJob& job, const Update& updat
 enum class ColumnWork {
     Filter,         ///< Forward, `gain` and inverse.
     FilterCosines,  ///< Forward, `cosines` and inverse.
+    FilterPhases,   ///< Forward, `gain` times `scale`, `phases` and inverse, for columns that have no padding.
     Forward,        ///< Into `half` if that has data, else in place.
     Inverse,        ///< From `half` if that has data, else in place.
     ArrangeGain,    ///< From the response in `half` to `gain`.
@@ -102,6 +104,7 @@ struct ColumnJob {
     TileGain gain;
     int gainPlanes = 1;  ///< 1 if all planes share the gain.
     CosineGain cosines;
+    PhaseWeights phases;
 
     GPUPROC_HD int gainValuesPerTile() const {
         return gain.size(columns.plan.lastPass().butterflies << columns.plan.lineBits, columns.plan.lastPass().radix);

@@ -134,6 +134,8 @@ std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gp
     const LineUse lastUse = emits || purpose == Purpose::Cosines ? LineUse::Transform : LineUse::Filter;
     if (shape.slices == 1) {
         const std::optional<TilePlans> plans = planRowsAndColumns(shape, lastUse, emits, device);
+        // A padded column is convolved without its own bins ever being formed.
+        if (plans && purpose == Purpose::Phases && plans->columns.isPadded()) return {};
         return plans && !losesToCufft(*plans, emits, device) ? plans : std::nullopt;
     }
 

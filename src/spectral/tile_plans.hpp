@@ -10,6 +10,7 @@ enum class Purpose {
     Iterate,    ///< Pipeline::update will be called.
     Cosines,    ///< Images are folded, for a CosineGain. There are no slices.
     Transform,  ///< Spectra are emitted and absorbed, rather than filtered.
+    Phases,     ///< Pipeline::correlatePhases will be called. There are no slices.
 };
 
 struct TilePlans {

@@ -128,6 +128,14 @@ public:
         runColumns(site.stream, job);
     }
 
+    void correlatePhases(const Site& site, const Gain& gain, const PhaseWeights& weights) override {
+        ColumnJob job = withGain(downColumns(ColumnWork::FilterPhases), gain, GainUse::Conjugate);
+        job.phases = weights;
+        job.scale = float(inverseScale_ * double(shape_.length()));
+        runColumns(site.stream, job);
+        inverseScale_ = 1 / double(shape_.length());
+    }
+
     void store(const Site& site, const Sink& sink) override { restoreRows(site.stream, rowJob(), sink); }
 
     void emit(const Site& site, const View& half, float scale) override {

@@ -10,7 +10,7 @@ import pytest
 from program import BACKEND, PROGRAM, ROOT, noise, run, save, scene
 
 COMMANDS = ["resize", "filter", "spectrum", "walsh", "deconvolve", "circulant", "running-dft", "compare", "info"]
-COMMANDS += ["destripe"]
+COMMANDS += ["destripe", "convolve", "match", "align"]
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
 
 

@@ -38,6 +38,17 @@ def test_pillows_filters():
     assert gp.resize(np.uint8([[0, 0, 0, 255]]), (1, 1), interpolation=gp.INTER_PILLOW_BOX).item() == 64
 
 
+def test_functions_with_cv2s_arguments():
+    part = IMAGE[3:12, 5:15].copy()
+    assert_allclose(gp.filter2D(IMAGE, -1, part), cv2.filter2D(IMAGE, -1, part), atol=1e-3)
+    method = cv2.TM_CCOEFF_NORMED
+    assert_allclose(gp.matchTemplate(IMAGE, part, method), cv2.matchTemplate(IMAGE, part, method), atol=1e-3)
+    assert gp.phaseCorrelate(IMAGE, np.roll(IMAGE, 3, 1))[0] == pytest.approx((3, 0), abs=1e-3)
+    packed = cv2.dft(IMAGE)
+    assert_allclose(gp.dft(IMAGE), packed, atol=1e-3)
+    assert_allclose(gp.mulSpectrums(packed, packed, 0), cv2.mulSpectrums(packed, packed, 0), rtol=1e-4, atol=1e-2)
+
+
 def test_walsh_and_circulant():
     options = gp.WalshOptions()
     options.order = gp.WalshOrder_Natural

@@ -25,6 +25,10 @@ Call callOf(Function function, const Arguments&... arguments) {
     return [=](In src, Out dst, On on) { function(src, dst, arguments..., on); };
 }
 
+using TransformWithOptions = void (*)(In, Out, const gp::DftOptions&, On);
+constexpr TransformWithOptions kDft = gp::dft;
+constexpr TransformWithOptions kIdft = gp::idft;
+
 cv::Mat wholeBlocks(cv::Size size, int type, uint64_t seed) {
     return randomImage({(size.width + 7) / 8 * 8, (size.height + 7) / 8 * 8}, type, seed);
 }
@@ -146,6 +150,36 @@ void filterWithHoles(In src, Out dst, On on) {
 
 void removeMaskedNoise(In src, Out dst, On on) {
     gp::removePeriodicNoiseMasked(src, randomImage(operandSize(src), CV_8U) > 250, dst, {}, on);
+}
+
+void packedDft(In src, Out dst, On on) { gp::dft(src, dst, 0, 0, on); }
+
+void powerSpectrum(In src, Out dst, On on) { gp::mulSpectrums(src, src, dst, 0, true, on); }
+
+cv::Mat kernelOf(int side) { return randomImage({side, side}, CV_32F) / (side * side); }
+
+constexpr int kIsolatedBorder = cv::BORDER_DEFAULT | cv::BORDER_ISOLATED;
+
+Call filter2D(int side) { return callOf(gp::filter2D, -1, kernelOf(side), cv::Point(-1, -1), 0, kIsolatedBorder); }
+
+/// The template is cut down to fit a small image.
+Call matchTemplate(int side, bool masked = false) {
+    return [=](In src, Out dst, On on) {
+        const cv::Size size = (cv::Rect({}, operandSize(src)) & cv::Rect(0, 0, side, side)).size();
+        const cv::Mat templ = randomImage(size, CV_MAKETYPE(src.depth() == CV_8U ? CV_8U : CV_32F, 1));
+        gp::matchTemplate(src, templ, dst, cv::TM_CCOEFF_NORMED, masked ? randomImage(size, CV_32F) : cv::Mat(), on);
+    };
+}
+
+void phaseCorrelate(In src, Out dst, On on) {
+    const cv::Mat window = randomImage(operandSize(src), CV_32F, 3);
+    double response = 0;
+    const cv::Point2d shift = gp::phaseCorrelate(src, randomImage(window.size(), CV_32F, 1), window, &response, on);
+    gp::copy(cv::Mat1d({shift.x, shift.y, response}), dst, on);
+}
+
+void findTemplate(In src, Out dst, On on) {
+    gp::TemplateMatcher(src.size(), kernelOf(3), cv::TM_CCOEFF_NORMED, cv::noArray(), on).findInto(src, dst, 2, on);
 }
 
 void solveColumns(In src, Out dst, On on) {
@@ -290,13 +324,13 @@ void addSpectralTrials(std::vector<Trial>& trials) {
         trials.push_back({{"deconvolve", CV_32FC1, kIterated, deconvolve(briefly(method, Border::Wrap))}, {53, 12}});
     }
     trials.push_back(
-        {{"idft", CV_32FC2, kRounding, callOf(gp::idft, gp::DftOptions{{}, gp::DftSpectrum::Half})}, {16'001, 2}});
+        {{"idft", CV_32FC2, kRounding, callOf(kIdft, gp::DftOptions{{}, gp::DftSpectrum::Half})}, {16'001, 2}});
     for (const int depth : {CV_32F, CV_64F}) {
         for (const gp::DftAxes axes : {gp::DftAxes::Both, gp::DftAxes::Columns}) {
             const gp::DftOptions options{axes, gp::DftSpectrum::Full, true, 3, true};
-            trials.push_back({{"real dft", depth, kRounding, callOf(gp::dft, options)}, {11, 15}});
-            trials.push_back({{"complex dft", CV_MAKETYPE(depth, 2), kRounding, callOf(gp::dft, options)}, {11, 15}});
-            trials.push_back({{"real idft", CV_MAKETYPE(depth, 2), kRounding, callOf(gp::idft, options)}, {11, 15}});
+            trials.push_back({{"real dft", depth, kRounding, callOf(kDft, options)}, {11, 15}});
+            trials.push_back({{"complex dft", CV_MAKETYPE(depth, 2), kRounding, callOf(kDft, options)}, {11, 15}});
+            trials.push_back({{"real idft", CV_MAKETYPE(depth, 2), kRounding, callOf(kIdft, options)}, {11, 15}});
         }
         const gp::CirculantOptions singular{gp::CirculantForm::FirstRow, gp::IfSingular::LeastSquares, {}};
         trials.push_back(
@@ -312,6 +346,26 @@ void addSpectralTrials(std::vector<Trial>& trials) {
     gp::DeconvolveOptions volume = briefly(Method::Lucy);
     volume.slices = 3;
     trials.push_back({{"deconvolve a volume", CV_16UC1, kIterated, deconvolve(volume)}, {9, 21}});
+}
+
+void addCorrelationTrials(std::vector<Trial>& trials) {
+    for (const int type : {CV_8UC1, CV_16UC2, CV_16SC1, CV_32FC3, CV_64FC1}) {
+        for (const int side : {3, 7}) trials.push_back({{"filter2D", type, kRounding, filter2D(side)}, {9, 45}});
+    }
+    for (const int type : {CV_8UC1, CV_32FC1}) {
+        for (const int side : {3, 8})
+            trials.push_back({{"matchTemplate", type, kIterated, matchTemplate(side)}, {20, 12}});
+    }
+    for (const int type : {CV_8UC1, CV_16UC1, CV_16SC1, CV_32FC1}) {
+        for (const int side : {3, 5})
+            trials.push_back({{"aligned filter2D", type, kRounding, filter2D(side)}, {12, 9}});
+    }
+    trials.push_back({{"filter2D in double", CV_64FC1, kRounding, filter2D(17)}, {9, 7}});
+    trials.push_back({{"matchTemplate with a mask", CV_8UC1, kIterated, matchTemplate(5, true)}, {20, 12}});
+    trials.push_back({{"TemplateMatcher::findInto", CV_32FC1, kRounding, findTemplate}, {20, 12}});
+    trials.push_back({{"phaseCorrelate through an Fft", CV_32FC1, kIterated, phaseCorrelate}, {20, 1}});
+    trials.push_back({{"packed dft", CV_64FC1, kRounding, packedDft}, {6, 5}});
+    trials.push_back({{"mulSpectrums", CV_64FC2, kRounding, powerSpectrum}, {6, 5}});
 }
 
 void addSumTrials(std::vector<Trial>& trials) {
@@ -371,8 +425,8 @@ const std::vector<Subject>& everyFunction() {
         {"convertFrame", CV_8UC4, kExact, convertBgra, kMayOverlap, "frame"},
         {"blobFromRegions", CV_16UC1, kExact, regions(gp::PixelFormat::Gray, gp::INTER_PILLOW_BOX, 2), kWrapped,
          "frames[0]"},
-        {"dft", CV_32FC1, kRounding, callOf(gp::dft, gp::DftOptions()), kLinear},
-        {"idft", CV_64FC2, kRounding, callOf(gp::idft, gp::DftOptions()), kLinear},
+        {"dft", CV_32FC1, kRounding, callOf(kDft, gp::DftOptions()), kLinear},
+        {"idft", CV_64FC2, kRounding, callOf(kIdft, gp::DftOptions()), kLinear},
         {"fftShift", CV_8UC3, kExact, callOf(gp::fftShift, gp::FftShiftOptions()), kLinear},
         {"ifftShift", CV_64FC1, kExact, callOf(gp::ifftShift, gp::FftShiftOptions()), kLinear},
         {"spectrum", CV_16UC1, kIterated, callOf(gp::spectrum, gp::SpectrumOptions{true})},
@@ -383,6 +437,11 @@ const std::vector<Subject>& everyFunction() {
          "src", periodicNoise},
         {"removeStripes", CV_32FC1, kIterated, callOf(gp::removeStripes, gp::StripeOptions()), kSlow, "src",
          stripedNoise},
+        {"packed dft", CV_32FC1, kRounding, packedDft, kLinear},
+        {"mulSpectrums", CV_32FC1, kRounding, powerSpectrum, 0, "a"},
+        {"filter2D", CV_32FC1, kRounding, filter2D(17), kLinear | kMayOverlap},
+        {"matchTemplate", CV_8UC1, kIterated, matchTemplate(8), 0, "image"},
+        {"phaseCorrelate", CV_32FC1, kIterated, phaseCorrelate, kWrapped | kHostOperand, "src1"},
         {"walsh", CV_8UC3, kRounding, callOf(gp::walsh, walshOptions(0)), kLinear},
         {"inverseWalsh", CV_32FC1, kRounding, callOf(gp::inverseWalsh, walshOptions(8)), kLinear, "src", wholeBlocks},
         {"keepLargest", CV_32FC1, kExact, callOf(gp::keepLargest, 0.1), 0, "coefficients"},
@@ -426,6 +485,15 @@ std::vector<Subject> preparedObjects(cv::Size size, const gp::Executor& executor
     }
     objects.push_back({"StripeRemover", CV_32FC1, kIterated,
                        applying(gp::StripeRemover(size, CV_32FC1, {90}, executor)), 0, "src", stripedNoise});
+    objects.push_back(
+        {"LinearFilter", CV_8UC1, kRounding,
+         applying(gp::LinearFilter(size, CV_8UC1, -1, kernelOf(17), {-1, -1}, 0, kIsolatedBorder, executor))});
+    objects.push_back({"PhaseCorrelator", CV_32FC1, kIterated,
+                       applying(gp::PhaseCorrelator(randomImage(size, CV_32FC1), cv::noArray(), {}, executor))});
+    const auto matcher =
+        std::make_shared<gp::TemplateMatcher>(size, kernelOf(8), cv::TM_CCOEFF_NORMED, cv::noArray(), executor);
+    objects.push_back({"TemplateMatcher", CV_32FC1, kIterated,
+                       [matcher](In src, Out dst, On on) { matcher->apply(src, dst, 0, on); }});
     return objects;
 }
 
@@ -440,6 +508,7 @@ std::vector<Trial> kernelTrials() {
     addResizeTrials(trials);
     addFrameTrials(trials);
     addSpectralTrials(trials);
+    addCorrelationTrials(trials);
     addSumTrials(trials);
     return trials;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <limits>
 #include <memory>
 #include <string>
@@ -16,7 +17,7 @@ enum class FilterShape {
     Gaussian,     //!< P = 2^(-u^2).
 };
 
-/** A real gain for every frequency.
+/** A gain for every frequency. It is real, unless fromImage() was given a complex one.
  *
  * Frequencies are in cycles per pixel, from -0.5 to 0.5 on each axis, so a period of 8 pixels is 0.125. Below,
  * f = hypot(fx, fy), which reaches 0.7071 in the corners. A Response is a cheap, immutable value.
@@ -60,9 +61,10 @@ public:
     static Response stripes(double angle, double width = kStripeWidth, double keepBelow = kStripeKeepBelow,
                             FilterShape shape = FilterShape::Butterworth, int order = 2);
 
-    /** A copy of the caller's gains: 32FC1 or 64FC1, centred like spectrum(), of the size of the images to filter.
+    /** A copy of the caller's gains: 32F or 64F, centred like spectrum(), of the size of the images to filter.
      *
-     * A real image stays real, so a frequency and its mirror both get the mean of their two gains.
+     * Two channels are complex gains, which shift phases too and need FilterBorder::Wrap. A real image stays real, so
+     * each frequency gets the mean of its gain and the conjugate of its mirror's.
      * A device array is read in the order of the executor's stream; with no executor, once all streams are done.
      */
     static Response fromImage(InputArray gain);
@@ -72,9 +74,12 @@ public:
     Response operator*(const Response& other) const;
     Response& operator*=(const Response& other) { return *this = *this * other; }
 
+    bool isComplex() const;
+    /** A complex response is refused. */
     double gain(double fx, double fy) const;
+    std::complex<double> complexGain(double fx, double fy) const;
 
-    /** Returns the gains at the bins of an image of this size, as 32FC1, centred like spectrum(). */
+    /** Returns the gains at the bins of an image of this size, centred like spectrum(): 32FC1, or 32FC2 if complex. */
     Mat toImage(Size size) const;
 
     std::vector<Term> terms() const;
@@ -166,7 +171,10 @@ public:
     /** As applyFilterMasked(). The first such call allocates, so make it before capturing a graph. */
     void applyMasked(InputArray src, InputArray invalid, OutputArray dst, const Executor& executor = {}) const;
 
-    /** Changes the gain and keeps the plans. Graphs captured earlier use the new gain too. */
+    /** Changes the gain and keeps the plans. Graphs captured earlier use the new gain too.
+     *
+     * It may be complex only if the constructor's was.
+     */
     void setResponse(const Response& response, const Executor& executor = {});
 
     Size size() const;

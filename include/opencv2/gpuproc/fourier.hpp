@@ -41,6 +41,49 @@ CV_EXPORTS void dft(InputArray src, OutputArray dst, const DftOptions& options =
  */
 CV_EXPORTS void idft(InputArray src, OutputArray dst, const DftOptions& options = {}, const Executor& executor = {});
 
+/** cv::DFT_INVERSE, cv::DFT_SCALE and the like. It is no plain int, so that `{}` still means DftOptions. */
+struct DftFlagBits {
+    DftFlagBits(int flags) : value(flags) {}
+    int value;
+};
+
+/** cv::dft, with its arguments and results: without cv::DFT_COMPLEX_OUTPUT a real array's spectrum is packed (CCS).
+ *
+ * `flags` has no default, since dft(src, dst) gives the full spectrum. Pass 0 for what cv::dft(src, dst) gives.
+ *
+ * @param nonzeroRows If positive, later rows of `src` count as 0; for a real inverse, later rows of `dst` are 0.
+ */
+CV_EXPORTS void dft(InputArray src, OutputArray dst, DftFlagBits flags, int nonzeroRows = 0,
+                    const Executor& executor = {});
+
+/** cv::idft: the same with cv::DFT_INVERSE. */
+CV_EXPORTS void idft(InputArray src, OutputArray dst, DftFlagBits flags, int nonzeroRows = 0,
+                     const Executor& executor = {});
+
+/** The size of the array that is transformed. It is no plain Size, for the same reason. */
+struct DftSize {
+    DftSize(Size size) : value(size) {}
+    DftSize(int width, int height) : value(width, height) {}
+    Size value;
+};
+
+/** cv::cuda::dft, with its arguments and results, and for 64F too.
+ *
+ * A real array gives its half spectrum, and cv::DFT_REAL_OUTPUT turns a half spectrum back into an array of `dftSize`.
+ * cv::DFT_SCALE divides by the area of `dftSize`, even with cv::DFT_ROWS.
+ */
+CV_EXPORTS void dft(InputArray src, OutputArray dst, DftSize dftSize, int flags = 0, const Executor& executor = {});
+
+/** cv::mulSpectrums and cv::cuda::mulSpectrums: c = a * b bin by bin, or with `conjB` a * conj(b).
+ *
+ * @param a 32F or 64F: complex with two channels, or packed (CCS) with one.
+ * @param b Of the same size and type.
+ * @param c It may be `a` or `b`.
+ * @param flags cv::DFT_ROWS if each row is a spectrum of its own. Other flags of cv::dft change nothing.
+ */
+CV_EXPORTS void mulSpectrums(InputArray a, InputArray b, OutputArray c, int flags, bool conjB = false,
+                             const Executor& executor = {});
+
 struct FftShiftOptions {
     DftAxes axes = DftAxes::Both;
     int batch = 1;  //!< As in DftOptions.

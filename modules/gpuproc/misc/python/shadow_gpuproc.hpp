@@ -89,6 +89,38 @@ CV_EXPORTS_W void spectrum(InputArray src, OutputArray dst, const SpectrumOption
 CV_EXPORTS_W void spectrum(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst,
                            const SpectrumOptions& options = SpectrumOptions(), const Executor& executor = Executor());
 
+CV_EXPORTS_W void mulSpectrums(InputArray a, InputArray b, OutputArray c, int flags, bool conjB = false,
+                               const Executor& executor = Executor());
+CV_EXPORTS_W void mulSpectrums(const cuda::GpuMat& a, const cuda::GpuMat& b, CV_OUT cuda::GpuMat& c, int flags,
+                               bool conjB = false, const Executor& executor = Executor());
+CV_EXPORTS_W void dft(InputArray src, OutputArray dst, int flags = 0, int nonzeroRows = 0,
+                      const Executor& executor = Executor());
+CV_EXPORTS_W void dft(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, int flags = 0, int nonzeroRows = 0,
+                      const Executor& executor = Executor());
+CV_EXPORTS_W void idft(InputArray src, OutputArray dst, int flags = 0, int nonzeroRows = 0,
+                       const Executor& executor = Executor());
+CV_EXPORTS_W void idft(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, int flags = 0, int nonzeroRows = 0,
+                       const Executor& executor = Executor());
+
+CV_EXPORTS_W void filter2D(InputArray src, OutputArray dst, int ddepth, InputArray kernel, Point anchor = Point(-1, -1),
+                           double delta = 0, int borderType = BORDER_DEFAULT, const Executor& executor = Executor());
+CV_EXPORTS_W void filter2D(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, int ddepth, InputArray kernel,
+                           Point anchor = Point(-1, -1), double delta = 0, int borderType = BORDER_DEFAULT,
+                           const Executor& executor = Executor());
+CV_EXPORTS_W void matchTemplate(InputArray image, InputArray templ, OutputArray result, int method,
+                                InputArray mask = noArray(), const Executor& executor = Executor());
+CV_EXPORTS_W void matchTemplate(const cuda::GpuMat& image, InputArray templ, CV_OUT cuda::GpuMat& result, int method,
+                                InputArray mask = noArray(), const Executor& executor = Executor());
+
+enum class ShiftMethod { Centroid, Accurate };
+
+CV_EXPORTS_W Point2d phaseCorrelate(InputArray src1, InputArray src2, InputArray window = noArray(),
+                                    CV_OUT double* response = 0, ShiftMethod method = ShiftMethod::Centroid,
+                                    const Executor& executor = Executor());
+CV_EXPORTS_W Point2d phaseCorrelate(const cuda::GpuMat& src1, const cuda::GpuMat& src2, InputArray window = noArray(),
+                                    CV_OUT double* response = 0, ShiftMethod method = ShiftMethod::Centroid,
+                                    const Executor& executor = Executor());
+
 enum class WalshOrder { Sequency, Natural, Dyadic };
 enum class WalshNorm { Ortho, Forward, Backward };
 enum class WalshAxes { Both, Rows, Columns };

@@ -1,0 +1,79 @@
+#include <opencv2/gpuproc/correlation.hpp>
+#include <opencv2/gpuproc/deconvolve.hpp>
+
+#include "commands/commands.hpp"
+#include "files/pixels.hpp"
+#include "files/reader.hpp"
+#include "pictures/display.hpp"
+#include "program/console.hpp"
+
+namespace app {
+namespace {
+
+cv::Mat readKernelFile(const std::string& name) {
+    const Stack file = readStack(name);
+    printNotes(file.notes);
+    if (file.pages > 1) throw UsageError(text("--kernel has ", file.pages, " pages, but must have one"));
+    cv::Mat weights = meanOfChannels(file.image);
+    if (cv::countNonZero(nonFinitePixels(weights)) > 0) throw UsageError("--kernel holds NaN or infinity");
+    if (file.image.depth() != CV_8U && file.image.depth() != CV_16U) return weights;
+    // Such a file cannot hold fractions or signs, so it is a picture of a blur.
+    if (cv::countNonZero(weights) == 0) throw UsageError("--kernel is black");
+    return weights / cv::sum(weights)[0];
+}
+
+cv::Mat readKernel(const Arguments& arguments) {
+    using Kind = PsfDescription::Kind;
+    const PsfDescription description = arguments.required("--kernel", parsePsf);
+    switch (description.kind) {
+    case Kind::Gaussian: return gp::gaussianPsf(description.size);
+    case Kind::Disk: return gp::diskPsf(description.size);
+    case Kind::Motion: return gp::motionPsf(description.size, description.angle);
+    case Kind::File: return readKernelFile(arguments.required("--kernel"));
+    default: throw UsageError("--kernel must be an image file, gaussian:SIGMA, disk:DIAMETER or motion:LENGTH,ANGLE");
+    }
+}
+
+Operation prepare(const Arguments& arguments) {
+    const Choices<int> borders = {{"reflect101", cv::BORDER_REFLECT_101},
+                                  {"reflect", cv::BORDER_REFLECT},
+                                  {"replicate", cv::BORDER_REPLICATE},
+                                  {"wrap", cv::BORDER_WRAP},
+                                  {"constant", cv::BORDER_CONSTANT}};
+    const int border = arguments.choice("--border", borders).value_or(cv::BORDER_DEFAULT) | cv::BORDER_ISOLATED;
+    const cv::Mat kernel = readKernel(arguments);
+    cv::Mat weights = kernel.clone();
+    cv::Point anchor = kernel.size() / 2;
+    if (!arguments.has("--correlate")) {
+        cv::flip(kernel, weights, -1);
+        anchor = cv::Point(kernel.cols - 1, kernel.rows - 1) - anchor;
+    }
+    return {[=](const Task& task) {
+        const bool needsDoubles = task.image.depth() == CV_32S || task.image.depth() == CV_64F;
+        cv::Mat result;
+        gp::filter2D(needsDoubles ? converted(task.image, CV_64F) : task.filterable(), result,
+                     needsDoubles ? CV_64F : CV_32F, weights, anchor, 0, border, task.backend);
+        Outcome outcome(result);
+        if (task.wantsDetail) {
+            Levels levels;
+            cv::minMaxLoc(kernel, &levels.black, &levels.white);
+            levels.black = std::min(levels.black, 0.0);
+            outcome.detail = {"kernel, " + sizeText(kernel.size()), toPicture(kernel, levels)};
+        }
+        return outcome;
+    }};
+}
+
+}  // namespace
+
+ImageCommand convolveCommand() {
+    return {"convolve",
+            "Convolve with a kernel of any size",
+            {"gpuproc convolve photo.png -o defocused.png --kernel disk:31"},
+            {{"--kernel", "SPEC", "FILE, gaussian:SIGMA, disk:DIAMETER or motion:LENGTH,ANGLE"},
+             {"--border", "BORDER", "reflect101, reflect, replicate, wrap or constant [reflect101]"},
+             {"--correlate", nullptr, "Leave the kernel unflipped, as cv::filter2D does"}},
+            prepare};
+}
+
+}  // namespace app

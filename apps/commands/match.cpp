@@ -1,0 +1,190 @@
+#include <opencv2/gpuproc/correlation.hpp>
+#include <opencv2/gpuproc/runtime.hpp>
+
+#include "batch/jobs.hpp"
+#include "commands/commands.hpp"
+#include "commands/scene_values.hpp"
+#include "files/reader.hpp"
+#include "pictures/display.hpp"
+#include "program/console.hpp"
+
+namespace app {
+namespace {
+
+constexpr int kMostMatches = 10'000;
+
+/// Looks for one template in pages of any size and type.
+class Search {
+public:
+    explicit Search(const Arguments& arguments)
+        : method_(readMethod(arguments)),
+          count_(arguments.integer("--count", 1, kMostMatches).value_or(1)),
+          backend_(arguments.backend()) {
+        const std::string name = arguments.required("--template");
+        Notes notes;
+        namingFile(name, [&] { readTemplate(name, notes); });
+        for (const std::string& note : notes.list()) printMessage(text(name, ": ", note));
+    }
+
+    std::vector<gp::TemplateMatch> in(const Image& page, Notes& notes) {
+        cv::Mat image = sceneValues(page, notes);
+        cv::Mat templ = templ_;
+        if (image.channels() != templ.channels() || image.channels() > 4) {
+            notes.add(text("it has ", counted(image.channels(), "band"), " and the template ", templ.channels(),
+                           ", so their means were compared"));
+            image = meanOfChannels(image);
+            templ = meanOfChannels(templ);
+        }
+        if (page.samples.type != type_ && method_ != cv::TM_CCOEFF_NORMED && method_ != cv::TM_CCORR_NORMED) {
+            notes.add(text("it is ", page.samples.type->name, " and the template ", type_->name,
+                           "; values were compared as they are"));
+        }
+        if (image.depth() != templ.depth()) {
+            image = converted(image, CV_32F);
+            templ = converted(templ, CV_32F);
+        }
+        if (templ.cols > image.cols || templ.rows > image.rows) {
+            throw std::runtime_error(
+                text("it is ", sizeText(image.size()), ", which cannot hold the template of ", sizeText(templ.size())));
+        }
+        if (std::exchange(preparedFor_, {image.size(), image.type()}) != preparedFor_ || !matcher_) {
+            matcher_.reset();
+            // The automatic choice is made at the first page, so that a small job need not start CUDA.
+            matcher_.emplace(image.size(), templ, method_, mask_,
+                             backend_ == gp::Backend::Auto ? gp::Backend::Cpu : backend_);
+        }
+        return matcher_->find(image, count_, backend_);
+    }
+
+private:
+    static int readMethod(const Arguments& arguments) {
+        const Choices<int> methods = {{"ccoeff-normed", cv::TM_CCOEFF_NORMED}, {"ccoeff", cv::TM_CCOEFF},
+                                      {"ccorr-normed", cv::TM_CCORR_NORMED},   {"ccorr", cv::TM_CCORR},
+                                      {"sqdiff-normed", cv::TM_SQDIFF_NORMED}, {"sqdiff", cv::TM_SQDIFF}};
+        return arguments.choice("--method", methods).value_or(cv::TM_CCOEFF_NORMED);
+    }
+
+    /// Its transparent pixels and its holes are left out.
+    void readTemplate(const std::string& name, Notes& notes) {
+        ImageReader reader(name);
+        if (reader.pageCount() > 1)
+            throw std::runtime_error(text("it has ", reader.pageCount(), " pages, where one is needed"));
+        Image file = reader.read();
+        notes.add(reader.notes());
+        file.resolvePalette();
+        templ_ = sceneValues(file, notes);
+        type_ = file.samples.type;
+
+        cv::Mat counts(templ_.size(), CV_8U, cv::Scalar(255));
+        if (const auto alpha = file.samples.alpha)
+            counts = selectBands(file.pixels, {*alpha, *alpha + 1}) > file.samples.white() / 2;
+        if (const cv::Mat holes = findHoles(file); !holes.empty()) counts.setTo(0, meanOfChannels(holes) > 0);
+        const size_t counted = cv::countNonZero(counts);
+        if (counted == 0) throw std::runtime_error("all of it is transparent or has no data");
+        if (counted < counts.total()) mask_ = counts;
+
+        bool isFlat = true;
+        for (const cv::Mat& band : bandsOf(templ_)) {
+            double least = 0;
+            double most = 0;
+            cv::minMaxLoc(band, &least, &most, nullptr, nullptr, counts);
+            isFlat &= least == most;
+        }
+        if (isFlat && (method_ == cv::TM_CCOEFF || method_ == cv::TM_CCOEFF_NORMED)) {
+            throw std::runtime_error("it is flat, and so matches everywhere alike; --method sqdiff finds its colour");
+        }
+    }
+
+    int method_;
+    int count_;
+    gp::Backend backend_;
+    cv::Mat templ_;
+    cv::Mat mask_;
+    const SampleType* type_ = nullptr;
+    std::optional<gp::TemplateMatcher> matcher_;
+    std::pair<cv::Size, int> preparedFor_;
+};
+
+Json jsonOf(const gp::TemplateMatch& match) {
+    return Json().add("x", match.position.x).add("y", match.position.y).add("score", match.score);
+}
+
+/// What was found in one file, for programs and for people.
+struct Findings {
+    Json facts;
+    std::vector<std::string> lines;
+    Notes notes;
+};
+
+Findings searchFile(Search& search, const Job& job, bool listsAll) {
+    if (job.unreadable) throw std::system_error(job.unreadable, "cannot read");
+    Findings found;
+    ImageReader reader(job.input);
+    std::vector<Json> pages;
+    for (int page = 0; page < reader.pageCount(); ++page) {
+        std::vector<Json> matches;
+        for (const gp::TemplateMatch& match : search.in(reader.read(page), found.notes)) {
+            matches.push_back(jsonOf(match));
+            found.lines.push_back((reader.pageCount() > 1 ? text("page ", page + 1, ": ") : "") +
+                                  text("x ", match.position.x, ", y ", match.position.y, ", score ", match.score));
+        }
+        if (matches.empty()) throw std::runtime_error("its values are too large to be scored in floats");
+        pages.push_back(matches.front());
+        if (listsAll) pages.back().add("matches", matches);
+    }
+    found.facts.add("backend", backendName(gp::lastBackend())).merge(pages.front());
+    if (pages.size() > 1) found.facts.add("per_page", pages);
+    found.notes.add(reader.notes());
+    return found;
+}
+
+int run(const Arguments& arguments) {
+    Search search(arguments);
+    std::vector<Job> jobs;
+    for (const fs::path input : arguments.all("IN")) {
+        std::error_code ignored;
+        const std::vector<Job> more = fs::is_directory(input, ignored) ? listImages(input, arguments.has("--recursive"))
+                                                                       : std::vector{Job{input, {}}};
+        jobs.insert(jobs.end(), more.begin(), more.end());
+    }
+    requireUsable(arguments.backend());
+
+    int status = kDone;
+    Progress progress(jobs.size(), "files");
+    for (const Job& job : jobs) {
+        const std::string name = printable(job.input.string()) + ": ";
+        Json json;
+        json.add("input", job.input.string());
+        try {
+            const Findings found = searchFile(search, job, arguments.has("--count"));
+            for (const std::string& note : found.notes.list()) printMessage(name + note);
+            json.add("status", "done").merge(found.facts).add("notes", found.notes.list());
+            for (const std::string& line : found.lines) {
+                if (!arguments.has("--json")) printResult(jobs.size() > 1 ? name + line : line);
+            }
+        } catch (const std::exception& error) {
+            printMessage(name + describe(error));
+            json.add("status", "failed").add("error", describe(error));
+            status = kFailed;
+        }
+        if (arguments.has("--json")) printResult(json.line());
+        progress.advance(1);
+    }
+    return status;
+}
+
+}  // namespace
+
+Command matchCommand() {
+    return {"match",
+            "Print where a template lies in each image or page",
+            {"gpuproc match photos --template copy.png --json"},
+            {{"IN", "", "Image files, or folders of them", /*repeatable=*/true},
+             {"--template", "FILE", "What to look for; its transparent pixels are left out"},
+             {"--method", "METHOD", "ccoeff, ccorr or sqdiff, each also with -normed [ccoeff-normed]"},
+             {"--count", "N", "Find up to N matches that do not overlap [1]"},
+             {"--recursive", nullptr, "Enter subfolders"}},
+            run};
+}
+
+}  // namespace app

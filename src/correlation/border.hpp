@@ -1,0 +1,34 @@
+// An image that goes on beyond its edges.
+#pragma once
+
+#include "core/view.hpp"
+
+namespace cv::gpuproc::correlation {
+
+/// cv::BorderTypes, for files that do not include OpenCV.
+enum class Border { Zero, Replicate, Reflect, Wrap, Reflect101 };
+
+/// Returns the coordinate within `length` whose pixel stands at `at`, or -1 for a zero.
+GPUPROC_HD int placeWithin(int at, int length, Border border) {
+    if (unsigned(at) < unsigned(length)) return at;
+    if (border == Border::Zero) return -1;
+    if (border == Border::Replicate || length == 1) return clamped(at, 0, length - 1);
+    const int repeatsEdge = border == Border::Reflect ? 1 : 0;
+    const int period = border == Border::Wrap ? length : 2 * (length - 1 + repeatsEdge);
+    const int rest = at % period;
+    const int phase = rest < 0 ? rest + period : rest;
+    return phase < length ? phase : period - phase - repeatsEdge;
+}
+
+struct BorderedImage {
+    View image;
+    /// The image's coordinates of the point (0, 0). They may lie outside it.
+    int left = 0;
+    int top = 0;
+    Border border = Border::Zero;
+
+    GPUPROC_HD int column(int x) const { return placeWithin(left + x, image.width, border); }
+    GPUPROC_HD int row(int y) const { return placeWithin(top + y, image.height, border); }
+};
+
+}  // namespace cv::gpuproc::correlation

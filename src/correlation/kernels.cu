@@ -1,0 +1,114 @@
+#include "core/steps.cuh"
+#include "correlation/direct_sums.hpp"
+#include "correlation/phase_steps.hpp"
+#include "correlation/scores.hpp"
+
+namespace cv::gpuproc {
+namespace correlation {
+namespace {
+
+constexpr int kWarpsPerBlock = 8;
+constexpr int kStepsInFlight = 4;
+
+__device__ __forceinline__ Sums<double> ofLane(Sums<double> sums, int lane) {
+    return {__shfl_sync(gpu::kAllLanes, sums.values, lane), __shfl_sync(gpu::kAllLanes, sums.squares, lane)};
+}
+
+/// Returns the total of this lane and those before it.
+__device__ __forceinline__ Sums<double> runningTotal(Sums<double> sums, int lane) {
+    GPUPROC_UNROLL
+    for (int distance = 1; distance < gpu::kWarp; distance *= 2) {
+        const Sums<double> earlier = ofLane(sums, (lane - distance) & (gpu::kWarp - 1));
+        if (lane >= distance) sums = sums + earlier;
+    }
+    return sums;
+}
+
+// A warp owns a stretch of one row, and walks along it with a position in each lane. A window's sums differ from its
+// left neighbour's by two columns, so they are a running total of such differences, whatever the template's width.
+// The grid is rows x stretches x channels.
+template <class T>
+__global__ void __launch_bounds__(kWarpsPerBlock* gpu::kWarp)
+    slideKernel(const __grid_constant__ SumRows<T> job, int stretch) {
+    gpu::awaitPredecessor();
+    const int lane = threadIdx.x;
+    const int y = blockIdx.x * kWarpsPerBlock + threadIdx.y;
+    const int channel = blockIdx.z;
+    if (y >= job.windows.height) return;
+    const int first = blockIdx.y * stretch;
+    const int end = lesser(first + stretch, job.windows.width);
+    const Sums<T>* columns = job.columns.row(y, channel);
+    const double offset = job.levels->offset[channel];
+    const double variance = job.levels->variance[channel];
+
+    Sums<double> sums{};
+    for (int x = first + lane; x < first + job.length - 1; x += gpu::kWarp) sums = sums + columns[x].widened();
+    sums = runningTotal(sums, lane);
+    for (int start = first; start < end; start += kStepsInFlight * gpu::kWarp) {
+        Sums<T> entering[kStepsInFlight];
+        Sums<T> leaving[kStepsInFlight];
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStepsInFlight; ++i) {
+            const int x = lesser(start + i * gpu::kWarp + lane, end - 1);  // what comes after the end is not stored
+            entering[i] = columns[x + job.length - 1];
+            leaving[i] = x > first ? columns[x - 1] : Sums<T>{};
+        }
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStepsInFlight; ++i) {
+            const int x = start + i * gpu::kWarp + lane;
+            sums = ofLane(sums, gpu::kWarp - 1);
+            sums = sums + runningTotal((entering[i] - leaving[i]).widened(), lane);
+            if (x < end) job.windows.row(y, channel)[x] = job.measure(channel, sums, offset, variance);
+        }
+    }
+}
+
+}  // namespace
+
+template <class T>
+void slideAlongRows(gpu::StreamHandle stream, const SumRows<T>& job) {
+    // Each stretch starts with a whole sum, so it is a few templates long.
+    const int stretch = roundUp(greater(512, 2 * job.length), gpu::kWarp);
+    const dim3 blocks(divideUp(job.windows.height, kWarpsPerBlock), divideUp(job.windows.width, stretch), job.channels);
+    gpu::launch(slideKernel<T>, {blocks, dim3(gpu::kWarp, kWarpsPerBlock)}, stream, job, stretch);
+}
+
+template void slideAlongRows(gpu::StreamHandle, const SumRows<int>&);
+template void slideAlongRows(gpu::StreamHandle, const SumRows<double>&);
+
+}  // namespace correlation
+
+GPUPROC_STEP(correlation::FillPlanes<float>);
+GPUPROC_STEP(correlation::FillPlanes<double>);
+GPUPROC_STEP(correlation::CorrelateBins);
+GPUPROC_STEP(correlation::StoreSums);
+
+GPUPROC_STEP(correlation::DirectSums<uint8_t>);
+GPUPROC_STEP(correlation::DirectSums<uint16_t>);
+GPUPROC_STEP(correlation::DirectSums<int16_t>);
+GPUPROC_STEP(correlation::DirectSums<float>);
+GPUPROC_STEP(correlation::DirectSums<double>);
+GPUPROC_STEP(correlation::AlignedSums<uint8_t, 3>);
+GPUPROC_STEP(correlation::AlignedSums<uint8_t, 5>);
+GPUPROC_STEP(correlation::AlignedSums<uint16_t, 3>);
+GPUPROC_STEP(correlation::AlignedSums<uint16_t, 5>);
+GPUPROC_STEP(correlation::AlignedSums<int16_t, 3>);
+GPUPROC_STEP(correlation::AlignedSums<int16_t, 5>);
+GPUPROC_STEP(correlation::AlignedSums<float, 3>);
+GPUPROC_STEP(correlation::AlignedSums<float, 5>);
+
+GPUPROC_STEP(correlation::SetLevels);
+GPUPROC_STEP(correlation::SumColumns<uint8_t>);
+GPUPROC_STEP(correlation::SumColumns<float>);
+GPUPROC_STEP(correlation::MeasureMasked);
+GPUPROC_STEP(correlation::ScoreSmall<uint8_t>);
+GPUPROC_STEP(correlation::ScoreSmall<float>);
+GPUPROC_STEP(correlation::ScoreFromSums<uint8_t>);
+GPUPROC_STEP(correlation::ScoreFromSums<float>);
+
+GPUPROC_REDUCTION(correlation::FindPeak);
+GPUPROC_STEP(correlation::WritePeak);
+GPUPROC_STEP(correlation::ApplyWindow);
+GPUPROC_STEP(correlation::LocatePeak);
+
+}  // namespace cv::gpuproc

@@ -1,0 +1,152 @@
+// filter2D against direct sums in double, and against cv::filter2D.
+#include <opencv2/gpuproc/correlation.hpp>
+
+#include "support/checks.hpp"
+#include "support/routes.hpp"
+
+namespace gpuproc_test {
+namespace {
+
+struct Arguments {
+    cv::Mat1d kernel;
+    int depth = -1;
+    cv::Point anchor = {-1, -1};
+    double delta = 0;
+    int border = cv::BORDER_DEFAULT;
+
+    int typeFor(const cv::Mat& image) const { return CV_MAKETYPE(depth < 0 ? image.depth() : depth, image.channels()); }
+
+    cv::Mat directSums(const cv::Mat& image) const {
+        const cv::Point at = anchor.x < 0 ? cv::Point(kernel.size() / 2) : anchor;
+        cv::Mat wide;
+        image.convertTo(wide, CV_64F);
+        cv::copyMakeBorder(wide, wide, at.y, kernel.rows - 1 - at.y, at.x, kernel.cols - 1 - at.x, border);
+        cv::Mat sums(image.size(), wide.type(), cv::Scalar::all(delta));
+        for (int y = 0; y < kernel.rows; ++y) {
+            for (int x = 0; x < kernel.cols; ++x) cv::scaleAdd(wide({{x, y}, image.size()}), kernel(y, x), sums, sums);
+        }
+        sums.convertTo(sums, typeFor(image));
+        return sums;
+    }
+};
+
+/// Weights of both signs, whose magnitudes add up to 1.
+cv::Mat1d kernelOf(cv::Size size, uint64_t seed = 1) {
+    const cv::Mat1d kernel = randomImage(size, CV_64F, seed) - 0.25;
+    return kernel / cv::norm(kernel, cv::NORM_L1);
+}
+
+testing::AssertionResult isAccurate(const cv::Mat& actual, const cv::Mat& exact) {
+    if (exact.depth() < CV_32F) return within(actual, exact, 1);
+    return within(actual, exact, cv::norm(exact, cv::NORM_INF) * (exact.depth() == CV_32F ? 1e-5 : 1e-12));
+}
+
+class Filter2d : public RouteTest {
+protected:
+    static void expectExactSums(const cv::Mat& image, const Arguments& given) {
+        const cv::Mat result = run(image, image.size(), given.typeFor(image), [&](auto src, auto dst, auto on) {
+            gp::filter2D(src, dst, given.depth, given.kernel, given.anchor, given.delta,
+                         given.border | cv::BORDER_ISOLATED, on);
+        });
+        EXPECT_TRUE(isAccurate(result, given.directSums(image)))
+            << cv::typeToString(image.type()) << ' ' << image.size() << " to depth " << given.depth << ", kernel "
+            << given.kernel.size() << ", border " << given.border;
+    }
+};
+
+TEST_P(Filter2d, GivesDirectSumsOverTypesSizesAnchorsAndBorders) {
+    const int depths[] = {CV_8U, CV_16U, CV_16S, CV_32F, CV_64F};
+    const cv::Size kernels[] = {{3, 3}, {1, 1}, {4, 5}, {2, 19}, {9, 7}, {17, 16}, {70, 1}};
+    cv::RNG random(5);
+    for (int trial = 0; trial < 35; ++trial) {
+        const cv::Size kernel = kernels[trial % 7];
+        const cv::Size size(random.uniform(1, 24), trial % 4 == 0 ? random.uniform(1, 4) : random.uniform(50, 80));
+        const cv::Point anchor(random.uniform(0, kernel.width), random.uniform(0, kernel.height));
+        expectExactSums(randomImage(size, CV_MAKETYPE(depths[trial % 5], random.uniform(1, 5)), trial),
+                        {kernelOf(kernel, trial), trial % 3 == 0 ? depths[random.uniform(0, 5)] : -1,
+                         trial % 2 == 0 ? anchor : cv::Point(-1, -1), trial % 6 < 2 ? 7.5 : 0, random.uniform(0, 5)});
+    }
+}
+
+TEST_P(Filter2d, AlignedRowsGiveTheSameSumsWithEveryBorder) {
+    const int depths[] = {CV_8U, CV_16U, CV_16S, CV_32F};
+    for (int trial = 0; trial < 20; ++trial) {
+        const int side = trial / 4 % 2 == 0 ? 3 : 5;
+        // A single row is aligned whatever its width, and so leaves columns over.
+        const cv::Size size = trial % 3 == 0 ? cv::Size(2 + trial, 1) : cv::Size(4 + trial / 4 * 4, 1 + trial);
+        expectExactSums(randomImage(size, depths[trial % 4], trial),
+                        {kernelOf({side, side}, trial), -1, {side / 2, trial % side}, 3, trial % 5});
+    }
+}
+
+TEST_P(Filter2d, StaysWithinOneWhereHugeWeightsCancel) {
+    const cv::Mat image = randomImage({20, 18}, CV_16U) / 30000 + 60000;
+    for (const cv::Size size : {cv::Size(3, 3), cv::Size(17, 17)}) {
+        const cv::Mat1d kernel = kernelOf(size) * 2000;
+        expectExactSums(image, {kernel - cv::mean(kernel), CV_16S});
+    }
+}
+
+TEST_P(Filter2d, LooksAroundARoiAsOpenCvDoesAlsoInPlace) {
+    const cv::Mat whole = randomImage({40, 36}, CV_32F);
+    for (const cv::Size size : {cv::Size(5, 5), cv::Size(18, 17)}) {
+        for (const cv::Rect roi : {cv::Rect(1, 2, 9, 30), cv::Rect(18, 19, 22, 3), cv::Rect(4, 0, 12, 6)}) {
+            const cv::Mat1d kernel = kernelOf(size);
+            const cv::Point anchor(roi.x == 4 ? 2 : 0, 3);
+            cv::Mat expected = whole.clone();
+            cv::filter2D(whole(roi), expected(roi), -1, kernel, anchor, 2);
+            cv::Mat result = whole.clone();
+            if (GetParam().needsGpu()) {
+                const gp::DeviceMat onDevice(whole);
+                cv::cuda::GpuMat part(onDevice, roi);
+                gp::filter2D(part, part, -1, kernel, anchor, 2, cv::BORDER_DEFAULT, executor());
+                onDevice.download(result);
+            } else {
+                gp::filter2D(result(roi), result(roi), -1, kernel, anchor, 2, cv::BORDER_DEFAULT, executor());
+            }
+            EXPECT_TRUE(isAccurate(result, expected)) << size << roi;
+        }
+    }
+}
+
+TEST_P(Filter2d, APreparedOneServesFrameAfterFrameInPlace) {
+    for (const cv::Size size : {cv::Size(3, 3), cv::Size(20, 15)}) {
+        const Arguments given{kernelOf(size)};
+        const gp::LinearFilter filter({21, 17}, CV_8UC3, -1, given.kernel, given.anchor, 0,
+                                      given.border | cv::BORDER_ISOLATED, executor());
+        for (const int seed : {1, 2}) {
+            const cv::Mat frame = randomImage({21, 17}, CV_8UC3, seed);
+            EXPECT_TRUE(isAccurate(runInPlace(frame, [&](auto src, auto dst, auto on) { filter.apply(src, dst, on); }),
+                                   given.directSums(frame)));
+        }
+        EXPECT_EQ(filter.bytes() > 0, size.width > 3);
+    }
+}
+
+GPUPROC_ON_ROUTES(Filter2d, allRoutes());
+
+TEST(Filter2dArguments, AreRefusedByName) {
+    cv::Mat image = randomImage({8, 8}, CV_32F);
+    const cv::Mat1d kernel = kernelOf({3, 2});
+    cv::Mat dst;
+    EXPECT_TRUE(refused([&] { gp::filter2D(image, dst, CV_32S, kernel); }, {"ddepth", "CV_64F"}));
+    EXPECT_TRUE(refused([&] { gp::filter2D(image, dst, -1, cv::Mat()); }, {"kernel", "empty"}));
+    EXPECT_TRUE(refused([&] { gp::filter2D(image, dst, -1, cv::Mat1f(2, 2, NAN)); }, {"kernel", "NaN"}));
+    EXPECT_TRUE(refused([&] { gp::filter2D(image, dst, -1, kernel, {1, 2}); }, {"anchor", "3x2"}));
+    EXPECT_TRUE(refused([&] { gp::filter2D(image, dst, -1, kernel, {0, 0}, NAN); }, {"delta"}));
+    EXPECT_TRUE(refused(
+        [&] {
+            gp::filter2D(image, dst, -1, kernel, {0, 0}, 0, cv::BORDER_TRANSPARENT);
+        },
+        {"borderType"}));
+    EXPECT_TRUE(refused([&] { gp::LinearFilter({8, 9}, CV_32F, -1, kernel).apply(image, dst); }, {"8x8", "8x9"}));
+    image.at<float>(4, 4) = NAN;
+    EXPECT_TRUE(refused([&] { gp::filter2D(image, dst, -1, kernelOf({20, 20})); }, {"src", "NaN", "row 4"}));
+    EXPECT_TRUE(dst.empty());
+
+    gp::filter2D(image, dst, -1, kernel);
+    EXPECT_EQ(cv::countNonZero(cv::abs(dst) < 10), 64 - 6) << "a small kernel keeps NaN to the sums that read it";
+}
+
+}  // namespace
+}  // namespace gpuproc_test
