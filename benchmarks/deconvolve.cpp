@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include <opencv2/gpuproc/deconvolve.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "peers/cufft_pipeline.hpp"
 #include "support/comparison.hpp"
@@ -103,6 +104,60 @@ gp::DeconvolveOptions iterated(Method method, int iterations) {
     return options;
 }
 
+/// A widefield PSF of 65x65x41. Deep in a sample it is not symmetric.
+void addVolume(cv::Size slice, int slices, gp::DeconvolveBorder border) {
+    const cv::Size size(slice.width, slice.height * slices);
+    const size_t bytes = 2 * bytesOf(size, CV_16U);
+    const char* work = border == gp::DeconvolveBorder::Wrap ? "-wrap-30" : "-30";
+    const std::string name = "lucy3d/16UC1/" + nameOf(slice) + cv::format("x%d%s", slices, work);
+    Comparison(name, bytes).onDevice(kOurs, [=](const gp::Stream& stream) -> Call {
+        const gp::VolumePsf psf = gp::widefieldPsf({1.4, 520, 1.515, 1.4, 5000}, {65, 65, 200}, {65, 65}, 41);
+        gp::DeconvolveOptions options = iterated(Method::Lucy, 30);
+        options.border = border;
+        options.slices = slices;
+        options.psfSlices = psf.slices;
+        const auto deconvolver = std::make_shared<gp::Deconvolver>(size, CV_16U, psf.weights, options, stream);
+        std::cerr << name << cv::format(" holds %.1f GB\n", double(deconvolver->bytes()) / 1e9);
+        gp::DeviceMat src;
+        gp::copy(randomImage(size, CV_16U), src, stream);
+        return [&stream, deconvolver, src, dst = gp::DeviceMat(size, CV_16U)](int) mutable {
+            deconvolver->apply(src, dst, stream);
+        };
+    });
+}
+
+/// Overlapping disks, which have a photo's statistics, blurred along a bent path of 40 pixels.
+cv::Mat shakenPhoto(cv::Size size) {
+    cv::RNG random(1);
+    cv::Mat photo(size, CV_8UC3, cv::Scalar::all(128));
+    for (int disk = 0; disk < size.area() / 600; ++disk) {
+        const int x = random(size.width);
+        const int y = random(size.height);
+        const cv::Scalar colour = cv::Scalar::all(random(200)) + cv::Scalar(0, disk % 30, disk % 47);
+        cv::circle(photo, {x, y}, cvRound(8 / std::sqrt(random.uniform(0.003, 1.0))), colour, cv::FILLED);
+    }
+    cv::Mat1f shake = cv::Mat1f::zeros(41, 41);
+    cv::polylines(shake, std::vector<cv::Point>{{2, 10}, {15, 30}, {25, 24}, {38, 28}}, false, 1);
+    cv::filter2D(photo, photo, -1, shake / cv::sum(shake)[0]);
+    return photo + randomImage(size, CV_8UC3) / 64;
+}
+
+void addBlind(cv::Size size) {
+    Comparison("blind/8UC3/" + nameOf(size), 2 * bytesOf(size, CV_8UC3))
+        .onDevice(kOurs, [=](const gp::Stream& stream) -> Call {
+            gp::DeviceMat src;
+            gp::copy(shakenPhoto(size), src, stream);
+            return [&stream, src, dst = gp::DeviceMat()](int) mutable {
+                gp::DeconvolveOptions options;
+                options.gamma = gp::GAMMA_SRGB;
+                cv::Mat psf;
+                if (!gp::estimatePsf(src, psf, {{}, options.gamma}, stream).isReliable())
+                    throw std::runtime_error("no PSF was found");
+                gp::deconvolve(src, dst, psf, options, stream);
+            };
+        });
+}
+
 void addCases() {
     gp::DeconvolveOptions wrapped;
     wrapped.method = Method::Wiener;
@@ -124,6 +179,9 @@ void addCases() {
     });
     addCase("tv", {1920, 1080}, CV_32FC1, iterated(Method::TotalVariation, 50), true);
     addCase("tv", {1920, 1080}, CV_8UC3, iterated(Method::TotalVariation, 50), false);
+    addVolume({1024, 1024}, 128, gp::DeconvolveBorder::Wrap);
+    addVolume({2048, 2048}, 100, gp::DeconvolveBorder::Unknown);
+    addBlind({4032, 3024});
 }
 
 const Suite kSuite(addCases);

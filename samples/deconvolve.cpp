@@ -17,20 +17,19 @@ int main() {
     cv::Mat blurred;
     cv::filter2D(scene, blurred, -1, gp::motionPsf(15, 30));
 
-    const gp::BlurEstimate blur = gp::estimateBlur(blurred);
-    if (!blur.isReliable()) return 1;
+    cv::Mat psf;
+    if (!gp::estimatePsf(blurred, psf).isReliable()) return 1;
     cv::Mat sharp;
-    gp::deconvolve(blurred, sharp, blur.psf());
+    gp::deconvolve(blurred, sharp, psf);
 
     gp::DeconvolveOptions options;
     options.method = gp::DeconvolveMethod::Wiener;
-    gp::Deconvolver deconvolver(blurred.size(), blurred.type(), blur.psf(), options);
+    gp::Deconvolver deconvolver(blurred.size(), blurred.type(), psf, options);
     cv::Mat frame;
     deconvolver.apply(blurred, frame);  // once for each frame
 
     const double before = cv::PSNR(blurred, scene);
-    std::cout << "motion of " << blur.size << " pixels at " << blur.angle << " degrees; PSNR " << before
-              << " dB blurred, " << cv::PSNR(sharp, scene) << " dB by total variation, " << cv::PSNR(frame, scene)
-              << " dB by Wiener\n";
+    std::cout << "a PSF of " << psf.size() << "; PSNR " << before << " dB blurred, " << cv::PSNR(sharp, scene)
+              << " dB by total variation, " << cv::PSNR(frame, scene) << " dB by Wiener\n";
     return cv::PSNR(sharp, scene) > before + 5 && cv::PSNR(frame, scene) > before + 2 ? 0 : 1;
 }

@@ -52,9 +52,12 @@ list(APPEND GPUPROC_CUDA_SOURCES circulant/kernels.cu)
 
 # Deconvolution
 list(APPEND GPUPROC_SOURCES
-    deconvolve/blur_search.cpp deconvolve/deconvolve.cpp deconvolve/estimate_blur.cpp deconvolve/linear.cpp
-    deconvolve/lucy.cpp deconvolve/problem.cpp deconvolve/psf.cpp deconvolve/solver.cpp deconvolve/total_variation.cpp)
-list(APPEND GPUPROC_CUDA_SOURCES deconvolve/kernels.cu)
+    deconvolve/bead.cpp deconvolve/blur_search.cpp deconvolve/deconvolve.cpp deconvolve/estimate_blur.cpp
+    deconvolve/estimate_psf.cpp deconvolve/evidence.cpp
+    deconvolve/linear.cpp deconvolve/lucy.cpp deconvolve/optics.cpp deconvolve/plan.cpp
+    deconvolve/problem.cpp deconvolve/psf.cpp deconvolve/psf_search.cpp deconvolve/solver.cpp deconvolve/tiling.cpp
+    deconvolve/total_variation.cpp)
+list(APPEND GPUPROC_CUDA_SOURCES deconvolve/steps.cu)
 
 # Walsh transform
 list(APPEND GPUPROC_SOURCES walsh/cpu.cpp walsh/keep_largest.cpp walsh/planner.cpp walsh/tile.cpp walsh/walsh.cpp)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <opencv2/gpuproc/deconvolve.hpp>
+#include <opencv2/gpuproc/psf.hpp>
 
 namespace cv::gpuproc::deconvolution {
 

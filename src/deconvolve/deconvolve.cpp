@@ -1,64 +1,17 @@
 #include <opencv2/gpuproc/deconvolve.hpp>
 
-#include "core/operation.hpp"
 #include "core/plans.hpp"
-#include "deconvolve/solver.hpp"
+#include "deconvolve/plan.hpp"
+#include "deconvolve/tiling.hpp"
 
 namespace cv::gpuproc {
-namespace deconvolution {
 namespace {
 
 constexpr Accepts kImageOrVolume{kImageDepths, 4, false};
 
-std::unique_ptr<Solver> makeSolver(const Site& site, const Problem& problem) {
-    switch (problem.options.method) {
-    case DeconvolveMethod::TotalVariation: return makeTotalVariationSolver(site, problem);
-    case DeconvolveMethod::Lucy: return makeLucySolver(site, problem);
-    default: return problem.isSingleFilter() ? makeSingleFilter(site, problem) : makeLinearSolver(site, problem);
-    }
-}
-
-/// A solver that follows changes of PSF and strength, so that trying many of them allocates and plans only once.
-class Plan {
-public:
-    Plan(const Site& site, const Problem& problem) : solver_(makeSolver(site, problem)) {}
-
-    void adopt(const Site& site, const Problem& problem) {
-        if (psf_.size() == problem.psf.size() && psfSlices_ == problem.psfSize.slices &&
-            strength_ == problem.options.strength && norm(psf_, problem.psf, NORM_INF) == 0) {
-            return;
-        }
-        psf_.release();  // so that a failure half way leaves nothing that looks valid
-        solver_->adopt(site, problem);
-        psf_ = problem.psf;
-        psfSlices_ = problem.psfSize.slices;
-        strength_ = problem.options.strength;
-    }
-
-    /// The other solvers always fill in missing samples. A single filter does so if it `repairs`, since it is slower
-    /// then.
-    void run(Stage& stage, const Problem& problem, const Array& in, Destination& out, bool repairs) {
-        const Grid& grid = problem.grid;
-        spectral::Source source = spectral::Planes(stage.read(in), grid.planes, grid.image.slices);
-        source.gaps = repairs ? spectral::Gaps::Nearby : spectral::Gaps::Kept;
-        spectral::Sink sink = spectral::Planes(stage.write(out, InPlace::Safe), grid.planes, grid.image.slices);
-        sink.maximum = problem.maximum;
-        sink.original = source.image;
-        solver_->solve(stage.site(), problem, source, sink);
-    }
-
-    size_t bytes() const { return solver_->bytes(); }
-
-private:
-    std::unique_ptr<Solver> solver_;
-    Mat psf_;
-    int psfSlices_ = 0;
-    std::optional<double> strength_;
-};
-
 }  // namespace
-}  // namespace deconvolution
 
+using deconvolution::Extent;
 using deconvolution::Plan;
 using deconvolution::Problem;
 
@@ -68,9 +21,22 @@ Cancelled::~Cancelled() noexcept = default;
 void deconvolve(InputArray src, OutputArray dst, InputArray psf, const DeconvolveOptions& options,
                 const Executor& executor) {
     Operation operation("deconvolve", executor);
-    const Array& in = operation.input(src, "src", deconvolution::kImageOrVolume);
+    const Array& in = operation.input(src, "src", kImageOrVolume);
     const Problem problem("src", in.size(), in.type(), psf, options, executor);
     Destination& out = operation.output(dst, "dst", in.size(), in.type());
+    const Extent tile = chooseTile(problem, memoryLimitOf(problem, executor, in.onDevice() || out.onDevice()));
+    if (tile.points() < problem.grid.image.points()) {
+        Mat result(in.size(), in.type());
+        const auto rowsOf = [&](int slice, Rect area) { return area + Point(0, slice * problem.grid.image.height); };
+        solveInTiles(
+            problem, tile,
+            [&](int slice, Rect area, Mat& pixels) {
+                const Rect part = rowsOf(slice, area);
+                in.onDevice() ? copy((*in.deviceOwner)(part), pixels, executor) : matOf(in.view)(part).copyTo(pixels);
+            },
+            [&](int slice, Rect area, Mat& pixels) { pixels.copyTo(result(rowsOf(slice, area))); }, executor);
+        return copy(result, dst, executor);
+    }
     operation.run(problem.cpuSeconds(), [&](Stage& stage) {
         const Lease<Plan> plan = cachedPlan<Plan>(stage.site(), problem.planKey(), problem);
         plan->adopt(stage.site(), problem);
@@ -78,22 +44,29 @@ void deconvolve(InputArray src, OutputArray dst, InputArray psf, const Deconvolv
     });
 }
 
+void deconvolveTiles(Size size, int type, const TileAccess& read, const TileAccess& write, InputArray psf,
+                     const DeconvolveOptions& options, const Executor& executor) {
+    const Operation operation("deconvolveTiles", executor);
+    if (!read || !write) refuse(read ? "write" : "read", " is empty; it must be a function");
+    const Problem problem("the image", size, type, psf, options, executor);
+    solveInTiles(problem, chooseTile(problem, memoryLimitOf(problem, executor, false)), read, write, executor);
+}
+
 class Deconvolver::Impl {
 public:
     Impl(Size frameSize, int frameType, InputArray psf, const DeconvolveOptions& options, const Executor& executor)
         : size(frameSize),
-          type(frameType),
           problem("the frame", frameSize, frameType, psf, options, executor),
-          plans([this](const Site& site) {
-              auto plan = std::make_unique<Plan>(site, problem);
-              plan->adopt(site, problem);
-              return plan;
-          }) {
+          plans(preparing(problem)) {
+        const auto bytes = size_t(problem.bytesFor(problem.grid.image));
+        if (bytes > options.memoryLimit.value_or(bytes)) {
+            refuse("options.memoryLimit is ", options.memoryLimit.value_or(0), "; a Deconvolver needs up to ", bytes,
+                   " bytes here, and only deconvolve() works in tiles");
+        }
         prepareOrFallBack(executor, [&](const Site& site) { plans.prepare(site); });
     }
 
     Size size;
-    int type;
     Problem problem;
     PreparedPlans<Plan> plans;
 };
@@ -115,7 +88,7 @@ Deconvolver::Impl& Deconvolver::impl() const {
 
 void Deconvolver::apply(InputArray src, OutputArray dst, const Executor& executor) {
     Operation operation("Deconvolver::apply", executor);
-    const Array& in = operation.input(src, "src", deconvolution::kImageOrVolume);
+    const Array& in = operation.input(src, "src", kImageOrVolume);
     if (in.size() != size() || in.type() != type()) {
         refuse("src is ", sizeText(in.size()), " ", typeText(in.type()), "; this Deconvolver was prepared for ",
                sizeText(size()), " ", typeText(type()));
@@ -127,7 +100,7 @@ void Deconvolver::apply(InputArray src, OutputArray dst, const Executor& executo
 }
 
 Size Deconvolver::size() const { return impl().size; }
-int Deconvolver::type() const { return impl().type; }
+int Deconvolver::type() const { return impl().problem.type; }
 size_t Deconvolver::bytes() const { return impl().plans.bytes(); }
 
 }  // namespace cv::gpuproc

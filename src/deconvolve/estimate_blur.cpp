@@ -1,7 +1,9 @@
+#include "deconvolve/estimate_blur.hpp"
+
 #include "core/operation.hpp"
 #include "core/steps.hpp"
 #include "deconvolve/blur_search.hpp"
-#include "deconvolve/tiles.hpp"
+#include "deconvolve/welch.hpp"
 #include "spectral/fft.hpp"
 #include "spectral/transform.hpp"
 
@@ -24,7 +26,10 @@ int tileCount(int length, int side) {
     return lesser(divideUp(3 * (length - side), side) + 1, kEnough);
 }
 
-Mat1f logPowerOf(const Site& site, const View& image, int side) {
+}  // namespace
+
+Mat1f logPowerOf(const Site& site, const View& image) {
+    const int side = tileSide(lesser(image.width, image.height));
     const int across = tileCount(image.width, side);
     const int down = tileCount(image.height, side);
     const spectral::Shape shape{side, side, 1, across * down};
@@ -42,23 +47,31 @@ Mat1f logPowerOf(const Site& site, const View& image, int side) {
     return logPower;
 }
 
-}  // namespace
+void requireRoomForBlur(const char* name, Size size) {
+    if (lesser(size.width, size.height) < kSmallestImage) {
+        refuse(name, " is ", sizeText(size), "; a blur can be estimated only from ", kSmallestImage, "x",
+               kSmallestImage, " up");
+    }
+}
+
+double largestBlurIn(Size size) { return lesser(lesser(size.width, size.height) / 5.0, kLargestBlur); }
+
+BlurEstimate findBlur(const Site& site, const View& image) {
+    return searchBlur(logPowerOf(site, image), largestBlurIn({image.width, image.height}));
+}
+
 }  // namespace deconvolution
 
 BlurEstimate estimateBlur(InputArray src, const Executor& executor) {
     using namespace deconvolution;
     Operation operation("estimateBlur", executor);
     const Array& in = operation.input(src, "src");
-    const int shorter = lesser(in.view.width, in.view.height);
-    if (shorter < kSmallestImage) {
-        refuse("src is ", sizeText(in.size()), "; a blur can be estimated only from ", kSmallestImage, "x",
-               kSmallestImage, " up");
-    }
-    const int side = tileSide(shorter);
+    requireRoomForBlur("src", in.size());
+    const int side = tileSide(lesser(in.view.width, in.view.height));
     const double cpuSeconds = 2e-8 * side * side * tileCount(in.view.width, side) * tileCount(in.view.height, side);
-    Mat1f logPower;
-    operation.run(cpuSeconds, [&](Stage& stage) { logPower = logPowerOf(stage.site(), stage.read(in), side); });
-    return searchBlur(logPower, lesser(shorter / 5.0, kLargestBlur));
+    BlurEstimate blur;
+    operation.run(cpuSeconds, [&](Stage& stage) { blur = findBlur(stage.site(), stage.read(in)); });
+    return blur;
 }
 
 }  // namespace cv::gpuproc

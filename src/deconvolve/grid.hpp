@@ -1,7 +1,6 @@
-// The periodic grid that a deconvolution works on, and the units of its values.
+// The periodic grid that a deconvolution works on.
 #pragma once
 
-#include "core/moments.hpp"
 #include "spectral/steps.hpp"
 
 namespace cv::gpuproc::deconvolution {
@@ -22,10 +21,11 @@ struct Grid : Extent {
 
     GPUPROC_HD size_t values() const { return points() * planes; }
     GPUPROC_HD bool hasMargin() const { return points() != image.points(); }
-    GPUPROC_HD bool shows(int x, int row) const {
-        return x < image.width && row % height < image.height && row / height < image.slices;
-    }
 };
+
+/// Neighbours along a periodic axis.
+GPUPROC_HD int before(int at, int length) { return at == 0 ? length - 1 : at - 1; }
+GPUPROC_HD int after(int at, int length) { return at + 1 == length ? 0 : at + 1; }
 
 /// Pointwise steps see all planes as one run of quads, cut into rows. Buffers are rounded up to whole rows.
 using Quad = Pack<float, 4>;
@@ -40,33 +40,6 @@ struct FloatSum {
 
     GPUPROC_HD static Result identity() { return 0; }
     GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
-};
-
-/// Methods that rely on positive values keep the image's zero. The others move it to the mean.
-enum class Zero { Kept, AtMean };
-
-/// Makes grid values about 1, whatever the image's units.
-struct ChooseUnits {
-    const SumMoments::Result* moments;
-    int planes;
-    Zero zero;
-    Units* units;
-
-    GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
-        constexpr double kLeastContrast = 1e-12;  // below this share of the power, a variance is rounding error
-        double power = 0;
-        for (int plane = 0; plane < planes; ++plane) {
-            const Moments sums = (*moments)[plane];
-            const double count = greater(sums.count, 1.0);
-            const double mean = sums.sum / count;
-            const double meanSquare = sums.squares / count;
-            const double offset = zero == Zero::AtMean ? mean : 0;
-            units->mean[plane] = float(mean);
-            units->offset[plane] = float(offset);
-            power += greater(meanSquare - offset * offset, kLeastContrast * meanSquare) / planes;
-        }
-        units->scale = greater(float(std::sqrt(power)), std::numeric_limits<float>::min());
-    }
 };
 
 }  // namespace cv::gpuproc::deconvolution

@@ -9,29 +9,45 @@ class LucySolver final : public Solver {
 public:
     LucySolver(const Site& site, const Problem& problem)
         : workspace_(site, problem.grid, spectral::Purpose::Iterate),
-          frame_(site, workspace_, Zero::Kept),
+          frame_(site, workspace_),
           blur_(workspace_.allocateGain(site, problem.isSymmetric)),
-          coverage_(workspace_.allocatePlanes(site)),
-          scene_(workspace_.allocatePlanes(site)) {}
+          scene_(workspace_.allocatePlanes(site)) {
+        const bool mayLackSamples = problem.grid.hasMargin() || CV_MAT_DEPTH(problem.type) == CV_32F;
+        if (mayLackSamples) coverage_ = workspace_.allocatePlanes(site);
+        if (problem.options.strength) factors_ = workspace_.allocatePlanes(site);
+        if (problem.options.accelerate) last_ = workspace_.allocatePlanes(site);
+    }
 
     void adopt(const Site& site, const Problem& problem) override {
-        workspace_.setGain(site, blur_, workspace_.transform(site, problem, scene_), BlurFormula{}, coverage_);
-        forEach(site, problem.grid.width, problem.grid.rows(), MarkFrame{problem.grid, coverage_});
-        workspace_.convolve(site, coverage_, coverage_, blur_, spectral::GainUse::Conjugate);
+        workspace_.setGain(site, blur_, workspace_.transform(site, problem, scene_), BlurFormula{}, frame_.observed());
     }
 
     void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
-        frame_.load(site, source);
-        forEach(site, problem.grid.width, problem.grid.rows(), StartFlat{problem.grid, frame_.units(), scene_});
+        const Grid& grid = problem.grid;
+        frame_.load(site, problem, source);
+        if (coverage_) {
+            forEach(site, grid.width, grid.rows(), MarkSeen{frame_.observed(), grid, coverage_});
+            workspace_.convolve(site, coverage_, coverage_, blur_, spectral::GainUse::Conjugate);
+        }
+        forEach(site, grid.width, grid.rows(), StartFlat{grid, frame_.units(), scene_});
         spectral::Pipeline& pipeline = workspace_.pipeline();
         pipeline.load(site, workspace_.planes(scene_));
-        problem.repeat(site, [&](int /*iteration*/) {
+        problem.repeat(site, [&](int iteration) {
             pipeline.filter(site, blur_);
-            pipeline.update(site, CompareLight{frame_.observed()});
+            pipeline.update(site, CompareLight{frame_.observed(), grid.points(), frame_.sensor()});
             pipeline.filter(site, blur_, spectral::GainUse::Conjugate);
-            pipeline.update(site, CorrectScene{coverage_, scene_});
+            const CorrectScene correction{coverage_, scene_};
+            if (!factors_ && !last_) return pipeline.update(site, correction);
+
+            if (factors_) {
+                const auto strength = float(problem.options.strength.value_or(0));
+                forEach(site, grid.width, grid.rows(), FlattenScene{scene_, grid, strength, factors_});
+            }
+            const bool extrapolates = last_ && iteration + 1 < problem.iterations;
+            const float momentum = extrapolates ? float(iteration) / (float(iteration) + 1.5F) : 0;
+            pipeline.update(site, SteerScene{correction, factors_, last_, momentum});
         });
-        spectral::storePlanes(site, scene_, problem.grid, frame_.inUnits(sink));
+        spectral::storePlanes(site, scene_, grid, frame_.inUnits(sink));
     }
 
     size_t bytes() const override { return workspace_.bytes(); }
@@ -40,8 +56,10 @@ private:
     Workspace workspace_;
     Frame frame_;
     spectral::Gain& blur_;
-    float* coverage_;
     float* scene_;
+    float* coverage_ = nullptr;
+    float* factors_ = nullptr;
+    float* last_ = nullptr;
 };
 
 }  // namespace

@@ -24,10 +24,9 @@ void check(const DeconvolveOptions& options) {
     }
     if (options.strength) {
         const double strength = *options.strength;
-        if (options.method == Method::Lucy) {
-            refuse("options.strength is ", strength, "; Lucy takes none, and is smoother with fewer iterations");
-        }
-        const double limit = options.method == Method::Inverse ? 1 : kMaxStrength;
+        const double limit = options.method == Method::Inverse ? 1
+                             : options.method == Method::Lucy  ? 0.1
+                                                               : kMaxStrength;
         if (!(strength >= 0 && strength < limit)) {
             refuse("options.strength is ", strength, "; it must be at least 0 and less than ", limit);
         }
@@ -36,6 +35,11 @@ void check(const DeconvolveOptions& options) {
         refuse("options.iterations is ", *options.iterations, "; it must be from 1 to ", kMaxIterations);
     }
     if (options.maximum) requirePositive("options.maximum", *options.maximum);
+    if (options.method != Method::Lucy && (options.accelerate || options.background)) {
+        refuse(options.accelerate ? "options.accelerate" : "options.background", " is set; only Lucy takes it");
+    }
+    if (options.background && *options.background != BACKGROUND_AUTO)
+        requireFinite("options.background", *options.background);
     if (options.method == Method::TotalVariation && options.slices > 1) {
         refuse("options.slices is ", options.slices, "; TotalVariation takes no volumes, so use Lucy or Wiener");
     }
@@ -57,35 +61,46 @@ Extent extentOf(const char* name, Size size, const char* slicesName, int slices)
     return {size.width, size.height / slices, slices};
 }
 
-std::string extentText(const Extent& extent) {
-    const std::string slice = sizeText({extent.width, extent.height});
-    return extent.slices == 1 ? slice : text(slice, "x", extent.slices);
-}
-
 /// Room for all of the scene that the blur carries into the frame, and a little for its two sides to meet in.
 int paddedLength(int image, int psf) {
     return image == 1 ? 1 : spectral::fastSize(image + psf - 1 + clamped(image / 16, 1, 4));
 }
 
-Grid gridFor(const Extent& image, const Extent& psf, int channels, DeconvolveBorder border) {
-    Grid grid{image, image, planesOf(channels)};
-    if (border == DeconvolveBorder::Unknown) {
-        grid.width = paddedLength(image.width, psf.width);
-        grid.height = paddedLength(image.height, psf.height);
-        grid.slices = paddedLength(image.slices, psf.slices);
+/// Brings a PSF that is larger than the image down to what matters. A periodic image meets it wrapped around.
+/// Otherwise, weights further out than the image is long carry no light from one of its pixels to another.
+Mat1d fittedPsf(const Mat1d& psf, Extent& size, const Extent& image, bool wraps) {
+    const auto fit = [&](int length, int imageLength) {
+        return lesser(length, wraps ? imageLength : 2 * imageLength - 1);
+    };
+    const auto place = [&](int at, int length, int fitted) {
+        const int moved = at - length / 2 + fitted / 2;
+        return wraps ? (moved % fitted + fitted) % fitted : moved < fitted ? moved : -1;
+    };
+    const Extent fitted{fit(size.width, image.width), fit(size.height, image.height), fit(size.slices, image.slices)};
+    Mat1d result = Mat1d::zeros(fitted.rows(), fitted.width);
+    for (int row = 0; row < psf.rows; ++row) {
+        const int y = place(row % size.height, size.height, fitted.height);
+        const int z = place(row / size.height, size.slices, fitted.slices);
+        for (int column = 0; column < psf.cols && y >= 0 && z >= 0; ++column) {
+            const int x = place(column, size.width, fitted.width);
+            if (x >= 0) result(z * fitted.height + y, x) += psf(row, column);
+        }
     }
-    const int64_t rows = int64_t{grid.height} * grid.slices * grid.planes;
-    if (rows > kMaxPixels / 2) refuse("the padded volume has ", rows, " rows; at most ", kMaxPixels / 2, " fit");
-    return grid;
+    size = fitted;
+    return result;
 }
 
-Mat1f normalisedPsf(InputArray psf, Method method, const Executor& executor) {
+Mat1d finiteWeights(InputArray psf, const Executor& executor) {
     Mat weights;
     copy(psf, weights, executor);
     weights.convertTo(weights, CV_64F);
     if (Point at; !checkRange(weights, true, &at)) {
         refuse("psf is ", weights.at<double>(at), " at (", at.x, ", ", at.y, "); it must be finite");
     }
+    return weights;
+}
+
+Mat1f normalisedPsf(Mat weights, Method method) {
     if (method == Method::Lucy) weights = max(weights, 0.0);
     const double magnitude = norm(weights, NORM_L1);
     const double total = sum(weights)[0];
@@ -101,26 +116,78 @@ Mat1f normalisedPsf(InputArray psf, Method method, const Executor& executor) {
 
 }  // namespace
 
-Problem::Problem(const char* imageName, Size size, int type, InputArray psfArray, const DeconvolveOptions& given,
+Encoding encodingOf(int depth, double gamma, std::optional<double> white) {
+    if (gamma != GAMMA_SRGB && !(gamma >= 0.2 && gamma <= 5))
+        refuse("options.gamma is ", gamma, "; it must be GAMMA_SRGB, or from 0.2 to 5");
+    if (white) requirePositive("options.white", *white);
+    if (!white && depth == CV_32F) return {float(gamma)};
+    const double largest = depth == CV_8U ? UINT8_MAX : depth == CV_16U ? UINT16_MAX : INT16_MAX;
+    const auto level = float(clamped<double>(white.value_or(largest), FLT_MIN, FLT_MAX));
+    return {float(gamma), level, level};
+}
+
+Problem::Problem(const char* imageName, Size size, int imageType, InputArray psfArray, const DeconvolveOptions& given,
                  const Executor& executor)
-    : options(given) {
+    : options(given), type(imageType) {
     requireType(imageName, type, {});
     check(options);
+    encoding = encodingOf(CV_MAT_DEPTH(type), options.gamma, options.white);
     iterations = options.iterations.value_or(defaultIterations(options.method));
     maximum = float(lesser<double>(options.maximum.value_or(FLT_MAX), FLT_MAX));
 
     const Extent image = extentOf(imageName, size, "options.slices", options.slices);
     psfSize = extentOf("psf", inspect(psfArray, "psf", {kAllDepths, 1, false}).size(), "options.psfSlices",
                        options.psfSlices);
-    if (psfSize.width > image.width || psfSize.height > image.height || psfSize.slices > image.slices) {
-        refuse("psf is ", extentText(psfSize), "; it must be no larger than the image, ", extentText(image));
-    }
-    grid = gridFor(image, psfSize, CV_MAT_CN(type), options.border);
-    psf = normalisedPsf(psfArray, options.method, executor);
+    psf = normalisedPsf(
+        fittedPsf(finiteWeights(psfArray, executor), psfSize, image, options.border == DeconvolveBorder::Wrap),
+        options.method);
+    grid.image = image;
+    grid = gridFor(image);
+    const int64_t rows = int64_t{grid.height} * grid.slices * grid.planes;
+    if (rows > kMaxPixels / 2) refuse("the padded volume has ", rows, " rows; at most ", kMaxPixels / 2, " fit");
 
     const float* weights = psf[0];
     isSymmetric = psfSize.width % 2 == 1 && psfSize.height % 2 == 1 && psfSize.slices % 2 == 1 &&
                   std::equal(weights, weights + psf.total(), std::make_reverse_iterator(weights + psf.total()));
+}
+
+Grid Problem::gridFor(const Extent& tile) const {
+    const auto length = [&](int part, int whole, int psfLength) {
+        return part == whole && options.border == DeconvolveBorder::Wrap ? part : paddedLength(part, psfLength);
+    };
+    return {
+        {length(tile.width, grid.image.width, psfSize.width), length(tile.height, grid.image.height, psfSize.height),
+         length(tile.slices, grid.image.slices, psfSize.slices)},
+        tile,
+        planesOf(CV_MAT_CN(type))};
+}
+
+Problem Problem::forTile(const Extent& tile) const {
+    Problem part = *this;
+    part.grid = gridFor(tile);
+    if (part.grid.hasMargin()) part.options.border = DeconvolveBorder::Unknown;
+    return part;
+}
+
+double Problem::bytesFor(const Extent& tile) const {
+    const Grid part = gridFor(tile);
+    // In floats for each point of the grid. The pipeline may take three for each plane, where cuFFT serves it.
+    int forEachPlane = 3 + int(!encoding.isLinear());
+    int forAll = 1;
+    if (options.method == Method::TotalVariation) {
+        forEachPlane += 7;
+        forAll += 7;
+    } else if (options.method == Method::Lucy) {
+        forEachPlane += 3 + int(options.accelerate) + int(options.strength.has_value());
+    } else {
+        forEachPlane += isSingleFilter() && !part.hasMargin() ? 1 : 5;
+        forAll += 3;
+    }
+    constexpr double kTables = 1 << 20;
+    constexpr int kMostPadding = 32;  // of a row's spectrum, and of a slice's rows
+    return sizeof(float) * double(part.width + kMostPadding) * (part.height + kMostPadding) * part.slices *
+               (forEachPlane * part.planes + forAll) +
+           kTables;
 }
 
 bool Problem::isSingleFilter() const {
@@ -131,7 +198,8 @@ bool Problem::isSingleFilter() const {
 std::string Problem::planKey() const {
     return gpuproc::planKey(grid.width, grid.height, grid.slices, grid.image.width, grid.image.height,
                             grid.image.slices, grid.planes, options.method, options.border,
-                            options.strength.has_value(), isSymmetric);
+                            options.strength.has_value(), isSymmetric, encoding.isLinear(), options.accelerate,
+                            CV_MAT_DEPTH(type) == CV_32F);
 }
 
 double Problem::cpuSeconds() const {

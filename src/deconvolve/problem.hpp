@@ -5,14 +5,23 @@
 #include <opencv2/gpuproc/deconvolve.hpp>
 
 #include "core/site.hpp"
-#include "deconvolve/grid.hpp"
+#include "deconvolve/light.hpp"
 
 namespace cv::gpuproc::deconvolution {
+
+/// Checks the fields `gamma` and `white` of some options.
+Encoding encodingOf(int depth, double gamma, std::optional<double> white);
 
 /// A deconvolution's arguments, checked and with their defaults filled in.
 struct Problem {
     Problem(const char* imageName, Size size, int type, InputArray psf, const DeconvolveOptions& options,
             const Executor& executor);
+
+    /// The same problem for a part of the image. Along an axis that is cut, the border is unknown.
+    Problem forTile(const Extent& tile) const;
+    Grid gridFor(const Extent& tile) const;
+    /// At least what a plan for that part holds.
+    double bytesFor(const Extent& tile) const;
 
     /// Whether the result is one fixed filter of the image.
     bool isSingleFilter() const;
@@ -24,12 +33,16 @@ struct Problem {
     void repeat(const Site& site, const std::function<void(int)>& iterate) const;
 
     DeconvolveOptions options;
+    int type = 0;
+    Encoding encoding;
     int iterations = 0;
     float maximum = 0;
     Grid grid;
     Mat1f psf;  ///< Continuous, with a sum of 1.
     Extent psfSize;
     bool isSymmetric = false;  ///< Then the transfer function is real, and gains take half the memory traffic.
+    /// For tiles: the whole image's units. A solver then also keeps what it measured on the first tile for the others.
+    std::optional<Units> sharedUnits;
 };
 
 }  // namespace cv::gpuproc::deconvolution

@@ -1,4 +1,4 @@
-#include <opencv2/gpuproc/deconvolve.hpp>
+#include <opencv2/gpuproc/psf.hpp>
 
 #include "core/complex.hpp"
 #include "core/errors.hpp"
@@ -8,6 +8,7 @@ namespace cv::gpuproc {
 namespace {
 
 constexpr double kMaxExtent = 4096;
+constexpr double kSigmas = 4;
 
 void requireExtent(const char* name, double value, double most) {
     if (!(value > 0 && value <= most)) refuse(name, " is ", value, "; it must be more than 0 and at most ", most);
@@ -19,6 +20,13 @@ Mat normalised(const Mat1d& weights) {
     Mat psf;
     weights.convertTo(psf, CV_32F, 1 / sum(weights)[0]);
     return psf;
+}
+
+Mat1d gaussianProfile(double sigma) {
+    const int radius = cvRound(kSigmas * sigma);
+    Mat1d profile = zerosOfRadius(radius, 0);
+    for (int x = -radius; x <= radius; ++x) profile(x + radius) = std::exp(-0.5 * (x / sigma) * (x / sigma));
+    return profile;
 }
 
 /// The area of the unit disk between the axes and the point (x, y). It is odd in both.
@@ -35,12 +43,20 @@ double quadrantArea(double x, double y) {
 
 Mat gaussianPsf(double sigma) {
     const ErrorContext context("gaussianPsf");
-    constexpr double kSigmas = 4;
     requireExtent("sigma", sigma, kMaxExtent / (2 * kSigmas));
-    const int radius = cvRound(kSigmas * sigma);
-    Mat1d profile = zerosOfRadius(radius, 0);
-    for (int x = -radius; x <= radius; ++x) profile(x + radius) = std::exp(-0.5 * (x / sigma) * (x / sigma));
+    const Mat1d profile = gaussianProfile(sigma);
     return normalised(Mat1d(profile.t() * profile));
+}
+
+VolumePsf gaussianVolumePsf(double sigmaXY, double sigmaZ) {
+    const ErrorContext context("gaussianVolumePsf");
+    constexpr double kMostSigma = 64;
+    requireExtent("sigmaXY", sigmaXY, kMostSigma);
+    requireExtent("sigmaZ", sigmaZ, kMostSigma);
+    const Mat1d across = gaussianProfile(sigmaXY);
+    const Mat1d deep = gaussianProfile(sigmaZ);
+    const Mat1d rows = Mat1d(deep.t() * across).reshape(1, deep.cols * across.cols);
+    return {normalised(Mat1d(rows * across)), deep.cols};
 }
 
 Mat diskPsf(double diameter) {

@@ -3,24 +3,6 @@
 namespace cv::gpuproc::deconvolution {
 namespace {
 
-/// The mean squared distance of a PSF's weight from its centroid.
-double spreadOf(const Problem& problem) {
-    Vec3d first;
-    double second = 0;
-    double total = 0;
-    for (int row = 0; row < problem.psf.rows; ++row) {
-        const int slice = row / problem.psfSize.height;
-        for (int x = 0; x < problem.psf.cols; ++x) {
-            const Vec3d at(x, row % problem.psfSize.height, slice);
-            const double weight = std::abs(problem.psf(row, x));
-            total += weight;
-            first += weight * at;
-            second += weight * at.dot(at);
-        }
-    }
-    return second / total - first.dot(first) / (total * total);
-}
-
 double taperEnergy(int length) {
     double energy = 0;
     for (int at = 0; at < length; ++at)
@@ -68,18 +50,47 @@ Transfer Workspace::transform(const Site& site, const Problem& problem, void* va
     return transfer;
 }
 
-Frame::Frame(const Site& site, Workspace& workspace, Zero zero)
-    : grid_(workspace.grid()),
-      zero_(zero),
-      observed_(workspace.allocatePlanes(site)),
-      moments_(workspace.allocate<SumMoments::Result>(site, kReductionSlots)),
-      units_(workspace.allocate<Units>(site, 1)) {}
+UnitsMeter::UnitsMeter(const Site& site) : memory_(Buffer::lasting(site, sizeof(Memory))) {
+    fillZero(site, memory_.data(), memory_.bytes());
+}
 
-Source Frame::load(const Site& site, Source source) const {
-    const SumMoments sum{source.image, grid_.planes};
-    reduceInto(site, sum.runs(), source.image.height, sum, moments_);
-    forEach(site, 1, 1, ChooseUnits{moments_, grid_.planes, zero_, units_});
-    source.units = units_;
+void UnitsMeter::measure(const Site& site, const Problem& problem, const spectral::Planes& image) const {
+    Memory* memory = memory_.data<Memory>();
+    if (problem.sharedUnits) return forEach(site, 1, 1, SetUnits{*problem.sharedUnits, &memory->units});
+    // Planes that lie one below the other are summed in turn.
+    const int rows = image.size.rows();
+    const int turns = image.image.channels == 1 ? image.count : 1;
+    for (int turn = 0; turn < turns; ++turn) {
+        const SumMoments sum{image.image.rows(turn * rows, rows), image.count / turns};
+        reduceInto(site, sum.runs(), rows, sum, memory->moments[turn]);
+    }
+    const std::optional<double> background = problem.options.background;
+    const Zero zero = problem.options.method == DeconvolveMethod::Lucy && !background ? Zero::Kept : Zero::AtMean;
+    forEach(site, 1, 1,
+            ChooseUnits{memory->moments[0], turns > 1 ? kReductionSlots : 0, image.count, zero, &memory->units});
+    if (!background) return;
+
+    // Each round keeps under half of the samples, so that these end about three deviations below a level with noise.
+    constexpr int kRounds = 9;
+    const int stride = samplingStride(image.size.points());
+    const SumShortfall sum{image.image, rows, image.count, stride, &memory->units};
+    for (int round = 1; round <= kRounds; ++round) {
+        reduceInto(site, divideUp(image.size.width, stride), divideUp(rows, stride), sum, memory->shortfall);
+        const float highest = round == kRounds ? problem.encoding.decode(float(*background)) : kNoCeiling;
+        forEach(site, 1, 1, LowerOffsets{memory->shortfall, image.count, highest, &memory->units});
+    }
+}
+
+Frame::Frame(const Site& site, Workspace& workspace)
+    : grid_(workspace.grid()),
+      observed_(workspace.allocatePlanes(site)),
+      meter_(site),
+      sensor_(workspace.allocate<Sensor>(site, 1)) {}
+
+Source Frame::load(const Site& site, const Problem& problem, Source source) const {
+    meter_.measure(site, problem, source);
+    forEach(site, 1, 1, DescribeSensor{units(), grid_.planes, problem.encoding, sensor_});
+    source.units = units();
     source.gaps = spectral::Gaps::Kept;
     source.outside = spectral::Outside::Missing;
     spectral::loadPlanes(site, source, grid_, observed_);
@@ -89,8 +100,27 @@ Source Frame::load(const Site& site, Source source) const {
 }
 
 Sink Frame::inUnits(Sink sink) const {
-    sink.units = units_;
+    sink.units = units();
     return sink;
+}
+
+Vec3d spreadOf(const Problem& problem) {
+    Vec3d first;
+    Vec3d second;
+    double total = 0;
+    for (int row = 0; row < problem.psf.rows; ++row) {
+        const int slice = row / problem.psfSize.height;
+        for (int x = 0; x < problem.psf.cols; ++x) {
+            const Vec3d at(x, row % problem.psfSize.height, slice);
+            const double weight = std::abs(problem.psf(row, x));
+            total += weight;
+            first += weight * at;
+            second += weight * at.mul(at);
+        }
+    }
+    Vec3d spread = second / total - first.mul(first) / (total * total);
+    for (double& variance : spread.val) variance = std::sqrt(greater(variance, 0.0));
+    return spread;
 }
 
 int samplingStride(size_t values) {
@@ -110,7 +140,7 @@ void NoiseMeter::adopt(const Site& site, const Problem& problem, const Transfer&
     constexpr double kBandwidthTimesSpread = 20;
     constexpr double kLeastSpread = 0.01;
     probe_ = {transfer, samplingStride(transfer.bins()),
-              float(kBandwidthTimesSpread / greater(spreadOf(problem), kLeastSpread))};
+              float(kBandwidthTimesSpread / greater(norm(spreadOf(problem), NORM_L2SQR), kLeastSpread))};
     reduceInto(site, probe_.width(), probe_.height(), SumLogModel{{}, probe_}, logModel_);
 
     const Extent& image = grid_.image;
@@ -120,7 +150,9 @@ void NoiseMeter::adopt(const Site& site, const Problem& problem, const Transfer&
     powerScale_ = float(1 / (energy * grid_.planes));
 }
 
-void NoiseMeter::measure(const Site& site, Source filled, float* spectra) {
+void NoiseMeter::measure(const Site& site, const Problem& problem, Source filled, float* spectra) {
+    isShared_ = std::exchange(hasMeasured_, true) && problem.sharedUnits;
+    if (isShared_) return;
     // A periodic image has no edges. If it is only said to be periodic, they are an error to count with the noise.
     if (grid_.hasMargin()) filled.window = spectral::Window::Taper;
     filled.outside = spectral::Outside::Zero;

@@ -6,6 +6,7 @@
 #include "core/steps.hpp"
 #include "deconvolve/noise.hpp"
 #include "deconvolve/problem.hpp"
+#include "deconvolve/units.hpp"
 #include "spectral/pipeline.hpp"
 
 namespace cv::gpuproc::deconvolution {
@@ -82,27 +83,49 @@ private:
     std::list<spectral::Gain> gains_;
 };
 
+/// The host's half of units.hpp.
+class UnitsMeter {
+public:
+    explicit UnitsMeter(const Site& site);
+
+    /// Leaves its result in units().
+    void measure(const Site& site, const Problem& problem, const spectral::Planes& image) const;
+    const Units* units() const { return &memory_.data<Memory>()->units; }
+
+private:
+    struct Memory {
+        SumMoments::Result moments[kMaxPlanes][kReductionSlots];
+        SumShortfall::Result shortfall[kReductionSlots];
+        Units units;
+    };
+
+    Buffer memory_;
+};
+
 /// Brings images to the grid and back.
 class Frame {
 public:
-    Frame(const Site& site, Workspace& workspace, Zero zero);
+    Frame(const Site& site, Workspace& workspace);
 
     /// Chooses the units and fills observed(). Returns the image in those units, with a guess at all that is missing.
-    Source load(const Site& site, Source source) const;
+    Source load(const Site& site, const Problem& problem, Source source) const;
     /// The same sink for values in those units.
     Sink inUnits(Sink sink) const;
 
     /// kMissing outside the frame, and not finite where a sample is not.
     float* observed() const { return observed_; }
-    const Units* units() const { return units_; }
+    const Units* units() const { return meter_.units(); }
+    const Sensor* sensor() const { return sensor_; }
 
 private:
     Grid grid_;
-    Zero zero_;
     float* observed_;
-    SumMoments::Result* moments_;
-    Units* units_;
+    UnitsMeter meter_;
+    Sensor* sensor_;
 };
+
+/// The root mean square distance of a PSF's weight from its centroid, along x, y and z.
+Vec3d spreadOf(const Problem& problem);
 
 /// A step on both axes that leaves enough of an array's values for a statistic.
 int samplingStride(size_t values);
@@ -114,8 +137,10 @@ public:
 
     void adopt(const Site& site, const Problem& problem, const Transfer& transfer);
     /// Leaves its result in levels(). `spectra` has room for the planes' half spectra.
-    void measure(const Site& site, Source filled, float* spectra);
+    void measure(const Site& site, const Problem& problem, Source filled, float* spectra);
 
+    /// Whether levels() are another tile's of the same image, which measure() has left as they were.
+    bool isShared() const { return isShared_; }
     const Levels* levels() const { return levels_; }
     const Probe& probe() const { return probe_; }
 
@@ -125,6 +150,8 @@ private:
     Pooling pooling_;
     Probe probe_{};
     float powerScale_ = 1;
+    bool hasMeasured_ = false;
+    bool isShared_ = false;
     Ladder* logModel_;
     Ladder* powerOverModel_;
     Levels* levels_;

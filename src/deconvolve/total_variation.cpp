@@ -7,6 +7,30 @@ namespace {
 
 /// Reweighting more often costs time and restores no better.
 constexpr int kIterationsPerWeighting = 4;
+/// After this many the scene has its lamps roughly right.
+constexpr int kSettlingIterations = 3 * kIterationsPerWeighting;
+
+/// The penalty is not convex, so it keeps the edges that it meets early, and those include the echoes of a PSF that is
+/// slightly wrong. It therefore starts stronger, and eases over the first half of the iterations.
+float cautionAt(int iteration, int iterations) {
+    constexpr float kFirstCaution = 4;
+    return std::pow(kFirstCaution, greater(1 - 2 * float(iteration) / float(iterations), 0.F));
+}
+
+/// For ReadLight: well above what the PSF's own peak, and so a star, comes to.
+float spikeRatioOf(const Mat1f& psf) {
+    constexpr float kLeastRatio = 4;
+    constexpr float kMargin = 3;
+    Mat1f padded;
+    copyMakeBorder(psf, padded, 1, 1, 1, 1, BORDER_CONSTANT | BORDER_ISOLATED);
+    Point at;
+    minMaxLoc(psf, nullptr, nullptr, nullptr, &at);
+    const Mat1b ring({3, 3}, {1, 1, 1, 1, 0, 1, 1, 1, 1});
+    double least = 0;
+    double most = 0;
+    minMaxLoc(padded(Rect(at, ring.size())), &least, &most, nullptr, nullptr, ring);
+    return most > least ? greater(kLeastRatio, kMargin * float((psf(at) - most) / (most - least))) : kNoCeiling;
+}
 
 template <int kPlanes>
 class TotalVariationSolver final : public Solver {
@@ -15,7 +39,7 @@ public:
         : grid_(problem.grid),
           workspace_(site, grid_, spectral::Purpose::Iterate),
           pipeline_(workspace_.pipeline()),
-          frame_(site, workspace_, Zero::AtMean),
+          frame_(site, workspace_),
           meter_(site, workspace_, Pooling::Brightness),
           blur_(workspace_.allocateGain(site, problem.isSymmetric)),
           system_(workspace_.allocateGain(site, true)),
@@ -28,19 +52,24 @@ public:
           sampleState_(workspace_.allocatePlanes(site)),
           gradientState_(workspace_.allocate<Gradient>(site, grid_.values())),
           weights_(workspace_.allocate<Tensor>(site, grid_.points())),
-          spare_(workspace_.allocate<float>(site, greater(2 * grid_.values(), 3 * grid_.points()))) {}
+          spare_(workspace_.allocate<float>(
+              site, greater(2 * grid_.values() + 2 * size_t(grid_.height) * kPlanes + 2, 3 * grid_.points()))) {}
 
     void adopt(const Site& site, const Problem& problem) override {
         transfer_ = workspace_.transform(site, problem, transferValues_);
         workspace_.setGain(site, blur_, transfer_, BlurFormula{}, spare_);
         meter_.adopt(site, problem, transfer_);
         psfNorm_ = float(norm(problem.psf));
+        spikeRatio_ = spikeRatioOf(problem.psf);
     }
 
     void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
-        start(site, frame_.load(site, source), float(problem.options.strength.value_or(-1)));
+        // The state of the samples is free until the first iteration.
+        forEach(site, grid_.image.width, grid_.image.height, ReadLight{source, {}, spikeRatio_, sampleState_});
+        start(site, problem, frame_.load(site, problem, spectral::Planes::dense(sampleState_, grid_.image, kPlanes)));
         problem.repeat(site, [&](int iteration) {
-            if (iteration % kIterationsPerWeighting == 0) reweigh(site);
+            if (iteration == kSettlingIterations || iteration == 2 * kSettlingIterations) measureAgain(site, problem);
+            if (iteration % kIterationsPerWeighting == 0) reweigh(site, cautionAt(iteration, problem.iterations));
             iterate(site, iteration == 0);
         });
         spectral::storePlanes(site, scene_, grid_, frame_.inUnits(sink));
@@ -49,12 +78,34 @@ public:
     size_t bytes() const override { return workspace_.bytes(); }
 
 private:
-    void start(const Site& site, const Source& filled, float givenNoise) {
-        meter_.measure(site, filled, spare_);
+    void measure(const Site& site, const Problem& problem, const Source& filled, float* spectra) {
+        meter_.measure(site, problem, filled, spectra);
+        const auto givenNoise = float(problem.options.strength.value_or(-1));
         forEach(site, 1, 1, ChoosePenalties{meter_.levels(), givenNoise, penalties_});
         const Probe& probe = meter_.probe();
         reduceInto(site, probe.width(), probe.height(), CountDetermined{{}, probe, meter_.levels(), penalties_},
                    determined_);
+    }
+
+    /// Clipping and holes put sharp corners into an image, which pass for much noise. That suits the first iterations,
+    /// in which the lamps would ring. Later the scene knows the lamps, and the noise can be measured without them.
+    void measureAgain(const Site& site, const Problem& problem) {
+        float* blur = spare_;
+        float* dimmed = spare_ + roundUp<size_t>(grid_.values(), 2);
+        const auto cropped = [&](const float* values) { return spectral::Planes::dense(values, grid_.image, kPlanes); };
+        pipeline_.filter(site, blur_);
+        pipeline_.store(site, cropped(blur));
+        forEach(site, grid_.width, grid_.height, DimLamps{scene_, grid_, frame_.sensor(), dimmed});
+        pipeline_.convolve(site, workspace_.planes(dimmed), cropped(dimmed), blur_);
+        forEach(site, grid_.image.width, grid_.image.height,
+                RedrawWithoutLamps{frame_.observed(), grid_, frame_.sensor(), penalties_, dimmed, blur});
+        measure(site, problem, cropped(blur), dimmed);
+        workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, false}, spare_);
+        pipeline_.load(site, workspace_.planes(scene_));
+    }
+
+    void start(const Site& site, const Problem& problem, const Source& filled) {
+        measure(site, problem, filled, spare_);
         workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, true}, spare_);
         pipeline_.load(site, filled);
         pipeline_.filter(site, blur_, spectral::GainUse::Conjugate);
@@ -62,8 +113,7 @@ private:
         workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, false}, spare_);
     }
 
-    void reweigh(const Site& site) {
-        const Structure<kPlanes> structure{scene_, grid_, penalties_};
+    void fitPrior(const Site& site, const Structure<kPlanes>& structure) {
         const int stride = samplingStride(grid_.image.points());
         // A tensor reaches two points on, and outside the frame the scene is only a guess.
         const int across = divideUp(greater(grid_.image.width - 2, 1), stride);
@@ -78,15 +128,20 @@ private:
                            kPlanes,
                            psfNorm_,
                            prior_});
+    }
 
+    void reweigh(const Site& site, float caution) {
+        const Structure<kPlanes> structure{scene_, grid_, penalties_, frame_.sensor()};
+        if (!meter_.isShared()) fitPrior(site, structure);
         auto* slopes = reinterpret_cast<Tensor*>(spare_);
         forEach(site, grid_.width, grid_.height, Differentiate<kPlanes>{structure, prior_, slopes});
-        forEach(site, grid_.width, grid_.height, GatherWeights{slopes, grid_, penalties_, weights_});
+        forEach(site, grid_.width, grid_.height, GatherWeights{slopes, grid_, penalties_, caution, weights_});
     }
 
     void iterate(const Site& site, bool isFirst) {
         pipeline_.filter(site, blur_);
-        pipeline_.update(site, FitSamples{frame_.observed(), penalties_, isFirst, sampleState_});
+        pipeline_.update(
+            site, FitSamples{frame_.observed(), grid_.points(), frame_.sensor(), penalties_, isFirst, sampleState_});
         pipeline_.filter(site, blur_, spectral::GainUse::Conjugate);
 
         auto* pull = reinterpret_cast<Gradient*>(spare_);
@@ -120,6 +175,7 @@ private:
     float* spare_;  // in turn spectra, responses, slopes and pulls
     Transfer transfer_{};
     float psfNorm_ = 0;
+    float spikeRatio_ = 0;
 };
 
 }  // namespace

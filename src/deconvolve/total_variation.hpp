@@ -11,6 +11,7 @@
 // Each reweighting also refits the penalty to the image. See ShapePrior.
 #pragma once
 
+#include "deconvolve/light.hpp"
 #include "deconvolve/noise.hpp"
 
 namespace cv::gpuproc::deconvolution {
@@ -48,9 +49,10 @@ struct Tensor {
 /// What the iteration takes from an image's levels.
 struct Penalties {
     float noise;
-    float data;   ///< ADMM's penalty on u = H x.
-    float prior;  ///< And on g = grad x.
-    float start;  ///< The weight of the gradients in the Wiener filter that gives the first x.
+    float data;            ///< ADMM's penalty on u = H x.
+    float prior;           ///< And on g = grad x.
+    float start;           ///< The weight of the gradients in the Wiener filter that gives the first x.
+    float perSquaredMiss;  ///< An outlier's variance is this times its squared distance from the blurred scene.
 };
 
 struct ChoosePenalties {
@@ -66,9 +68,11 @@ struct ChoosePenalties {
         constexpr float kDataPerRootOfPrior = 0.8F;
         const float noise = greater(givenNoise < 0 ? levels->noise : givenNoise, kLeastNoise);
         constexpr float kStartMargin = 0.3F;
+        constexpr float kOutlier = 2.5F;  // deviations of the noise
         const float ratio = clamped(noise / levels->detail, kLeastRatio, kMostRatio);
         const float prior = kPriorPerRatio * ratio;
-        *penalties = {noise, kDataPerRootOfPrior * std::sqrt(prior), prior, ratio * (ratio + kStartMargin)};
+        *penalties = {noise, kDataPerRootOfPrior * std::sqrt(prior), prior, ratio * (ratio + kStartMargin),
+                      1 / (kOutlier * kOutlier * noise * noise)};
     }
 };
 
@@ -84,34 +88,73 @@ struct SystemFormula {
     }
 };
 
-GPUPROC_HD int before(int at, int length) { return at == 0 ? length - 1 : at - 1; }
-GPUPROC_HD int after(int at, int length) { return at + 1 == length ? 0 : at + 1; }
-
 /// The weights 1/4, 1/2, 1/4 of the neighbourhood that J is taken over.
 GPUPROC_HD constexpr float binomial(int i) { return i == 1 ? 0.5F : 0.25F; }
 
 /// The proximal step for u = H x. It turns H x into the pull on it.
+///
+/// A sample counts by the inverse of its variance. One that lies far from the scene's blur is taken to be as noisy as
+/// that needs, so that what the model cannot explain stays local. A clipped one only pulls upwards.
 struct FitSamples {
     struct Inputs {
         float seen;
         float carried;
-        float penalty;
     };
     static constexpr int kBatch = 6;
 
     const float* observed;
+    size_t points;
+    const Sensor* sensor;
     const Penalties* penalties;
     bool isFirst;
     float* state;
 
-    GPUPROC_HD Inputs fetch(GridPoint point) const {
-        return {observed[point.index], state[point.index], penalties->data};
-    }
+    GPUPROC_HD Inputs fetch(GridPoint point) const { return {observed[point.index], state[point.index]}; }
     GPUPROC_HD float operator()(GridPoint point, float blurred, Inputs in) const {
         const float v = isFirst ? blurred : in.carried + kRelaxation * blurred;
-        const float u = isFinite(in.seen) ? v + spectral::quickQuotient(in.seen - v, 1 + in.penalty) : v;
+        const float miss = in.seen - blurred;
+        const float variance = greater(sensor->variance(in.seen, sensor->level.at(point.index, points)),
+                                       miss * miss * penalties->perSquaredMiss);
+        const bool pulls = isFinite(in.seen) && (in.seen < sensor->ceiling.at(point.index, points) || in.seen > v);
+        const float u = pulls ? v + spectral::quickQuotient(in.seen - v, 1 + penalties->data * variance) : v;
         state[point.index] = v - kRelaxation * u;
         return 2 * u - v;
+    }
+};
+
+/// Dims a scene's lamps to the brightest sample.
+struct DimLamps {
+    const float* scene;
+    Grid grid;
+    const Sensor* sensor;
+    float* dimmed;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        for (int plane = 0; plane < grid.planes; ++plane) {
+            const size_t i = plane * grid.points() + grid.index(x, y);
+            dimmed[i] = lesser(scene[i], sensor->ceiling.values[plane]);
+        }
+    }
+};
+
+/// Makes the image that the dimmed scene would have given, with this one's noise. Both blurs are of the image's size.
+struct RedrawWithoutLamps {
+    const float* observed;
+    Grid grid;
+    const Sensor* sensor;
+    const Penalties* penalties;
+    const float* dimmedBlur;
+    float* blur;
+
+    GPUPROC_HD void operator()(int x, int y) const {
+        for (int plane = 0; plane < grid.planes; ++plane) {
+            const float seen = observed[plane * grid.points() + grid.index(x, y)];
+            const size_t i = plane * grid.image.points() + grid.image.index(x, y);
+            // Where a lamp's light falls, the rest is mostly the error in that.
+            const float glare = (blur[i] - dimmedBlur[i]) / penalties->noise;
+            const bool isExact = isFinite(seen) && seen < sensor->ceiling.values[plane];
+            blur[i] = dimmedBlur[i] + (isExact ? (seen - blur[i]) / (1 + glare * glare) : 0);
+        }
     }
 };
 
@@ -121,6 +164,22 @@ struct Structure {
     const float* scene;
     Extent grid;
     const Penalties* penalties;
+    const Sensor* sensor;
+
+    /// The inverse of the variance that a sample as bright as the 4x4 points of this tensor would have, over the
+    /// image's mean.
+    GPUPROC_HD float precision(int x, int y) const {
+        if (sensor->slope == 0) return 1;
+        float variance = 0;
+        for (int j = 0, v = before(y, grid.height); j < 4; ++j, v = after(v, grid.height)) {
+            for (int i = 0, u = before(x, grid.width); i < 4; ++i, u = after(u, grid.width)) {
+                for (int plane = 0; plane < kPlanes; ++plane)
+                    variance +=
+                        sensor->variance(scene[plane * grid.points() + grid.index(u, v)], sensor->level.values[plane]);
+            }
+        }
+        return 16 * kPlanes / variance;
+    }
 
     GPUPROC_HD Tensor at(int x, int y) const {
         const int columns[] = {before(x, grid.width), x, after(x, grid.width), after(after(x, grid.width), grid.width)};
@@ -147,7 +206,7 @@ struct Structure {
                 sum = sum + energy * (binomial(i) * binomial(j));
             }
         }
-        return sum * (1 / (penalties->noise * penalties->noise));
+        return sum * (precision(x, y) / (penalties->noise * penalties->noise));
     }
 };
 
@@ -229,9 +288,9 @@ struct Differentiate {
     Tensor* slopes;
 
     GPUPROC_HD void operator()(int x, int y) const {
-        const auto slopeAt = [shape = *prior](float eigenvalue) {
+        const auto slopeAt = [shape = *prior, precision = structure.precision(x, y)](float eigenvalue) {
             const float root = std::sqrt(greater(eigenvalue, 0.F) + shape.knee);
-            return shape.weight / (root * std::sqrt(root));
+            return precision * shape.weight / (root * std::sqrt(root));
         };
         const Tensor j = structure.at(x, y);
         const float mean = (j.xx + j.yy) / 2;
@@ -251,6 +310,7 @@ struct GatherWeights {
     const Tensor* slopes;
     Extent grid;
     const Penalties* penalties;
+    float caution;
     Tensor* weights;
 
     GPUPROC_HD void operator()(int x, int y) const {
@@ -263,7 +323,7 @@ struct GatherWeights {
             for (int i = 0; i < 3; ++i)
                 sum = sum + slopes[grid.index(columns[i], rows[j])] * (binomial(i) * binomial(j));
         }
-        weights[grid.index(x, y)] = sum * (1 / penalties->prior);
+        weights[grid.index(x, y)] = sum * (caution / penalties->prior);
     }
 };
 

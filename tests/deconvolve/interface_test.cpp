@@ -204,7 +204,6 @@ TEST(DeconvolveArguments, BadPsfsAreRefusedByName) {
                                                      {cv::Mat1f({1, NAN}), "finite"},
                                                      {cv::Mat1d({1, HUGE_VAL}), "finite"},
                                                      {cv::Mat1f({1, -1}), "positive sum"},
-                                                     {cv::Mat::ones(3, 9, CV_32F), "no larger than the image"},
                                                      {cv::Mat::ones(3, 3, CV_32FC3), "32FC3"}};
     cv::Mat dst;
     for (const auto& test : cases) {
@@ -228,14 +227,18 @@ TEST(DeconvolveArguments, BadImagesAndOptionsAreRefusedByName) {
         EXPECT_TRUE(refuses(Method::Wiener, &Options::strength, bad, "options.strength"));
         EXPECT_TRUE(refuses(Method::Wiener, &Options::maximum, bad, "options.maximum"));
     }
-    EXPECT_TRUE(refuses(Method::Lucy, &Options::strength, 0.1, "Lucy takes none"));
+    EXPECT_TRUE(refuses(Method::Lucy, &Options::strength, 0.1, "less than 0.1"));
     EXPECT_TRUE(refuses(Method::Inverse, &Options::strength, 1.0, "less than 1"));
     EXPECT_TRUE(refuses(Method::Lucy, &Options::method, Method(4), "options.method"));
     EXPECT_TRUE(refuses(Method::Lucy, &Options::border, Border(-1), "options.border"));
     EXPECT_TRUE(refuses(Method::Lucy, &Options::iterations, 0, "options.iterations"));
     EXPECT_TRUE(refuses(Method::Lucy, &Options::slices, 3, "options.slices"));
     EXPECT_TRUE(refuses(Method::Lucy, &Options::psfSlices, 0, "options.psfSlices"));
-    EXPECT_TRUE(refuses(Method::Lucy, &Options::psfSlices, 3, "3x1x3"));
+    EXPECT_TRUE(refuses(Method::Lucy, &Options::gamma, 0.0, "options.gamma"));
+    EXPECT_TRUE(refuses(Method::Lucy, &Options::white, -1.0, "options.white"));
+    EXPECT_TRUE(refuses(Method::Lucy, &Options::background, double(NAN), "options.background"));
+    EXPECT_TRUE(refuses(Method::Wiener, &Options::accelerate, true, "only Lucy"));
+    EXPECT_TRUE(refuses(Method::Lucy, &Options::memoryLimit, size_t{1000}, "smallest tile"));
     EXPECT_TRUE(refuses(Method::TotalVariation, &Options::slices, 2, "Lucy or Wiener"));
 
     EXPECT_TRUE(refused([&] { gp::deconvolve(cv::Mat(), dst, psf); }, {"src", "empty"}));

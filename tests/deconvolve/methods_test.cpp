@@ -114,6 +114,36 @@ TEST_P(Methods, LucyFollowsTheTextbookIteration) {
     }
 }
 
+TEST_P(Methods, AcceleratedLucyFollowsItsIteration) {
+    constexpr int kIterations = 6;
+    for (const Border border : kBorders) {
+        const DenseCase dense({6, 5, 4}, {3, 2, 3}, border);
+        const cv::Mat1d coverage(cv::max(dense.blur.t() * cv::Mat1d::ones(dense.blur.rows, 1), 1e-30));
+        cv::Mat1d x(dense.blur.cols, 1, cv::mean(dense.image)[0]);
+        cv::Mat1d ahead = x.clone();
+        for (int i = 0; i < kIterations; ++i) {
+            const cv::Mat1d next(ahead.mul(dense.blur.t() * (column(dense.image) / (dense.blur * ahead))) / coverage);
+            ahead = next + i / (i + 1.5) * (next - x);
+            x = next;
+        }
+        gp::DeconvolveOptions options = dense.inSlices(optionsFor(Method::Lucy, border, kIterations));
+        options.accelerate = true;
+        EXPECT_TRUE(within(column(restore(dense.image, dense.psf, options)), cv::Mat1d(dense.crop * x), 5e-5));
+    }
+}
+
+TEST_P(Methods, APsfLargerThanAPeriodicImageWrapsAroundIt) {
+    const DenseCase dense({4, 5, 3}, {7, 3, 5}, Border::Wrap);
+    const gp::DeconvolveOptions options = dense.inSlices(optionsFor(Method::Lucy, Border::Wrap, 7));
+    EXPECT_TRUE(within(column(restore(dense.image, dense.psf, options)), dense.lucy(7), 2e-5));
+}
+
+TEST_P(Methods, APsfMayBeDeeperThanTheStack) {
+    const DenseCase dense({5, 4, 3}, {3, 2, 5}, Border::Unknown);
+    const gp::DeconvolveOptions options = dense.inSlices(optionsFor(Method::Lucy, Border::Unknown, 7));
+    EXPECT_TRUE(within(column(restore(dense.image, dense.psf, options)), dense.lucy(7), 2e-5));
+}
+
 TEST_P(Methods, InverseUndoesAPeriodicBlurAndDropsItsZeros) {
     const cv::Mat scene = leaves({30, 21});
     const auto options = optionsFor(Method::Inverse, Border::Wrap);
@@ -255,7 +285,10 @@ TEST_P(EveryMethod, IsIndifferentToUnitsAndRoundsOnce) {
     const cv::Mat1b bytes = cv::Mat1b(Photo({26, 20}, psf, 0.01).blurred * 400 - 60);
     forAll(6, [&](const auto& options) {
         const cv::Mat exact = restore(cv::Mat1f(bytes), psf, options);
-        EXPECT_TRUE(within(restore(bytes, psf, options), cv::min(cv::max(exact, 0), 255), 0.501));
+        gp::DeconvolveOptions clipping = options;
+        clipping.white = 255;
+        const cv::Mat exactBytes = restore(cv::Mat1f(bytes), psf, clipping);
+        EXPECT_TRUE(within(restore(bytes, psf, options), cv::min(cv::max(exactBytes, 0), 255), 0.501));
         EXPECT_TRUE(within(restore(cv::Mat1s(bytes), psf, options), exact, 0.501));
         for (const double scale : {1e-20, 1e20}) {
             EXPECT_TRUE(within(restore(cv::Mat1f(bytes) * scale, psf, options) / scale, exact, 0.02));

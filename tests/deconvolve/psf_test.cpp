@@ -113,5 +113,171 @@ TEST_P(EstimateBlur, DoesNotGuess) {
 
 GPUPROC_ON_ROUTES(EstimateBlur, backendRoutes());
 
+/// Gibson and Lanni's integral for one point, by Simpson's rule in double.
+double quadrature(const gp::Optics& optics, double wavelength, double radius, double focus) {
+    constexpr int kIntervals = 200;
+    const double wavenumber = 2 * CV_PI / wavelength;
+    std::complex<double> field;
+    for (int i = 0; i <= kIntervals; ++i) {
+        const double sine = optics.aperture * i / kIntervals;
+        const auto cosine = [&](double index) { return std::sqrt(index * index - sine * sine); };
+        const double path =
+            optics.depth * cosine(optics.sampleIndex.value_or(optics.index)) - focus * cosine(optics.index);
+        const double weight = i % kIntervals == 0 ? 1 : 2 + 2 * (i % 2);
+        field += std::polar(weight * sine, wavenumber * path) * j0(wavenumber * sine * radius);
+    }
+    return std::norm(field);
+}
+
+/// The largest difference from `light(x, y, z)` in nanometres, with both scaled to 1 in the middle, over some voxels.
+template <class Model>
+double worstError(const gp::VolumePsf& psf, cv::Point3d voxel, const Model& light) {
+    const int height = psf.weights.rows / psf.slices;
+    const auto at = [&](int x, int y, int z) {
+        return psf.weights.at<float>((psf.slices / 2 + z) * height + height / 2 + y, psf.weights.cols / 2 + x);
+    };
+    const double middle = light(0, 0, 0);
+    double worst = 0;
+    for (const int z : {-3, -1, 0, 2}) {
+        for (const auto& [x, y] : {std::pair(0, 0), {-6, 0}, {5, 9}, {-20, -11}})
+            worst = std::max(
+                worst, std::abs(at(x, y, z) / at(0, 0, 0) - light(x * voxel.x, y * voxel.y, z * voxel.z) / middle));
+    }
+    return worst;
+}
+
+TEST(Psf, WidefieldEqualsDirectQuadratureAboutItsBrightestSlice) {
+    const cv::Point3d voxel(12, 15, 250);
+    for (const gp::Optics& optics : {gp::Optics{1.4, 520, 1.515}, {0.75, 600, 1}, {1.25, 520, 1.515, 1.34, 8000}}) {
+        int best = 0;
+        for (int focus = 0; focus < 1.5 * optics.depth; focus += 4) {
+            if (quadrature(optics, optics.wavelength, 0, focus) > quadrature(optics, optics.wavelength, 0, best))
+                best = focus;
+        }
+        const auto light = [&](double x, double y, double z) {
+            return quadrature(optics, optics.wavelength, std::hypot(x, y), best + z);
+        };
+        const gp::VolumePsf psf = gp::widefieldPsf(optics, voxel, {41, 24}, 7);
+        EXPECT_NEAR(cv::sum(psf.weights)[0], 1, 1e-5);
+        EXPECT_LT(worstError(psf, voxel, light), 0.005) << optics.aperture;
+    }
+}
+
+TEST(Psf, ConfocalIsTheLasersTimesWhatPassesThePinhole) {
+    const gp::Optics optics{1.2, 520, 1.33, {}, 0, 488, 0.8};
+    const cv::Point3d voxel(12, 15, 200);
+    const double pinhole = optics.pinhole * 0.61 * optics.wavelength / optics.aperture;
+    const auto light = [&](double x, double y, double z) {
+        constexpr int kRings = 10;
+        double passed = 0;
+        for (int ring = 0; ring < kRings; ++ring) {
+            const double radius = (ring + 0.5) / kRings * pinhole;
+            for (int turn = 0; turn < kRings; ++turn)
+                passed += radius *
+                          quadrature(optics, 520,
+                                     std::abs(std::complex(x, y) + std::polar(radius, 2 * CV_PI * turn / kRings)), z);
+        }
+        return passed * quadrature(optics, 488, std::hypot(x, y), z);
+    };
+    EXPECT_LT(worstError(gp::confocalPsf(optics, voxel, {41, 24}, 7), voxel, light), 0.01);
+}
+
+TEST(Psf, OpticsAreRefusedByName) {
+    const cv::Point3d voxel(65, 65, 200);
+    EXPECT_TRUE(refused([&] { gp::widefieldPsf({1.4, 520, 1.33}, voxel); }, {"aperture", "1.4", "1.33"}));
+    EXPECT_TRUE(refused([&] { gp::widefieldPsf({1.4, 0.52}, voxel); }, {"wavelength", "nanometres"}));
+    EXPECT_TRUE(refused([&] { gp::confocalPsf({1.4, 520}, voxel / 1000); }, {"voxel", "nanometres"}));
+}
+
+TEST(Psf, ABeadLosesItsBackgroundNoiseAndPlace) {
+    const gp::VolumePsf truth = gp::gaussianVolumePsf(1.5, 1);
+    const int side = truth.weights.cols;
+    cv::Mat1f stack(16 * 40, 50);
+    cv::RNG(1).fill(stack, cv::RNG::NORMAL, 100, 3);
+    for (int z = 0; z < truth.slices; ++z)
+        stack({30, (z + 2) * 40 + 5, side, side}) += truth.weights.rowRange(z * side, (z + 1) * side) * 5e4;
+    EXPECT_TRUE(refused([&] { gp::psfFromBead(stack.rowRange(12 * 40, 16 * 40), 4); }, {"bead", "stands out"}));
+    stack(300, 7) = 60000;
+    const gp::VolumePsf psf = gp::psfFromBead(stack, 16);
+    double peak = 0;
+    cv::Point at;
+    cv::minMaxLoc(psf.weights, nullptr, &peak, nullptr, &at);
+    EXPECT_EQ(at, cv::Point(psf.weights.size() / 2));
+    EXPECT_NEAR(peak / cv::norm(truth.weights, cv::NORM_INF), 1, 0.06);
+}
+
+class EstimatePsf : public RouteTest {
+protected:
+    void SetUp() override {
+        RouteTest::SetUp();
+        if (isEmulated() && GetParam().backend == gp::Backend::Cuda) GTEST_SKIP() << "the emulator takes minutes";
+    }
+
+    gp::PsfEstimate estimate(const cv::Mat& image, const gp::PsfOptions& options = {}) {
+        return gp::estimatePsf(image, psf, options, GetParam().backend);
+    }
+
+    cv::Mat psf;
+};
+
+/// A stroke like a tick, which no line explains and which differs from its mirror image.
+cv::Mat shake() {
+    cv::Mat1f path = cv::Mat1f::zeros(13, 13);
+    cv::polylines(path, std::vector<cv::Point>{{1, 6}, {4, 11}, {11, 1}}, false, 1);
+    cv::GaussianBlur(path, path, {3, 3}, 0.5);
+    return path / cv::sum(path)[0];
+}
+
+/// The normalised correlation at the best shift.
+double likeness(const cv::Mat& psf, const cv::Mat& truth) {
+    cv::Mat padded;
+    cv::copyMakeBorder(psf, padded, truth.rows, truth.rows, truth.cols, truth.cols, cv::BORDER_CONSTANT);
+    cv::matchTemplate(padded, truth, padded, cv::TM_CCORR);
+    return cv::norm(padded, cv::NORM_INF) / (cv::norm(psf) * cv::norm(truth));
+}
+
+TEST_P(EstimatePsf, FindsShakeAndItsSizeDespiteUnitsAndBadPixels) {
+    cv::Mat1f image = Photo({140, 120}, shake(), 0.004).blurred * 3000 + 500;
+    image(30, 40) = 65535;
+    image(70, 90) = NAN;
+    const gp::PsfEstimate found = estimate(image);
+    EXPECT_TRUE(found.isReliable());
+    EXPECT_FALSE(found.shape);
+    EXPECT_GT(likeness(psf, shake()), 0.85);
+    EXPECT_LE(std::max(psf.cols, psf.rows), 19);
+    EXPECT_NEAR(cv::sum(psf)[0], 1, 1e-5);
+}
+
+TEST_P(EstimatePsf, LooksWhereTheEdgesAreOrWhereItIsTold) {
+    cv::Mat image(80, 1300, CV_32F, cv::Scalar(0.5));
+    leaves({300, 80}).copyTo(image.colRange(950, 1250));
+    gp::PsfOptions options;
+    options.region = {940, 5, 100, 70};
+    const gp::PsfEstimate sharp = estimate(image, options);
+    EXPECT_EQ(sharp.region, options.region);
+    EXPECT_FALSE(sharp.isReliable());
+    EXPECT_TRUE(estimate(image).region.contains({1240, 0}));
+    options.region = {0, 0, 100, 70};
+    EXPECT_EQ(estimate(image, options).confidence, 0);
+}
+
+TEST_P(EstimatePsf, PrefersADiskWhereThatIsTheBlur) {
+    const gp::PsfEstimate found = estimate(Photo({160, 150}, gp::diskPsf(9), 0.002).blurred);
+    ASSERT_TRUE(found.isReliable() && found.shape);
+    EXPECT_GT(likeness(psf, gp::diskPsf(9)), 0.97);
+}
+
+TEST_P(EstimatePsf, CanBeCancelledAndRefusesBadRegions) {
+    const cv::Mat image = leaves({80, 70});
+    gp::PsfOptions options;
+    options.progress = [](int done, int /*total*/) { return done < 3; };
+    EXPECT_THROW(estimate(image, options), gp::Cancelled);
+    EXPECT_TRUE(refused([&] { estimate(image, {{20, 0, 64, 64}}); }, {"options.region", "within"}));
+    EXPECT_TRUE(refused([&] { estimate(image, {{0, 0, 70, 20}}); }, {"options.region", "64x64"}));
+    EXPECT_TRUE(psf.empty());
+}
+
+GPUPROC_ON_ROUTES(EstimatePsf, backendRoutes());
+
 }  // namespace
 }  // namespace gpuproc_test

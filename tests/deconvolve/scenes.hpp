@@ -61,6 +61,15 @@ inline cv::Mat blurWrapped(const cv::Mat& image, const cv::Mat1d& psf) {
     return blurred;
 }
 
+/// Points of light, one in 150 pixels, blurred and with noise about 0.
+inline cv::Mat starField(cv::Size size, const cv::Mat& psf, double noise) {
+    cv::Mat stars;
+    cv::Mat(randomImage(size, CV_32F) < 1.0 / 150).convertTo(stars, CV_32F, 4);
+    cv::Mat image(size, CV_32F);
+    cv::RNG(3).fill(image, cv::RNG::NORMAL, 0, noise);
+    return image + blurWrapped(stars, psf);
+}
+
 /// A frame cut out of a larger scene, so that light from outside it is blurred in.
 struct Photo {
     cv::Mat truth;

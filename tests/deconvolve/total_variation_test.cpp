@@ -73,7 +73,8 @@ public:
         const size_t count = scene_.size();
         Planes carried(3 * count);  // for each plane, of H x and of the gradient's two parts
         for (int iteration = 0; iteration < iterations; ++iteration) {
-            if (iteration % 4 == 0) reweigh(priorPenalty);
+            if (iteration % 4 == 0)
+                reweigh(priorPenalty / std::pow(4, std::max(1 - 2.0 * iteration / iterations, 0.0)));
             Planes v;
             for (const Plane& plane : scene_) {
                 v.push_back(filtered(plane, blur_));
@@ -206,7 +207,11 @@ private:
         Planes u;
         for (const Plane& plane : v) u.push_back(plane.clone());
         const size_t count = observed_.size();
-        for (size_t c = 0; c < count; ++c) u[3 * c](frame_) += (observed_[c] - v[3 * c](frame_)) / (1 + dataPenalty);
+        for (size_t c = 0; c < count; ++c) {
+            const Plane miss((observed_[c] - filtered(scene_[c], blur_)(frame_)) / (2.5 * noise_));
+            const Plane variance(cv::max(miss.mul(miss), 1));
+            u[3 * c](frame_) += (observed_[c] - v[3 * c](frame_)) / (1 + dataPenalty * variance);
+        }
         for (int i = 0; i < grid_.area(); ++i) {
             const cv::Matx22d weight(weights_[0](i), weights_[1](i), weights_[1](i), weights_[2](i));
             const auto gradient = [&](size_t c) { return cv::Vec2d(v[3 * c + 1](i), v[3 * c + 2](i)); };

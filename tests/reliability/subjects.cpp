@@ -204,6 +204,24 @@ void estimateBlur(In src, Out dst, On on) {
     gp::copy(cv::Mat1d({blur.size, blur.confidence}), dst, on);
 }
 
+void estimatePsf(In src, Out dst, On on) {
+    gp::PsfOptions options;
+    options.gamma = gp::GAMMA_SRGB;
+    cv::Mat psf;
+    gp::estimatePsf(src, psf, options, on);
+    const cv::Moments shape = cv::moments(psf);
+    gp::copy(cv::Mat1d({std::sqrt(shape.mu20), std::sqrt(shape.mu02)}), dst, on);
+}
+
+gp::DeconvolveOptions steeredLucy() {
+    gp::DeconvolveOptions options = briefly(Method::Lucy, Border::Unknown, 0.01);
+    options.iterations = 3;
+    options.accelerate = true;
+    options.background = gp::BACKGROUND_AUTO;
+    options.gamma = 2.2;
+    return options;
+}
+
 /// Sums the frame three times over, by each of the ways in.
 Call runningDft(int frequencies) {
     return [=](In src, Out dst, On on) {
@@ -343,6 +361,11 @@ void addSpectralTrials(std::vector<Trial>& trials) {
         trials.push_back(
             {{name + ", wrapped", CV_32FC1, kIterated, deconvolve(briefly(method, Border::Wrap))}, {21, 12}});
     }
+    if (!isEmulated()) trials.push_back({functionNamed("estimatePsf"), {840, 64}});
+    gp::DeconvolveOptions settled = briefly(Method::TotalVariation);
+    settled.iterations = 13;
+    trials.push_back(
+        {{"deconvolve until the noise is measured again", CV_8UC1, kIterated, deconvolve(settled)}, {22, 13}});
     gp::DeconvolveOptions volume = briefly(Method::Lucy);
     volume.slices = 3;
     trials.push_back({{"deconvolve a volume", CV_16UC1, kIterated, deconvolve(volume)}, {9, 21}});
@@ -413,10 +436,10 @@ testing::AssertionResult Subject::agrees(const cv::Mat& actual, const cv::Mat& e
     return testing::AssertionResult(error <= tolerance) << "the relative error is " << error;
 }
 
-const std::vector<Subject>& everyFunction() {
+static std::vector<Subject> listFunctions() {
     const gp::CirculantOptions plain;
     const auto square = [](In src, Out dst, On on) { gp::multiplyCirculant(src, src, dst, {}, on); };
-    static const std::vector<Subject> all = {
+    std::vector<Subject> all = {
         {"resize", CV_8UC3, kExact, resizeBy(0.7, cv::INTER_LINEAR), kLinear | kMayOverlap},
         {"resizeBatch", CV_16UC1, kExact, resizeBatchBy(1.2, cv::INTER_CUBIC), kLinear | kWrapped, "images[0]"},
         {"blobFromImages", CV_8UC3, kExact, blob(CV_32F, gp::BlobLayout::NCHW, gp::BlobFit::Letterbox), kWrapped,
@@ -453,10 +476,19 @@ const std::vector<Subject>& everyFunction() {
         {"solveCirculant", CV_32FC1, kRounding, solveColumns, kLinear | kLongSides | kHostOperand, "b"},
         {"deconvolve by total variation", CV_32FC1, kIterated, deconvolve(briefly(Method::TotalVariation))},
         {"deconvolve by Lucy", CV_16UC1, kIterated, deconvolve(briefly(Method::Lucy))},
+        {"deconvolve by Lucy with every option", CV_32FC1, kIterated, deconvolve(steeredLucy())},
         {"deconvolve by Wiener", CV_32FC3, kRounding, deconvolve(briefly(Method::Wiener, Border::Wrap, 0.01)), kLinear},
         {"estimateBlur", CV_8UC1, kIterated, estimateBlur, kWrapped | kSlow, "src", blurredNoise},
         {"RunningDft", CV_16UC1, kRounding, runningDft(3), kLinear | kWrapped | kHostOperand, "frame"},
     };
+    // Its thousands of launches take the emulator minutes. It keeps or drops each weight, so rounding may show.
+    if (!isEmulated())
+        all.push_back({"estimatePsf", CV_8UC1, 0.05, estimatePsf, kWrapped | kSlow, "src", blurredNoise});
+    return all;
+}
+
+const std::vector<Subject>& everyFunction() {
+    static const std::vector<Subject> all = listFunctions();
     return all;
 }
 

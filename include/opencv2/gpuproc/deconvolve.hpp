@@ -1,24 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 
 #include <opencv2/gpuproc/device_mat.hpp>
+#include <opencv2/gpuproc/psf.hpp>
 
 namespace cv::gpuproc {
-
-/** Returns a Gaussian point spread function (PSF), cut off at 4 sigma.
- *
- * Like the other two it is 32FC1 with odd sides, is centred, and sums to 1.
- */
-CV_EXPORTS Mat gaussianPsf(double sigma);
-
-/** Returns the PSF of defocus: a disk, each pixel weighted by how much of it is covered. */
-CV_EXPORTS Mat diskPsf(double diameter);
-
-/** Returns the PSF of steady motion over `length` pixels, at `angle` degrees from +x towards +y (down). */
-CV_EXPORTS Mat motionPsf(double length, double angle);
 
 /** How to recover x from y = h * x + noise. Capitals are Fourier transforms. */
 enum class DeconvolveMethod {
@@ -29,8 +19,9 @@ enum class DeconvolveMethod {
     /** X = conj(H) Y / (|H|^2 + strength * L^2), with the Laplacian L = 4 - 2 cos(2 pi fx) - 2 cos(2 pi fy), as in
      *  scikit-image. */
     Wiener,
-    /** Richardson-Lucy, for photon noise. Negative samples count as 0, and the result is never negative. It has no
-     *  strength: fewer iterations give a smoother result. */
+    /** Richardson-Lucy, for photon noise. Negative samples count as 0, and the result is never negative. Fewer
+     *  iterations give a smoother result. The strength, 0 by default and under 0.1, is the weight of a total variation
+     *  (Dey et al. 2006) that keeps noise from breaking up into speckle: try 0.003. */
     Lucy,
     /** X = Y / H, and 0 where |H| <= strength: by default 1e-5 with the Wrap border and 0.01 with Unknown. It is
      *  for data with next to no noise. */
@@ -41,6 +32,9 @@ enum class DeconvolveBorder {
     Unknown,  //!< The scene goes on outside the frame, and what lies there is estimated with the rest.
     Wrap,     //!< The image is periodic: the circulant model.
 };
+
+/** As DeconvolveOptions::background, it has the level measured. */
+constexpr double BACKGROUND_AUTO = std::numeric_limits<double>::infinity();
 
 struct DeconvolveOptions {
     DeconvolveMethod method = DeconvolveMethod::TotalVariation;
@@ -60,13 +54,20 @@ struct DeconvolveOptions {
     /** Called after each iteration has finished, which makes the call wait for the GPU. `done` counts up to `total`.
      *  Returning false ends the call with Cancelled. */
     std::function<bool(int done, int total)> progress;
-};
-
-/** Thrown when a progress callback returns false. The output is untouched. */
-class CV_EXPORTS Cancelled : public Exception {
-public:
-    Cancelled();
-    ~Cancelled() noexcept override;
+    /** How samples encode light: GAMMA_LINEAR, GAMMA_SRGB or an exponent. They are decoded before and encoded after. */
+    double gamma = GAMMA_LINEAR;
+    /** The sample of full light. TotalVariation and Lucy take samples from here up as clipped: the light was at least
+     *  as bright. By default it is an integer type's largest value; floats have 1 for white, and are never clipped. */
+    std::optional<double> white = {};
+    /** Lucy extrapolates from each iteration to the next. n iterations then go as far as n * n / 7 plain ones. */
+    bool accelerate = false;
+    /** For Lucy, the sample that means no light: a camera's offset, 0 after a sky was subtracted, or BACKGROUND_AUTO
+     * for the image's darkest level. It is lowered past the noise around it, so that no sample is cut off. The result
+     *  keeps the background, and the sum of the light. */
+    std::optional<double> background = {};
+    /** The bytes to work in, besides `src` and `dst`. An image that needs more is done in overlapping tiles. By default
+     *  it is what the GPU or the host has free. */
+    std::optional<size_t> memoryLimit = {};
 };
 
 /** Undoes a known blur.
@@ -74,16 +75,29 @@ public:
  * @param src 8U, 16U, 16S or 32F, with 1 to 4 channels. The last of 2 or 4 channels is alpha, and is copied. Samples
  *            that are not finite count as missing, and are filled in.
  * @param dst The result, with the same size, type and units, rounded and saturated once. It may be `src`.
- * @param psf One channel, no larger than the image, finite and with a positive sum. It is normalised to sum 1, and
+ * @param psf One channel of any size, finite and with a positive sum. It is normalised to sum 1, and
  *            its origin is (cols / 2, rows / 2), rounded down. A PSF on the GPU makes the call wait for the stream.
  */
 CV_EXPORTS void deconvolve(InputArray src, OutputArray dst, InputArray psf, const DeconvolveOptions& options = {},
                            const Executor& executor = {});
 
+/** Fills or takes `pixels`, which are this area of this slice. */
+using TileAccess = std::function<void(int slice, Rect area, Mat& pixels)>;
+
+/** deconvolve() for an image that need not fit in memory, such as one on disk.
+ *
+ * @param size Of the whole array, all slices included.
+ * @param type Of its pixels.
+ * @param read Copies a part of the image into `pixels`, which has its size already. Parts are asked for more than once.
+ * @param write Takes a part of the result. Each pixel comes once, and must not replace what `read` reads.
+ */
+CV_EXPORTS void deconvolveTiles(Size size, int type, const TileAccess& read, const TileAccess& write, InputArray psf,
+                                const DeconvolveOptions& options = {}, const Executor& executor = {});
+
 /** deconvolve(), prepared for frames of one size and type.
  *
  * On device arrays apply() allocates nothing, never waits unless it reports progress, and can be captured in a CUDA
- * graph. Threads may share an object; they take turns.
+ * graph. Threads may share an object; they take turns. It makes no tiles, and refuses a `memoryLimit` that needs them.
  *
  * With the Wrap border, Inverse, and Wiener with a given strength, are a single filter pass. On device arrays apply()
  * does not look for missing samples then, so one NaN makes its whole channel NaN.
@@ -110,26 +124,5 @@ private:
 
     std::unique_ptr<Impl> impl_;
 };
-
-enum class BlurKind { Motion, Defocus };
-
-/** The likeliest blur of an image. Check isReliable() before using it. */
-struct CV_EXPORTS BlurEstimate {
-    BlurKind kind = BlurKind::Defocus;
-    double size = 1;        //!< The motion's length or the disk's diameter, in pixels.
-    double angle = 0;       //!< Of the motion, in degrees from 0 up to 180.
-    double confidence = 0;  //!< From 0 to 1. It is low for sharp images and for other kinds of blur.
-
-    bool isReliable() const { return confidence >= 0.5; }
-    /** Returns motionPsf(size, angle) or diskPsf(size). */
-    Mat psf() const;
-};
-
-/** Finds linear motion or defocus from the zeros that they leave in an image's spectrum.
- *
- * @param src As for deconvolve(), and at least 64x64. Blurs from 5 pixels to a fifth of the shorter side, and at
- *            most 100, can be found.
- */
-CV_EXPORTS BlurEstimate estimateBlur(InputArray src, const Executor& executor = {});
 
 }  // namespace cv::gpuproc

@@ -182,6 +182,10 @@ struct CV_EXPORTS_W_SIMPLE DeconvolveOptions {
     CV_PROP_RW int slices;
     CV_PROP_RW int psfSlices;
     CV_PROP_RW double maximum;
+    CV_PROP_RW double gamma;
+    CV_PROP_RW double white;
+    CV_PROP_RW bool accelerate;
+    CV_PROP_RW double background;
 };
 
 CV_EXPORTS_W Mat gaussianPsf(double sigma);

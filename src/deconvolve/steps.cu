@@ -1,7 +1,9 @@
 #include "deconvolve/linear.hpp"
 #include "deconvolve/lucy.hpp"
-#include "deconvolve/tiles.hpp"
+#include "deconvolve/psf_steps.hpp"
 #include "deconvolve/total_variation.hpp"
+#include "deconvolve/units.hpp"
+#include "deconvolve/welch.hpp"
 #include "spectral/rows.cuh"
 
 namespace cv::gpuproc {
@@ -9,6 +11,13 @@ namespace cv::gpuproc {
 using namespace deconvolution;
 
 GPUPROC_STEP(ChooseUnits);
+GPUPROC_STEP(SetUnits);
+GPUPROC_REDUCTION(SumShortfall);
+GPUPROC_STEP(LowerOffsets);
+
+GPUPROC_STEP(ReadLight);
+GPUPROC_STEP(WriteLight);
+GPUPROC_STEP(DescribeSensor);
 
 GPUPROC_STEP(Tabulate<BlurFormula>);
 
@@ -23,14 +32,18 @@ GPUPROC_REDUCTION(Dot);
 GPUPROC_STEP(Redirect);
 GPUPROC_STEP(Descend);
 
-GPUPROC_STEP(MarkFrame);
+GPUPROC_STEP(MarkSeen);
 GPUPROC_STEP(StartFlat);
 GPUPROC_UPDATE(CompareLight);
 GPUPROC_UPDATE(CorrectScene);
+GPUPROC_UPDATE(SteerScene);
+GPUPROC_STEP(FlattenScene);
 
 GPUPROC_STEP(ChoosePenalties);
 GPUPROC_STEP(Tabulate<SystemFormula>);
 GPUPROC_UPDATE(FitSamples);
+GPUPROC_STEP(DimLamps);
+GPUPROC_STEP(RedrawWithoutLamps);
 GPUPROC_REDUCTION(CountDetermined);
 GPUPROC_REDUCTION(SumLogEnergy<1>);
 GPUPROC_REDUCTION(SumLogEnergy<kMaxPlanes>);
@@ -44,5 +57,25 @@ GPUPROC_UPDATE(SumPulls);
 
 GPUPROC_STEP(CutTiles);
 GPUPROC_STEP(SumTilePower);
+
+GPUPROC_STEP(RateCells);
+GPUPROC_STEP(MixPlanes);
+GPUPROC_STEP(ShrinkImage);
+GPUPROC_STEP(TabulateLaplacian);
+GPUPROC_STEP(DrawEdges);
+GPUPROC_STEP(SolveScene);
+GPUPROC_STEP(BlurScene);
+GPUPROC_STEP(OverlayPhoto);
+GPUPROC_STEP(CorrelateEdges);
+GPUPROC_STEP(CutAroundOrigin);
+GPUPROC_STEP(RealPart);
+GPUPROC_STEP(SumAround);
+GPUPROC_STEP(DescendPsf);
+GPUPROC_STEP(PrunePsf);
+GPUPROC_STEP(EnlargePsf);
+GPUPROC_STEP(NormalisePsf);
+GPUPROC_REDUCTION(SumSquaredSlopes);
+GPUPROC_REDUCTION(SumCost);
+GPUPROC_REDUCTION(SumMass);
 
 }  // namespace cv::gpuproc
