@@ -11,6 +11,6 @@ int main(int argc, char** argv) {
     return runProgram(argc, argv, program,
                       {batchCommand(resizeCommand()), batchCommand(filterCommand()), batchCommand(destripeCommand()),
                        batchCommand(spectrumCommand()), batchCommand(walshCommand()), batchCommand(deconvolveCommand()),
-                       batchCommand(convolveCommand()), batchCommand(alignCommand()), matchCommand(),
+                       batchCommand(convolveCommand()), batchCommand(alignCommand()), matchCommand(), psfCommand(),
                        circulantCommand(), runningDftCommand(), compareCommand(), infoCommand()});
 }

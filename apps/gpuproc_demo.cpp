@@ -53,6 +53,7 @@ int demo(const Arguments& arguments) {
 
     if (arguments.has("--parts")) {
         const fs::path folder = arguments.required("--parts");
+        fs::create_directories(folder);
         writePicture(folder / "scene.png", original, writing);
         writePicture(folder / "demo.png", beforeAndAfter(shows, kShowsInSummary, kShowsInSummary, box), writing);
         for (const Show& show : shows) {

@@ -4,7 +4,6 @@
 #include <opencv2/highgui.hpp>
 
 #include "batch/batch.hpp"
-#include "files/pixels.hpp"
 #include "program/console.hpp"
 #include "viewer/desktop.hpp"
 #include "viewer/screen.hpp"
@@ -20,7 +19,7 @@ constexpr int kEscape = 27;
 /// Passes the window's events on, and renders on another thread so that the controls never freeze.
 class Window {
 public:
-    Window(const Document& document, cv::Size desktop, const Arguments& arguments)
+    Window(Document& document, cv::Size desktop, const Arguments& arguments)
         : document_(document), screen_(document, desktop), replace_(arguments.has("--force")) {
         if (arguments.has("-o")) output_ = arguments.required("-o");
         cv::namedWindow(kWindow, cv::WINDOW_AUTOSIZE | cv::WINDOW_GUI_NORMAL);
@@ -52,7 +51,7 @@ private:
         if (event == cv::EVENT_LBUTTONDOWN || event == cv::EVENT_LBUTTONDBLCLK)
             window.screen_.press({x, y}, window.state_);
         if (event == cv::EVENT_MOUSEMOVE) window.screen_.drag({x, y}, window.state_);
-        if (event == cv::EVENT_LBUTTONUP) window.screen_.release();
+        if (event == cv::EVENT_LBUTTONUP) window.screen_.release(window.state_);
         window.stale_ = true;
     }
 
@@ -63,8 +62,10 @@ private:
         try {
             if (key >= '1' && key < '1' + static_cast<int>(kModes.size())) state_.setMode(kModes[key - '1']);
             if (key == 'a' && state_.mode() == Mode::Filter) state_.toggleAutomatic();
-            if (key == 'a' && state_.mode() == Mode::Deconvolve) estimateBlur();
-            if (key == 'c') state_.clearNotches();
+            if (key == 'a' && state_.mode() == Mode::Deconvolve) state_.toggleEstimate();
+            if (key == 'c' && state_.estimatesPsf()) state_.setRegion({});
+            if (key == 'c' && state_.mode() == Mode::Filter) state_.clearNotches();
+            turn_ += cv::Point(int(key == '.') - int(key == ','), int(key == ']') - int(key == '['));
             if (key == 'z') screen_.toggleZoom();
             if (key == 's') save();
         } catch (const std::exception& error) {
@@ -75,10 +76,17 @@ private:
         return key != 'q' && key != kEscape;
     }
 
-    void estimateBlur() {
-        const gp::BlurEstimate blur = gp::estimateBlur(converted(document_.shown(), CV_32F), document_.backend());
-        if (!blur.isReliable()) throw std::runtime_error("no clear motion or defocus was found");
-        state_.useEstimate(blur);
+    /// Only while no rendering reads the document.
+    void turnPage() {
+        try {
+            document_.turn(turn_.x, turn_.y);
+            screen_.reload();
+            started_.clear();
+        } catch (const std::exception& error) {
+            status_ = describe(error);
+        }
+        turn_ = {};
+        stale_ = true;
     }
 
     void save() {
@@ -97,10 +105,11 @@ private:
             if (status_ == kBusy) status_.clear();
             stale_ = true;
         }
+        if (!rendering_.valid() && turn_ != cv::Point()) turnPage();
         if (rendering_.valid()) {
             // Quick work finishes even if it is out of date, so that the result follows a slider as it moves.
             if (now - startedAt_ < 300ms) return;
-            if (wanted != started_) cancelled_ = true;
+            if (wanted != started_ || turn_ != cv::Point()) cancelled_ = true;
             if (status_.empty()) {
                 status_ = kBusy;
                 stale_ = true;
@@ -117,13 +126,14 @@ private:
 
     static constexpr const char* kBusy = "working...";
 
-    const Document& document_;
+    Document& document_;
     ViewerState state_;
     Screen screen_;
     std::optional<fs::path> output_;
     bool replace_;
     std::string status_;
     bool stale_ = true;
+    cv::Point turn_;  // the pages and channels that are still to be turned
     std::string started_;
     std::chrono::steady_clock::time_point startedAt_;
     std::atomic<bool> cancelled_ = false;
@@ -135,7 +145,7 @@ int view(const Arguments& arguments) {
     if (arguments.has("-o")) formatOf(arguments.required("-o"));
     requireUsable(arguments.backend());
     const cv::Size desktop = desktopSize();
-    const Document document(image, arguments.backend());
+    Document document(image, arguments.backend());
     Window(document, desktop, arguments).run();
     return kDone;
 }
@@ -146,8 +156,8 @@ int view(const Arguments& arguments) {
 int main(int argc, char** argv) {
     return app::runProgram(argc, argv,
                            {"gpuproc-view",
-                            "Explore gpuproc's operations on an image. Keys: 1-4 operation, A automatic, C clear "
-                            "notches, Z zoom, S save and print the command, Q quit",
+                            "Explore gpuproc's operations on an image. Keys: 1-5 operation, A automatic, C clear, "
+                            ", and . page, [ and ] channel, Z zoom, S save and print the command, Q quit",
                             {"gpuproc-view photo.png"},
                             {{"IMAGE", "", "The image to open"},
                              {"-o", "OUT", "Where S saves [a free name in the current folder]"},

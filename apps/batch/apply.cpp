@@ -41,6 +41,9 @@ Outcome applyToBands(const Operation& operation, const Image& input, const Reque
         }
         task.image = withHolesFilled(task.image, task.holes);
         task.endsInAlpha = bands.end - 1 == input.samples.alpha;
+        task.ownWhite = input.samples.ownWhite;
+        task.firstBand = bands.start - int(input.samples.alpha.value_or(bands.start) < bands.start);
+        task.dataBands = input.pixels.channels() - int(input.samples.alpha.has_value());
         task.wantsDetail = request.wantsDetail && !all;
         if (request.progress && namesBands) {
             task.progress = [&](double share) {

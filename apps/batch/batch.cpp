@@ -103,9 +103,10 @@ void requireRoomForPreview(const Jobs& jobs, const fs::path& preview) {
 }
 
 int runBatch(const ImageCommand& command, const Arguments& arguments) {
-    // Two threads even on one core, so that waiting for the disk or the GPU overlaps with decoding.
-    const int threads = arguments.integer("--jobs", 1, 1024).value_or(std::clamp(cv::getNumberOfCPUs(), 2, 32));
     const Operation operation = prepare(command, arguments);
+    // Two threads even on one core, so that waiting for the disk or the GPU overlaps with decoding.
+    const int threads =
+        arguments.integer("--jobs", 1, 1024).value_or(operation.streams ? 1 : std::clamp(cv::getNumberOfCPUs(), 2, 32));
     FileProcessor processor(arguments, operation);
     const Jobs jobs = planJobs(arguments, operation.extension);
     if (arguments.has("--preview")) requireRoomForPreview(jobs, arguments.required("--preview"));

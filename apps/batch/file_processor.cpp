@@ -3,18 +3,36 @@
 #include <opencv2/gpuproc/runtime.hpp>
 
 #include "batch/apply.hpp"
+#include "batch/streaming.hpp"
 #include "files/reader.hpp"
 #include "pictures/display.hpp"
 
 namespace app {
 namespace {
 
-cv::Mat previewSheet(const Image& volume, const Applied& applied, const Request& request) {
-    const cv::Mat input = shownPixels(volume.slice(request.slices / 2, request.slices));
-    const Image result = applied.image.slice(request.slices / 2, request.slices);
+/// The brightest values along z and along y, of the input and of the result.
+cv::Mat volumeSheet(const Image& volume, const Applied& applied, const Request& request) {
+    const std::optional<cv::Point3d> voxel = request.place.voxel;
+    const double stretch = voxel && voxel->z > 0 ? voxel->z / voxel->x : 1;
+    const Projections input = project(shownPixels(volume), request.slices, stretch);
+    const Projections result = project(shownPixels(applied.image), request.slices, stretch);
+    const auto panel = [](const char* label, const cv::Mat& values) {
+        return Panel{label, toPicture(values, levelsOf(values))};
+    };
+    const cv::Size shown = fitInto(input.above.size(), {480, 480});
+    return makeSheet(
+        {panel("input, from above", input.above), panel("result, from above", result.above), applied.outcome.detail,
+         panel("input, from the side", input.side), panel("result, from the side", result.side)},
+        3, {std::max(shown.width, 280), std::max(shown.height, 160)});
+}
+
+cv::Mat previewSheet(const Image& page, const Applied& applied, const Request& request) {
+    if (request.slices > 1) return volumeSheet(page, applied, request);
+    const cv::Mat input = shownPixels(page);
+    const Image& result = applied.image;
     const cv::Size shown = fitInto(input.size(), {560, 560});
     std::vector<Panel> panels = {
-        {text("input, ", sizeText(input.size()), ", ", volume.samples.type->name), toPicture(input, levelsOf(input))},
+        {text("input, ", sizeText(input.size()), ", ", page.samples.type->name), toPicture(input, levelsOf(input))},
         {"spectrum", spectrumPicture(brightnessSpectrum(input, request.backend), shown)}};
     if (!applied.outcome.detail.picture.empty()) panels.push_back(applied.outcome.detail);
     panels.push_back({"result, " + sizeText(result.pixels.size()), resultPicture(input, result)});
@@ -108,6 +126,7 @@ FileReport FileProcessor::convert(const Job& job, const std::function<void(doubl
         Request request = request_;
         request.format = &formatOf(job.output);
         request.slices = run.count;
+        request.place = reader.layout().placeOf(run);
         request.wantsDetail = preview_ && index == 0;
         if (progress) {
             request.progress = [&](double share) {
@@ -115,25 +134,37 @@ FileReport FileProcessor::convert(const Job& job, const std::function<void(doubl
                 return true;
             };
         }
-        Image input = reader.read(run);
-        if (dropAlpha_) input.dropAlpha();
-        const Applied applied = applyOperation(operation_, input, request, clipping);
+        const auto read = [&](const Run& pages) {
+            Image input = reader.read(pages);
+            if (dropAlpha_) input.dropAlpha();
+            return input;
+        };
+        const auto inMemory = [&] {
+            const Image input = read(run);
+            Applied applied = applyOperation(operation_, input, request, clipping);
+            if (applied.outcome.kind == Outcome::Kind::Chart && writer.leaveOutMetadata(input.metadata)) {
+                report.messages.add("not kept: the input's metadata, which does not describe a picture of frequencies");
+            }
+            for (int slice = 0; slice < run.count; ++slice)
+                writer.write(run.page(slice), applied.image.slice(slice, run.count));
+            if (request.wantsDetail) {
+                preview.emplace(*preview_, Layout::plain(1), WriteOptions{writing_.replace, writing_.quality})
+                    .write(0, imageOfPicture(previewSheet(input, applied, request)));
+            }
+            return applied;
+        };
+        const bool streams = operation_.streams && run.count > 1;
+        const Applied applied =
+            streams ? applyThroughDisk(
+                          operation_, request, clipping, job.output, [&](int slice) { return read({run.page(slice)}); },
+                          [&](int slice, const Image& page) { writer.write(run.page(slice), page); })
+                    : inMemory();
         const Outcome& outcome = applied.outcome;
-        if (outcome.kind == Outcome::Kind::Chart && writer.leaveOutMetadata(input.metadata)) {
-            report.messages.add("not kept: the input's metadata, which does not describe a picture of frequencies");
-        }
-        for (int slice = 0; slice < run.count; ++slice)
-            writer.write(run.page(slice), applied.image.slice(slice, run.count));
-        if (request.wantsDetail) {
-            preview.emplace(*preview_, Layout::plain(1), WriteOptions{writing_.replace, writing_.quality})
-                .write(0, imageOfPicture(previewSheet(input, applied, request)));
-        }
-
         report.backend = outcome.backend;
         report.messages.add(outcome.notes);
         const std::string name = runs.size() > 1 ? text("page ", run.first + 1, ": ") : "";
         for (const std::string& line : outcome.results) report.results.push_back(name + line);
-        if (index == 0) report.facts = factsOf(reader.layout(), applied, run.count);
+        if (index == 0) report.facts = factsOf(reader.layout(), applied, streams ? 1 : run.count);
         if (runs.size() > 1 && !outcome.facts.empty()) runFacts.push_back(outcome.facts);
         if (progress) request.progress(1);
     }

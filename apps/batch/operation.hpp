@@ -2,7 +2,10 @@
 // The runner (apply.hpp) sees to all else that a file means: further bands, alpha, palettes, holes and sample types.
 #pragma once
 
+#include <opencv2/gpuproc/deconvolve.hpp>
+
 #include "files/formats.hpp"
+#include "files/layout.hpp"
 #include "pictures/sheet.hpp"
 #include "program/command.hpp"
 #include "text/json.hpp"
@@ -19,6 +22,14 @@ struct Request {
     bool wantsDetail = false;
     /// May be empty. It gets the share that is done, and returns false to cancel.
     std::function<bool(double)> progress = {};
+    Place place = {};  ///< Of the page in its file.
+};
+
+/// A volume of floats on disk, with NaN at its holes, and room for the result.
+struct VolumeOnDisk {
+    cv::Size size;  ///< Of all slices, one below the other.
+    gp::TileAccess read;
+    gp::TileAccess write;
 };
 
 struct Task : Request {
@@ -27,6 +38,11 @@ struct Task : Request {
     cv::Mat holes;  ///< Where they were, as in holes.hpp.
     const SampleType* type = nullptr;
     bool endsInAlpha = false;
+    std::optional<double> ownWhite = {};  ///< As in Samples.
+    int firstBand = 0;
+    int dataBands = 1;  ///< Of the page, without alpha.
+    /// If set, `image` is only one of its slices, and the Outcome needs no pixels.
+    const VolumeOnDisk* volume = nullptr;
 
     /// Returns the image as it is if the frequency operations take its depth, and else as floats.
     cv::Mat filterable() const;
@@ -62,6 +78,7 @@ struct Operation {
     bool takesAlpha = false;          ///< As a band like any other. Else alpha is copied.
     bool picksValues = false;         ///< It makes no new values, so it can work on a palette's numbers.
     const char* extension = nullptr;  ///< Of files written to a folder. Null keeps each input's.
+    bool streams = false;             ///< It takes its volumes as a VolumeOnDisk, and one file at a time.
 };
 
 struct ImageCommand {

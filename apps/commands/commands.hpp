@@ -13,6 +13,7 @@ ImageCommand deconvolveCommand();
 ImageCommand convolveCommand();
 ImageCommand alignCommand();
 Command matchCommand();
+Command psfCommand();
 Command circulantCommand();
 Command runningDftCommand();
 Command compareCommand();

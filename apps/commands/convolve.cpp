@@ -1,7 +1,7 @@
 #include <opencv2/gpuproc/correlation.hpp>
-#include <opencv2/gpuproc/deconvolve.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/psf_source.hpp"
 #include "files/pixels.hpp"
 #include "files/reader.hpp"
 #include "pictures/display.hpp"
@@ -25,13 +25,10 @@ cv::Mat readKernelFile(const std::string& name) {
 cv::Mat readKernel(const Arguments& arguments) {
     using Kind = PsfDescription::Kind;
     const PsfDescription description = arguments.required("--kernel", parsePsf);
-    switch (description.kind) {
-    case Kind::Gaussian: return gp::gaussianPsf(description.size);
-    case Kind::Disk: return gp::diskPsf(description.size);
-    case Kind::Motion: return gp::motionPsf(description.size, description.angle);
-    case Kind::File: return readKernelFile(arguments.required("--kernel"));
-    default: throw UsageError("--kernel must be an image file, gaussian:SIGMA, disk:DIAMETER or motion:LENGTH,ANGLE");
-    }
+    if (description.kind == Kind::File) return readKernelFile(description.file);
+    if (description.kind >= Kind::Gaussian && description.sigmaZ == 0)
+        return PsfSource(description, {}).psfFor({}, {}).weights;
+    throw UsageError("--kernel must be an image file, gaussian:SIGMA, disk:DIAMETER or motion:LENGTH,ANGLE");
 }
 
 Operation prepare(const Arguments& arguments) {

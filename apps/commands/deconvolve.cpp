@@ -1,31 +1,20 @@
 #include <opencv2/gpuproc/deconvolve.hpp>
+#include <opencv2/gpuproc/runtime.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/psf_source.hpp"
 #include "files/holes.hpp"
+#include "files/pending_file.hpp"
 #include "files/pixels.hpp"
-#include "files/reader.hpp"
 #include "pictures/display.hpp"
-#include "program/console.hpp"
 
 namespace app {
 namespace {
 
 using Method = gp::DeconvolveMethod;
 
-/// Returns no image for "auto".
-Stack readPsf(const Arguments& arguments) {
-    using Kind = PsfDescription::Kind;
-    const PsfDescription description = arguments.required("--psf", parsePsf);
-    switch (description.kind) {
-    case Kind::Gaussian: return {gp::gaussianPsf(description.size)};
-    case Kind::Disk: return {gp::diskPsf(description.size)};
-    case Kind::Motion: return {gp::motionPsf(description.size, description.angle)};
-    case Kind::Auto: return {};
-    case Kind::File: break;
-    }
-    const Stack psf = readStack(arguments.required("--psf"));
-    printNotes(psf.notes);
-    return {meanOfChannels(psf.image), psf.pages};
+double parseBackground(const std::string& value) {
+    return lowerCase(value) == "auto" ? gp::BACKGROUND_AUTO : parseNumber(value);
 }
 
 gp::DeconvolveOptions readOptions(const Arguments& arguments) {
@@ -37,14 +26,20 @@ gp::DeconvolveOptions readOptions(const Arguments& arguments) {
                                      {"inverse", Method::Inverse}};
     const Choices<Border> borders = {{"unknown", Border::Unknown}, {"wrap", Border::Wrap}};
     gp::DeconvolveOptions options;
-    options.method = arguments.choice("--method", methods).value_or(volume ? Method::Lucy : Method::TotalVariation);
+    options.accelerate = arguments.has("--accelerate");
+    options.background = arguments.get("--background", parseBackground);
+    const bool needsLucy = options.accelerate || options.background;
+    options.method =
+        arguments.choice("--method", methods).value_or(volume || needsLucy ? Method::Lucy : Method::TotalVariation);
     options.border = arguments.choice("--border", borders).value_or(Border::Unknown);
     options.strength = arguments.get("--strength", parseNonNegative);
     options.iterations = arguments.get("--iterations", parseCount);
     options.maximum = arguments.get("--maximum", parsePositive);
     if (volume && options.method == Method::TotalVariation) throw UsageError("--volume needs --method lucy or wiener");
-    if (options.strength && options.method == Method::Lucy) {
-        throw UsageError("--method lucy has no --strength; fewer --iterations give a smoother result");
+    if (needsLucy && options.method != Method::Lucy)
+        throw UsageError("--accelerate and --background need --method lucy");
+    if (options.strength >= 0.1 && options.method == Method::Lucy) {
+        throw UsageError("--strength must be less than 0.1 for --method lucy; try 0.003");
     }
     return options;
 }
@@ -54,60 +49,207 @@ std::string asFlagValue(const gp::BlurEstimate& blur) {
                                              : cv::format("disk:%.1f", blur.size);
 }
 
-Outcome deconvolve(const Task& task, cv::Mat psf, gp::DeconvolveOptions options) {
-    std::optional<gp::BlurEstimate> blur;
-    if (psf.empty()) {
-        blur = gp::estimateBlur(task.filterable(), task.backend);
-        if (!blur->isReliable()) {
-            throw std::runtime_error(
-                cv::format("no clear motion or defocus was found (confidence %.2f); give --psf, "
-                           "for which the best guess is %s",
-                           blur->confidence, asFlagValue(*blur).c_str()));
-        }
-        psf = blur->psf();
-    }
-    options.slices = task.slices;
-    if (task.progress) options.progress = [&](int done, int total) { return task.progress(1.0 * done / total); };
-    cv::Mat result;
-    // The library takes NaN for a missing sample.
-    gp::deconvolve(withHolesSet(converted(task.image, CV_32F), task.holes, NAN), result, psf, options, task.backend);
-    Outcome outcome(result);
-    if (blur) {
-        outcome.facts.add("psf", asFlagValue(*blur)).add("confidence", blur->confidence);
-        outcome.results.push_back(cv::format("PSF %s, confidence %.2f", asFlagValue(*blur).c_str(), blur->confidence));
-    }
-    if (task.wantsDetail) {
-        const cv::Mat slice = middleSlice(psf, options.psfSlices);
-        outcome.detail = {"PSF, " + sizeText(slice.size()), toPicture(slice, {0, cv::norm(slice, cv::NORM_INF)})};
-    }
-    return outcome;
+/// Reports the library's progress as a stretch of the task's.
+std::function<bool(int, int)> reporting(const Task& task, double from, double to) {
+    if (!task.progress) return {};
+    return [&task, from, to](int done, int total) { return task.progress(from + (to - from) * done / total); };
 }
 
+class Deconvolution {
+public:
+    explicit Deconvolution(const Arguments& arguments)
+        : options_(readOptions(arguments)),
+          gamma_(arguments.get("--gamma", parseGamma)),
+          region_(arguments.get("--region", parseRegion).value_or(cv::Rect())),
+          memory_(arguments.get("--memory", parseBytes)),
+          replace_(arguments.has("--force")) {
+        const bool volume = arguments.has("--volume");
+        arguments.required("--psf");
+        for (const PsfDescription& description : arguments.getAll("--psf", parsePsf)) {
+            if (description.kind == PsfDescription::Kind::Auto) {
+                if (volume) throw UsageError("--psf auto cannot estimate the blur of a --volume");
+                if (arguments.all("--psf").size() > 1) throw UsageError("--psf auto takes no other --psf");
+                continue;
+            }
+            const PsfSource& source = sources_.emplace_back(description, arguments.get("--voxel", parseVoxel));
+            if (!volume && source.slices() > 1)
+                throw UsageError(text("--psf has ", source.slices(), " pages, which needs --volume"));
+        }
+        if (arguments.has("--region") && !sources_.empty()) throw UsageError("--region needs --psf auto");
+        if (memory_ && arguments.has("--preview"))
+            throw UsageError("--preview needs whole volumes, and so takes no --memory");
+        if (!arguments.has("--save-psf")) return;
+        if (arguments.all("IN").size() > 1 || fs::is_directory(arguments.required("IN")))
+            throw UsageError("--save-psf takes a single input");
+        savedPsf_ = arguments.required("--save-psf");
+        formatOf(*savedPsf_);
+        if (fs::weakly_canonical(fs::absolute(*savedPsf_)) ==
+            fs::weakly_canonical(fs::absolute(arguments.required("-o"))))
+            throw UsageError("--save-psf and -o name the same file");
+        requireWritable(*savedPsf_, replace_);
+    }
+
+    Outcome apply(const Task& task) {
+        // The library takes NaN for a missing sample.
+        const cv::Mat image = withHolesSet(converted(task.image, CV_32F), task.holes, NAN);
+        gp::DeconvolveOptions options = optionsFor(task);
+        Outcome outcome{cv::Mat()};
+        std::vector<gp::VolumePsf> psfs;
+        if (sources_.empty()) {
+            psfs.push_back({estimate(task, image, options, outcome)});
+        } else {
+            psfs = givenPsfs(task, outcome.notes);
+        }
+        savePsf(psfs[0], task, outcome.notes);
+        if (task.wantsDetail) outcome.detail = psfPanel(psfs[0]);
+
+        const double start = sources_.empty() ? kEstimatesShare : 0;
+        const auto count = static_cast<int>(psfs.size());
+        std::vector<cv::Mat> results(count);
+        for (int index = 0; index < count; ++index) {
+            options.psfSlices = psfs[index].slices;
+            options.progress =
+                reporting(task, start + (1 - start) * index / count, start + (1 - start) * (index + 1) / count);
+            if (const VolumeOnDisk* volume = task.volume) {
+                if (count > 1)
+                    throw std::runtime_error("--memory takes a PSF for each colour only if they are channels");
+                gp::deconvolveTiles(volume->size, image.type(), volume->read, volume->write, psfs[0].weights, options,
+                                    task.backend);
+            } else {
+                gp::deconvolve(count == 1 ? image : selectBands(image, {index, index + 1}), results[index],
+                               psfs[index].weights, options, task.backend);
+            }
+        }
+        outcome.image = merged(results);
+        outcome.backend = gp::lastBackend();
+        return outcome;
+    }
+
+private:
+    static constexpr double kEstimatesShare = 0.4;
+
+    gp::DeconvolveOptions optionsFor(const Task& task) const {
+        gp::DeconvolveOptions options = options_;
+        options.slices = task.slices;
+        const bool isPhoto = sources_.empty() && task.type->depth == CV_8U && task.image.channels() == 3;
+        options.gamma = gamma_.value_or(isPhoto ? gp::GAMMA_SRGB : gp::GAMMA_LINEAR);
+        const double white = task.ownWhite.value_or(task.type->white());
+        if (task.type->kind != SampleType::Float) options.white = std::min(white, options.maximum.value_or(white));
+        if (!memory_) return options;
+
+        // The program itself, and the copies of a page on its way from file to file.
+        constexpr double kProgram = 96 << 20;
+        constexpr double kCopies = 5;
+        const double held = kProgram + kCopies * sizeof(float) * double(task.image.total()) * task.dataBands;
+        if (*memory_ <= held) {
+            throw std::runtime_error(text("--memory is too little: the program and a page of this size take ",
+                                          cvCeil(held / (1 << 20)), "M before any work"));
+        }
+        options.memoryLimit = size_t(*memory_ - held);
+        return options;
+    }
+
+    cv::Mat estimate(const Task& task, const cv::Mat& image, const gp::DeconvolveOptions& options,
+                     Outcome& outcome) const {
+        cv::Mat psf;
+        const gp::PsfEstimate found = gp::estimatePsf(
+            image, psf, {region_, options.gamma, options.white, reporting(task, 0, kEstimatesShare)}, task.backend);
+        if (!found.isReliable()) {
+            throw std::runtime_error(cv::format(
+                "no clear shake, motion or defocus was found (confidence %.2f), so the image may be sharp; give --psf, "
+                "or a --region in which all is blurred alike",
+                found.confidence));
+        }
+        const std::string name = found.shape ? asFlagValue(*found.shape) : "free-form, " + sizeText(psf.size());
+        const cv::Rect area = found.region;
+        outcome.facts.add("psf", name).add("confidence", found.confidence);
+        outcome.facts.add("region",
+                          std::vector<double>{1.0 * area.x, 1.0 * area.y, 1.0 * area.width, 1.0 * area.height});
+        const bool tookSrgb = !gamma_ && options.gamma == gp::GAMMA_SRGB;
+        outcome.results.push_back(cv::format("PSF %s, confidence %.2f%s", name.c_str(), found.confidence,
+                                             tookSrgb ? "; decoded as sRGB, which --gamma changes" : ""));
+        return psf;
+    }
+
+    /// One for the task, or one for each of its colours.
+    std::vector<gp::VolumePsf> givenPsfs(const Task& task, Notes& notes) {
+        const int channels = task.place.channels * task.dataBands;
+        const bool isShared = sources_.size() == 1;
+        if (!isShared && sources_.size() != size_t(channels)) {
+            throw std::runtime_error(
+                text("--psf is given ", sources_.size(), " times, and the file has ", counted(channels, "channel")));
+        }
+        const int first = isShared ? 0 : task.place.channel * task.dataBands + task.firstBand;
+        std::vector<gp::VolumePsf> psfs;
+        for (int index = first; index < first + (isShared ? 1 : task.image.channels()); ++index) {
+            psfs.push_back(sources_[index].psfFor(task.place.voxel, {0, 0, task.slices > 1 ? 0 : 1}));
+            notes.add(sources_[index].notes());
+            if (task.slices > 1 && psfs.back().slices == 1) {
+                notes.add(
+                    "warning: the PSF is flat, so no light moves between slices; for a volume give "
+                    "gaussian:SIGMA_XY,SIGMA_Z, widefield:, confocal: or bead:");
+            }
+        }
+        return psfs;
+    }
+
+    void savePsf(const gp::VolumePsf& psf, const Task& task, Notes& notes) {
+        if (!savedPsf_) return;
+        if (std::exchange(hasSaved_, true)) return notes.add("--save-psf has only the PSF of the first page and band");
+        writePsf(*savedPsf_, psf, sources_.empty() ? task.place.voxel : sources_[0].voxelFor(task.place.voxel),
+                 replace_);
+    }
+
+    static Panel psfPanel(const gp::VolumePsf& psf) {
+        const cv::Mat view = psf.slices > 1 ? project(converted(psf.weights, CV_32F), psf.slices).side : psf.weights;
+        return {(psf.slices > 1 ? "PSF from the side, " : "PSF, ") + sizeText(view.size()),
+                toPicture(view, {0, cv::norm(view, cv::NORM_INF)})};
+    }
+
+    gp::DeconvolveOptions options_;
+    std::optional<double> gamma_;
+    cv::Rect region_;
+    std::optional<double> memory_;
+    bool replace_;
+    std::vector<PsfSource> sources_;  // none for "auto"
+    std::optional<fs::path> savedPsf_;
+    bool hasSaved_ = false;
+};
+
 Operation prepare(const Arguments& arguments) {
-    const bool volume = arguments.has("--volume");
-    gp::DeconvolveOptions options = readOptions(arguments);
-    const Stack psf = readPsf(arguments);
-    if (volume && psf.image.empty()) throw UsageError("--psf auto cannot estimate the blur of a --volume");
-    if (!volume && psf.pages > 1) throw UsageError(text("--psf has ", psf.pages, " pages, which needs --volume"));
-    options.psfSlices = psf.pages;
-    return {[=](const Task& task) { return deconvolve(task, psf.image, options); }, volume};
+    Operation operation{
+        [work = std::make_shared<Deconvolution>(arguments)](const Task& task) { return work->apply(task); }};
+    operation.takesVolumes = arguments.has("--volume");
+    operation.streams = arguments.has("--memory");
+    return operation;
 }
 
 }  // namespace
 
 ImageCommand deconvolveCommand() {
-    return {"deconvolve",
-            "Undo blur, given its point spread function (PSF) or by finding it",
-            {"gpuproc deconvolve photo.png -o sharp.png --psf motion:15,30",
-             "gpuproc deconvolve stack.tif -o restored.tif --psf psf.tif --volume --iterations 20"},
-            {{"--psf", "PSF", "FILE, gaussian:SIGMA, disk:DIAMETER, motion:LENGTH,ANGLE or auto"},
-             {"--method", "METHOD", "tv, wiener, lucy or inverse [tv; lucy for a volume]"},
-             {"--strength", "X", "More is smoother [chosen from the image's noise]"},
-             {"--iterations", "N", "[50 for tv, 30 for lucy]"},
-             {"--border", "unknown|wrap", "What lies outside the frame [unknown]"},
-             {"--volume", nullptr, "Work in 3-D, on the slices of each channel and time point"},
-             {"--maximum", "VALUE", "Cap the result, as at 4095 for a 12-bit sensor"}},
-            prepare};
+    return {
+        "deconvolve",
+        "Undo blur, given its point spread function (PSF) or by finding it",
+        {"gpuproc deconvolve shaken.jpg -o sharp.jpg --psf auto",
+         "gpuproc deconvolve photo.png -o sharp.png --psf motion:15,30",
+         "gpuproc deconvolve stack.tif -o restored.tif --volume --accelerate --voxel 200,200,600 --psf "
+         "widefield:na=1.4,wavelength=520,index=1.515"},
+        {{"--psf", "PSF", "auto, or as for the psf command; repeat it to give each channel its own",
+          /*repeatable=*/true},
+         {"--region", "X,Y,W,H", "Where --psf auto looks [the part with most edges]"},
+         {"--save-psf", "FILE", "Also write the PSF"},
+         {"--gamma", "linear|srgb|NUMBER", "How values encode light [linear; srgb for 8-bit colour with --psf auto]"},
+         {"--method", "METHOD", "tv, wiener, lucy or inverse [tv; lucy for a volume]"},
+         {"--strength", "X", "More is smoother [chosen from the image's noise; 0 for lucy]"},
+         {"--iterations", "N", "[50 for tv, 30 for lucy]"},
+         {"--accelerate", nullptr, "Lucy goes as far in 50 iterations as otherwise in 350"},
+         {"--background", "VALUE|auto", "For lucy, the value of no light, such as the camera's offset"},
+         {"--border", "unknown|wrap", "What lies outside the frame [unknown]"},
+         {"--volume", nullptr, "Work in 3-D, on the slices of each channel and time point"},
+         kVoxel,
+         {"--memory", "AMOUNT", "Stay within this much, such as 4G, by tiles and scratch files beside the output"},
+         {"--maximum", "VALUE", "Cap the result, as at 4095 for a 12-bit sensor"}},
+        prepare};
 }
 
 }  // namespace app

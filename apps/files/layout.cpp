@@ -81,6 +81,19 @@ int Layout::pageCount() const {
     return count;
 }
 
+Place Layout::placeOf(const Run& run) const {
+    int page = run.first;
+    auto one = series.begin();
+    for (; page >= one->pageCount(); ++one) page -= one->pageCount();
+    int step = 1;
+    for (auto axis = one->axes.rbegin(); axis != one->axes.rend(); step *= axis++->length) {
+        const bool isTheRuns = run.count > 1 && run.step == step;
+        if (axis->name == Axis::kChannel && !isTheRuns)
+            return {page / step % axis->length, axis->length, step, one->voxel};
+    }
+    return {0, 1, 1, one->voxel};
+}
+
 std::vector<Run> Layout::runsAlong(char name, Notes& notes) const {
     std::vector<Run> runs;
     int first = 0;

@@ -51,6 +51,14 @@ struct Run {
 /// Returns every line along an axis, for a series that starts at page `first`.
 std::vector<Run> runsAlong(const Series& series, size_t axis, int first = 0);
 
+/// What a file says about where a page belongs.
+struct Place {
+    int channel = 0;
+    int channels = 1;
+    int channelStep = 1;  ///< In pages.
+    std::optional<cv::Point3d> voxel = {};
+};
+
 struct Layout {
     /// The convention by which a TIFF's first page describes the rest. Shaped is tifffile's.
     enum class Dialect { Plain, ImageJ, Ome, Shaped };
@@ -70,6 +78,8 @@ struct Layout {
     static Layout plain(int pages) { return {{{{{Axis::kUnnamed, pages}}}}}; }
 
     int pageCount() const;
+    /// Of a run's pages. Channels that stand in for its axis do not count.
+    Place placeOf(const Run& run) const;
     /// Returns the runs along `name` of every series, as Series::axisFor() finds it.
     std::vector<Run> runsAlong(char name, Notes& notes) const;
 };

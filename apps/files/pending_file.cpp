@@ -103,6 +103,14 @@ void PendingFile::write(std::string_view bytes, uint64_t offset) const {
     }
 }
 
+void PendingFile::read(char* bytes, size_t count, uint64_t offset) const {
+    for (size_t done = 0; done < count;) {
+        const ssize_t got = pread(descriptor_, bytes + done, count - done, static_cast<off_t>(offset + done));
+        if (got <= 0) fail();
+        done += got;
+    }
+}
+
 void PendingFile::commit() {
     // A network file system may report a full disk only here.
     if (close(std::exchange(descriptor_, -1)) != 0) fail();

@@ -28,6 +28,8 @@ public:
     ~PendingFile();
 
     void write(std::string_view bytes, uint64_t offset) const;
+    /// Reads back what was written. So a file that is never committed serves as scratch space.
+    void read(char* bytes, size_t count, uint64_t offset) const;
     void commit();
 
 private:

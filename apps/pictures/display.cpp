@@ -121,9 +121,18 @@ cv::Mat meanOfChannels(const cv::Mat& image) {
     return mean;
 }
 
-cv::Mat middleSlice(const cv::Mat& volume, int slices) {
+Projections project(const cv::Mat& volume, int slices, double stretch) {
     const int rows = volume.rows / slices;
-    return volume.rowRange(slices / 2 * rows, (slices / 2 + 1) * rows);
+    Projections views;
+    cv::reduce(volume.reshape(0, slices), views.above, 0, cv::REDUCE_MAX);
+    views.above = views.above.reshape(0, rows);
+    for (int slice = 0; slice < slices; ++slice) {
+        cv::Mat line;
+        cv::reduce(volume.rowRange(slice * rows, (slice + 1) * rows), line, 0, cv::REDUCE_MAX);
+        views.side.push_back(line);
+    }
+    cv::resize(views.side, views.side, {volume.cols, cvCeil(slices * std::clamp(stretch, 0.1, 20.0))});
+    return views;
 }
 
 cv::Size fitInto(cv::Size size, cv::Size box) {

@@ -36,7 +36,15 @@ cv::Mat spectrumPicture(const cv::Mat& spectrum, cv::Size size);
 cv::Mat logMagnitude(const cv::Mat& values);
 
 cv::Mat meanOfChannels(const cv::Mat& image);
-cv::Mat middleSlice(const cv::Mat& volume, int slices);
+
+/// A volume's brightest values along z, and along y.
+struct Projections {
+    cv::Mat above;
+    cv::Mat side;
+};
+
+/// The side view is stretched by the ratio of a voxel's depth to its width.
+Projections project(const cv::Mat& volume, int slices, double stretch = 1);
 
 /// Returns the largest size of the same aspect ratio within `box`.
 cv::Size fitInto(cv::Size size, cv::Size box);

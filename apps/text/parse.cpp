@@ -97,6 +97,47 @@ std::vector<double> parseList(std::string_view text, double (*parse)(std::string
     return numbers;
 }
 
+double parseNanometres(std::string_view text) {
+    for (const std::string_view unit : {"um", "µm", "μm"}) {
+        if (withoutUnit(text, unit) != trim(text))
+            return std::min(1000 * parseNonNegative(withoutUnit(text, unit)), std::numeric_limits<double>::max());
+    }
+    return parseNonNegative(withoutUnit(text, "nm"));
+}
+
+cv::gpuproc::Optics parseOptics(const std::vector<std::string_view>& settings, bool isConfocal) {
+    cv::gpuproc::Optics optics;
+    bool hasIndex = false;
+    for (const std::string_view setting : settings) {
+        const auto parts = split(setting, "=");
+        const std::string key = parts.size() == 2 ? lowerCase(parts[0]) : "";
+        const std::string_view value = parts.back();
+        if (key == "na") {
+            optics.aperture = parsePositive(value);
+        } else if (key == "wavelength") {
+            optics.wavelength = parseNanometres(value);
+        } else if (key == "index") {
+            optics.index = parsePositive(value);
+            hasIndex = true;
+        } else if (key == "sample") {
+            optics.sampleIndex = parsePositive(value);
+        } else if (key == "depth") {
+            optics.depth = parseNanometres(value);
+        } else if (key == "excitation" && isConfocal) {
+            optics.excitation = parseNanometres(value);
+        } else if (key == "pinhole" && isConfocal) {
+            optics.pinhole = parseNonNegative(value);
+        } else {
+            reject(setting, "KEY=VALUE with one of the keys na, wavelength, index, sample, depth",
+                   isConfocal ? ", excitation and pinhole" : "");
+        }
+    }
+    if (optics.aperture == 0 || optics.wavelength == 0 || !hasIndex)
+        throw UsageError(
+            "the optics need na, wavelength and the immersion's index, as in na=1.4,wavelength=520,index=1.515");
+    return optics;
+}
+
 }  // namespace
 
 double parseNumber(std::string_view text) {
@@ -188,6 +229,12 @@ PsfDescription parsePsf(std::string_view text) {
         const auto values = split(text.substr(colon + 1), ",");
         const auto size = [&] { return parsePositive(withoutUnit(values[0], kPeriodSuffix)); };
         if (name == "gaussian" && values.size() == 1) return {Kind::Gaussian, size()};
+        if (name == "gaussian" && values.size() == 2)
+            return {Kind::Gaussian, size(), 0, parsePositive(withoutUnit(values[1], kPeriodSuffix))};
+        if (name == "bead" && colon + 1 < text.size())
+            return {Kind::Bead, 0, 0, 0, std::string(text.substr(colon + 1))};
+        if (name == "widefield") return {Kind::Widefield, 0, 0, 0, {}, parseOptics(values, false)};
+        if (name == "confocal") return {Kind::Confocal, 0, 0, 0, {}, parseOptics(values, true)};
         if (name == "disk" && values.size() == 1) return {Kind::Disk, size()};
         if (name == "motion" && values.size() == 2) {
             return {Kind::Motion, size(), parseAngle(values[1])};
@@ -195,8 +242,55 @@ PsfDescription parsePsf(std::string_view text) {
     }
     const size_t dot = text.rfind('.');
     const bool hasExtension = dot != std::string_view::npos && dot + 1 < text.size() && text[dot + 1] > '9';
-    if (!hasExtension) reject(text, "an image file, gaussian:SIGMA, disk:DIAMETER, motion:LENGTH,ANGLE or auto");
-    return {Kind::File};
+    if (!hasExtension) {
+        reject(text,
+               "an image file, gaussian:SIGMA, disk:DIAMETER, motion:LENGTH,ANGLE, bead:FILE, widefield:OPTICS, "
+               "confocal:OPTICS or auto");
+    }
+    return {Kind::File, 0, 0, 0, std::string(text)};
+}
+
+double parseGamma(std::string_view text) {
+    const std::string word = lowerCase(trim(text));
+    if (word == "linear") return cv::gpuproc::GAMMA_LINEAR;
+    if (word == "srgb") return cv::gpuproc::GAMMA_SRGB;
+    const double gamma = read<double>(text).value_or(0);
+    if (gamma < 0.2 || gamma > 5) reject(text, "linear, srgb or a number from 0.2 to 5, such as 2.2");
+    return gamma;
+}
+
+cv::Rect parseRegion(std::string_view text) {
+    const auto parts = split(text, ",");
+    if (parts.size() != 4) reject(text, "X,Y,W,H, such as 100,50,400,300");
+    return {parseInteger(parts[0], 0, kMaxSide), parseInteger(parts[1], 0, kMaxSide),
+            parseInteger(parts[2], 1, kMaxSide), parseInteger(parts[3], 1, kMaxSide)};
+}
+
+cv::Point3d parseVoxel(std::string_view text) {
+    const std::vector<double> lengths = parseList(text, parseNanometres);
+    if (lengths.size() < 2 || lengths.size() > 3) reject(text, "X,Y,Z in nanometres, such as 65,65,200");
+    return {lengths[0], lengths[1], lengths.size() == 3 ? lengths[2] : 0};
+}
+
+cv::Point3i parseExtent(std::string_view text) {
+    const std::string plain = inAscii(text);
+    const auto parts = split(plain, "xX");
+    if (parts.size() < 2 || parts.size() > 3) reject(text, "WxH or WxHxD, such as 129x129x41");
+    constexpr int kLongest = 4096;
+    return {parseInteger(parts[0], 1, kLongest), parseInteger(parts[1], 1, kLongest),
+            parts.size() == 3 ? parseInteger(parts[2], 1, kLongest) : 1};
+}
+
+double parseBytes(std::string_view text) {
+    const std::string_view amount = withoutUnit(withoutUnit(text, "b"), "i");
+    double factor = 1;
+    for (const std::string_view unit : {"k", "m", "g", "t"}) {
+        factor *= 1024;
+        if (withoutUnit(amount, unit) == amount) continue;
+        const double bytes = factor * read<double>(withoutUnit(amount, unit)).value_or(0);
+        if (bytes >= 1 && bytes < 1e18) return bytes;
+    }
+    reject(text, "an amount of memory, such as 4G or 512M");
 }
 
 Shard parseShard(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <opencv2/core/types.hpp>
+#include <opencv2/gpuproc/psf.hpp>
 
 namespace app {
 
@@ -56,14 +57,33 @@ struct Notch {
 Notch parseNotch(std::string_view text);
 
 struct PsfDescription {
-    enum class Kind { File, Auto, Gaussian, Disk, Motion };
+    enum class Kind { File, Auto, Bead, Widefield, Confocal, Gaussian, Disk, Motion };
     Kind kind = Kind::File;
     double size = 0;  ///< Sigma, diameter or length.
     double angle = 0;
+    double sigmaZ = 0;  ///< Of a Gaussian for volumes.
+    std::string file = {};
+    cv::gpuproc::Optics optics = {};
 };
 
-/// "gaussian:SIGMA", "disk:DIAMETER", "motion:LENGTH,ANGLE", "auto", or the name of a file, which has an extension.
+/// "gaussian:SIGMA[,SIGMA_Z]", "disk:DIAMETER", "motion:LENGTH,ANGLE", "widefield:KEY=VALUE,...", the same for
+/// "confocal:", "bead:FILE", "auto", or the name of a file, which has an extension.
 PsfDescription parsePsf(std::string_view text);
+
+/// "linear", "srgb" or an exponent, as DeconvolveOptions::gamma.
+double parseGamma(std::string_view text);
+
+/// "X,Y,W,H".
+cv::Rect parseRegion(std::string_view text);
+
+/// "X,Y,Z" or "X,Y", where z is 0. They are nanometres, unless they end in "um" or "µm".
+cv::Point3d parseVoxel(std::string_view text);
+
+/// "WxH" or "WxHxD". The depth is 1 in the first.
+cv::Point3i parseExtent(std::string_view text);
+
+/// "4G", "512M" or "1.5GiB". The units are powers of 1024.
+double parseBytes(std::string_view text);
 
 struct Shard {
     int index = 0;  ///< From 0 to count - 1.

@@ -2,23 +2,44 @@
 
 #include "batch/apply.hpp"
 #include "batch/batch.hpp"
-#include "files/reader.hpp"
 #include "pictures/display.hpp"
 #include "program/console.hpp"
 
 namespace app {
 
-Document::Document(fs::path path, gp::Backend backend) : path_(std::move(path)), backend_(backend) {
-    namingFile(path_, [&] {
-        ImageReader reader(path_);
-        layout_ = reader.layout();
-        image_ = reader.read();
-        Notes notes;
-        notes.add(reader.notes(), path_.string() + ": ");
-        printNotes(notes);
-    });
+Document::Document(fs::path path, gp::Backend backend)
+    : path_(std::move(path)), backend_(backend), reader_(namingFile(path_, [&] { return ImageReader(path_); })) {
+    load(0);
+    Notes notes;
+    notes.add(reader_.notes(), path_.string() + ": ");
+    printNotes(notes);
+}
+
+void Document::load(int page) {
+    image_ = namingFile(path_, [&] { return reader_.read(page); });
+    page_ = page;
     shown_ = shownPixels(image_);
-    spectrum_ = brightnessSpectrum(shown_, backend);
+    spectrum_ = brightnessSpectrum(shown_, backend_);
+}
+
+std::string Document::pageText() const {
+    const Place place = reader_.layout().placeOf({page_});
+    return (reader_.pageCount() > 1 ? text("page ", page_ + 1, " of ", reader_.pageCount()) : "") +
+           (place.channels > 1 ? text(", channel ", place.channel + 1, " of ", place.channels) : "");
+}
+
+void Document::turn(int pages, int channels) {
+    const Layout& layout = reader_.layout();
+    const Place place = layout.placeOf({page_});
+    const int channel = std::clamp(place.channel + channels, 0, place.channels - 1);
+    int target = page_ + (channel - place.channel) * place.channelStep;
+    const int step = pages < 0 ? -1 : 1;
+    for (int page = target + step; pages != 0 && page >= 0 && page < layout.pageCount(); page += step) {
+        if (layout.placeOf({page}).channel != channel) continue;
+        target = page;
+        pages -= step;
+    }
+    load(target);
 }
 
 Rendering Document::render(const ViewerState& state, const std::atomic<bool>& cancelled) const {
@@ -57,7 +78,7 @@ Rendering Document::render(const ViewerState& state, const std::atomic<bool>& ca
 }
 
 fs::path Document::unusedName(Mode mode) const {
-    const bool needsTiff = layout_.pageCount() > 1 || !layout_.description.empty() || !image_.isPlain() ||
+    const bool needsTiff = reader_.pageCount() > 1 || !reader_.layout().description.empty() || !image_.isPlain() ||
                            !formatOf("a.png").holds(*image_.samples.type) || image_.samples.noData ||
                            !image_.metadata.georeference.empty();
     const char* extension = needsTiff ? ".tif" : ".png";

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "files/pending_file.hpp"
+#include "files/reader.hpp"
 #include "viewer/state.hpp"
 
 namespace app {
@@ -15,7 +15,7 @@ struct Rendering {
     std::string status;  ///< What the command would print, or why it would fail.
 };
 
-/// The image that the viewer has open: the first page of its file.
+/// The image that the viewer has open: one page of its file.
 class Document {
 public:
     Document(fs::path path, gp::Backend backend);
@@ -27,6 +27,11 @@ public:
     const cv::Mat& spectrum() const { return spectrum_; }
     gp::Backend backend() const { return backend_; }
 
+    /// Such as "page 3 of 20, channel 1 of 2", or nothing for a single page.
+    std::string pageText() const;
+    /// Moves on through the slices and times of this channel, and through the channels, as far as there are any.
+    void turn(int pages, int channels);
+
     /// Runs the state's command on the whole image. Long work stops once `cancelled` is set.
     Rendering render(const ViewerState& state, const std::atomic<bool>& cancelled) const;
 
@@ -37,9 +42,12 @@ public:
     std::string save(const ViewerState& state, const fs::path& output, bool replace) const;
 
 private:
+    void load(int page);
+
     fs::path path_;
     gp::Backend backend_;
-    Layout layout_;
+    ImageReader reader_;
+    int page_ = 0;
     Image image_;
     cv::Mat shown_;
     cv::Mat spectrum_;

@@ -27,7 +27,7 @@ const cv::Scalar kMarker(160, 255, 120);
 const char* keysOf(Mode mode) {
     switch (mode) {
     case Mode::Filter: return "click: notch a peak    A: remove periodic noise    C: clear notches    ";
-    case Mode::Deconvolve: return "A: estimate the blur    ";
+    case Mode::Deconvolve: return "A: estimate the PSF    drag: its region    ";
     default: return "";
     }
 }
@@ -64,15 +64,19 @@ void drawControl(cv::Mat& canvas, const Control& control, cv::Rect track) {
 
 }  // namespace
 
-Screen::Screen(const Document& document, cv::Size desktop)
-    : document_(document), input_(toPicture(document.shown(), levelsOf(document.shown()))) {
+Screen::Screen(const Document& document, cv::Size desktop) : document_(document) {
     constexpr int kChrome = kTabsHeight + kLabelHeight + kControlsHeight + kFooterHeight;
     size_.width = std::clamp(desktop.width * 19 / 20, 720, 2400);
     panelBox_ = {(size_.width - 4 * kMargin) / 3, std::max(desktop.height * 9 / 10 - kChrome, 100)};
-    const cv::Size shown = fitInto(input_.size(), panelBox_);
+    const cv::Size shown = fitInto(document.shown().size(), panelBox_);
     panelBox_.height = std::max(shown.height, 100);
     size_.height = panelBox_.height + kChrome;
-    spectrum_ = spectrumPicture(document.spectrum(), shown);
+    reload();
+}
+
+void Screen::reload() {
+    input_ = toPicture(document_.shown(), levelsOf(document_.shown()));
+    spectrum_ = spectrumPicture(document_.spectrum(), fitInto(input_.size(), panelBox_));
     drawPanels();
 }
 
@@ -103,19 +107,24 @@ void Screen::toggleZoom() {
 }
 
 cv::Mat Screen::zoomed(const cv::Mat& picture) const {
-    if (!zoom_ || picture.empty()) return picture;
+    return picture.empty() ? picture : picture(visiblePart(picture.size()));
+}
+
+cv::Rect Screen::visiblePart(cv::Size size) const {
+    if (!zoom_) return {{}, size};
     // The input's pixels at their own size, or larger where it already fits.
     const double share = std::min(1.0 * panelArea(0).width / input_.cols, 1 / 3.0);
-    const cv::Size part(cvCeil(picture.cols * share), cvCeil(picture.rows * share));
-    const cv::Point corner(
-        std::clamp(cvRound(focus_.x * picture.cols) - part.width / 2, 0, picture.cols - part.width),
-        std::clamp(cvRound(focus_.y * picture.rows) - part.height / 2, 0, picture.rows - part.height));
-    return picture(cv::Rect(corner, part));
+    const cv::Size part(cvCeil(size.width * share), cvCeil(size.height * share));
+    const cv::Point corner(std::clamp(cvRound(focus_.x * size.width) - part.width / 2, 0, size.width - part.width),
+                           std::clamp(cvRound(focus_.y * size.height) - part.height / 2, 0, size.height - part.height));
+    return {corner, part};
 }
 
 void Screen::drawPanels() {
     backdrop_ = cv::Mat(size_, CV_8UC3, kBackground);
-    const std::string label = text("input, ", sizeText(input_.size()), ", ", document_.image().samples.type->name);
+    const std::string page = document_.pageText();
+    const std::string label =
+        text(page.empty() ? "input" : page, ", ", sizeText(input_.size()), ", ", document_.image().samples.type->name);
     drawPanel(backdrop_, {label + (zoom_ ? ", zoomed: click to move" : ""), zoomed(input_)}, panelCell(0));
     drawPanel(backdrop_, {rendering_.result.label, zoomed(rendering_.result.picture)}, panelCell(2));
     if (!showsSpectrum(rendering_.mode)) return drawPanel(backdrop_, rendering_.detail, panelCell(1));
@@ -141,6 +150,18 @@ void Screen::drawNotches(cv::Mat& canvas, const ViewerState& state) const {
     }
 }
 
+void Screen::drawRegion(cv::Mat& canvas, const ViewerState& state) const {
+    const cv::Rect area = panelArea(0);
+    const cv::Rect visible = visiblePart(input_.size());
+    const auto place = [&](cv::Point pixel) {
+        return cv::Point(cv::Point2d(pixel - visible.tl()) * area.width / visible.width);
+    };
+    const cv::Rect region = corners_ ? cv::Rect(corners_->first, corners_->second) - area.tl()
+                                     : cv::Rect(place(state.region().tl()), place(state.region().br()));
+    cv::Mat input = canvas(area);
+    if (!region.empty()) cv::rectangle(input, region, kMarker);
+}
+
 cv::Mat Screen::draw(const ViewerState& state, const std::string& status) const {
     cv::Mat canvas = backdrop_.clone();
     for (const Mode mode : kModes) {
@@ -150,6 +171,7 @@ cv::Mat Screen::draw(const ViewerState& state, const std::string& status) const 
     const cv::Point statusAt(tab(kModes.back()).br().x + 2 * kMargin, 28);
     drawText(canvas, status.empty() ? rendering_.status : status, statusAt, kInk, size_.width - statusAt.x - kMargin);
     if (state.mode() == Mode::Filter) drawNotches(canvas, state);
+    if (state.estimatesPsf()) drawRegion(canvas, state);
     const auto ids = state.visibleControls();
     for (size_t i = 0; i < ids.size(); ++i) drawControl(canvas, state.control(ids[i]), track(i));
 
@@ -160,7 +182,8 @@ cv::Mat Screen::draw(const ViewerState& state, const std::string& status) const 
         drawText(canvas, command, {kMargin, size_.height - 38}, kAccent, room);
     }
     drawText(canvas,
-             text("1-", kModes.size(), ": operation    ", keysOf(state.mode()), "Z: zoom    S: save    Q: quit"),
+             text("1-", kModes.size(), ": operation    ", keysOf(state.mode()),
+                  document_.pageText().empty() ? "" : ", .: page    [ ]: channel    ", "Z: zoom    S: save    Q: quit"),
              {kMargin, size_.height - 14}, kFaintInk, room);
     return canvas;
 }
@@ -178,19 +201,37 @@ void Screen::press(cv::Point point, ViewerState& state) {
         state.toggleNotch(
             strongestNear(document_.spectrum(), frequency, 1.0 * kSnapPixels / std::max(area.width, area.height)));
     }
+    // Only its release tells a region from a click.
+    if (state.estimatesPsf() && panelArea(0).contains(point)) corners_ = {point, point};
     for (const cv::Rect area : {panelArea(0), panelArea(2)}) {
-        if (!area.contains(point)) continue;
-        const cv::Point2d centre(0.5, 0.5);
-        const double share = 1.0 * zoomed(input_).cols / input_.cols;
-        const cv::Point2d middle(std::clamp(focus_.x, share / 2, 1 - share / 2),
-                                 std::clamp(focus_.y, share / 2, 1 - share / 2));
-        focus_ = middle + (shareOf(area, point) - centre) * share;
-        zoom_ = true;
-        drawPanels();
+        if (area.contains(point) && !corners_) zoomAt(area, point);
     }
 }
 
-void Screen::drag(cv::Point point, ViewerState& state) const {
+void Screen::zoomAt(cv::Rect area, cv::Point point) {
+    const cv::Rect visible = visiblePart(input_.size());
+    const cv::Point2d share = shareOf(area, point);
+    focus_ = {(visible.x + share.x * visible.width) / input_.cols,
+              (visible.y + share.y * visible.height) / input_.rows};
+    zoom_ = true;
+    drawPanels();
+}
+
+void Screen::release(ViewerState& state) {
+    dragged_.reset();
+    if (!corners_) return;
+    const auto [first, last] = *std::exchange(corners_, {});
+    const cv::Rect area = panelArea(0);
+    if (cv::norm(last - first) < kSnapPixels) return zoomAt(area, first);
+    const cv::Rect visible = visiblePart(input_.size());
+    const auto pixel = [&](cv::Point point) {
+        return visible.tl() + cv::Point(cv::Point2d(point - area.tl()) * visible.width / area.width);
+    };
+    state.setRegion(cv::Rect(pixel(first), pixel(last)) & visible);
+}
+
+void Screen::drag(cv::Point point, ViewerState& state) {
+    if (corners_) corners_->second = point;
     const auto ids = state.visibleControls();
     if (!dragged_ || *dragged_ >= ids.size()) return;
     const cv::Rect area = track(*dragged_);

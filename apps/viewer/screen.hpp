@@ -12,14 +12,16 @@ public:
     /// The picture will be no larger than `desktop`.
     Screen(const Document& document, cv::Size desktop);
 
+    /// Takes up the page that the document has turned to.
+    void reload();
     void show(Rendering rendering);
     /// Switches between the whole image and its pixels around the point last clicked.
     void toggleZoom();
     cv::Mat draw(const ViewerState& state, const std::string& status) const;
 
     void press(cv::Point point, ViewerState& state);
-    void drag(cv::Point point, ViewerState& state) const;
-    void release() { dragged_.reset(); }
+    void drag(cv::Point point, ViewerState& state);
+    void release(ViewerState& state);
 
     cv::Size size() const { return size_; }
     cv::Rect tab(Mode mode) const;
@@ -30,6 +32,10 @@ public:
 
 private:
     cv::Rect panelCell(int index) const;
+    /// Returns the part of a picture of this size that the panels show.
+    cv::Rect visiblePart(cv::Size size) const;
+    void zoomAt(cv::Rect area, cv::Point point);
+    void drawRegion(cv::Mat& canvas, const ViewerState& state) const;
     cv::Mat zoomed(const cv::Mat& picture) const;
     void drawPanels();
     void drawNotches(cv::Mat& canvas, const ViewerState& state) const;
@@ -44,6 +50,7 @@ private:
     bool zoom_ = false;
     cv::Point2d focus_ = {0.5, 0.5};  ///< As a share of the image's width and height.
     std::optional<size_t> dragged_;
+    std::optional<std::pair<cv::Point, cv::Point>> corners_;  ///< Of a region while it is dragged, on the screen.
 };
 
 }  // namespace app

@@ -41,7 +41,7 @@ ViewerState::ViewerState() : controls_(Interpolation + 1) {
     controls_[Shape] = choice("shape", {"ideal", "butterworth", "gaussian"}, 1);
     controls_[Order] = {"order", 2, 1, 10, S::Whole};
     controls_[Radius] = {"notch radius", 0.01, 0.001, 0.1, S::Logarithmic};
-    controls_[Psf] = choice("PSF", {"motion", "disk", "gaussian"});
+    controls_[Psf] = choice("PSF", {"motion", "disk", "gaussian", "auto"});
     controls_[Length] = {"length", 9, 1, 100, S::Logarithmic};
     controls_[Angle] = {"angle", 0, 0, 180, S::Whole};
     controls_[Diameter] = {"diameter", 7, 1, 100, S::Logarithmic};
@@ -63,7 +63,8 @@ std::vector<ViewerState::Id> ViewerState::visibleControls() const {
     if (mode_ == Mode::Destripe && word(Direction) == "slanted") return {Direction, StripeStrength, StripeAngle};
     if (mode_ == Mode::Destripe) return {Direction, StripeStrength};
     if (mode_ == Mode::Filter) return {Band, Shape, Low, Order, High, Radius};
-    std::vector<Id> ids = {Psf, Method, word(Psf) == "motion" ? Length : word(Psf) == "disk" ? Diameter : Sigma};
+    std::vector<Id> ids = {Psf, Method};
+    if (!estimatesPsf()) ids.push_back(word(Psf) == "motion" ? Length : word(Psf) == "disk" ? Diameter : Sigma);
     if (word(Method) != "lucy") ids.push_back(Strength);
     if (word(Psf) == "motion") ids.push_back(Angle);
     return ids;
@@ -97,11 +98,10 @@ void ViewerState::toggleNotch(cv::Point2d frequency) {
     }
 }
 
-void ViewerState::useEstimate(const gp::BlurEstimate& blur) {
-    const bool motion = blur.kind == gp::BlurKind::Motion;
-    set(Psf, motion ? 0 : 1);
-    set(motion ? Length : Diameter, blur.size);
-    if (motion) set(Angle, blur.angle);
+void ViewerState::toggleEstimate() {
+    set(Psf, estimatesPsf() ? 0 : controls_[Psf].most);
+    // An estimate is never exact, and total variation forgives that best.
+    if (estimatesPsf()) set(Method, 1);
 }
 
 bool ViewerState::hasEffect() const {
@@ -146,7 +146,9 @@ void ViewerState::addDeconvolveFlags(Arguments& arguments) const {
     const std::string psf = word(Psf);
     const std::string size =
         psf == "motion" ? word(Length) + ',' + word(Angle) : word(psf == "disk" ? Diameter : Sigma);
-    arguments.add("--psf", psf + ':' + size).add("--method", word(Method));
+    arguments.add("--psf", estimatesPsf() ? psf : psf + ':' + size).add("--method", word(Method));
+    if (estimatesPsf() && !region_.empty())
+        arguments.add("--region", text(region_.x, ',', region_.y, ',', region_.width, ',', region_.height));
     if (word(Method) != "lucy" && word(Strength) != "auto") arguments.add("--strength", word(Strength));
 }
 

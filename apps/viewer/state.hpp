@@ -4,8 +4,6 @@
 #include <array>
 #include <vector>
 
-#include <opencv2/gpuproc/deconvolve.hpp>
-
 #include "batch/operation.hpp"
 
 namespace app {
@@ -72,7 +70,11 @@ public:
     void clearNotches() { notches_.clear(); }
     const std::vector<cv::Point2d>& notches() const { return notches_; }
     void toggleAutomatic() { automatic_ = !automatic_; }
-    void useEstimate(const gp::BlurEstimate& blur);
+    void toggleEstimate();
+    bool estimatesPsf() const { return mode_ == Mode::Deconvolve && word(Psf) == "auto"; }
+    /// Where the PSF is looked for. Empty is anywhere.
+    void setRegion(cv::Rect region) { region_ = region; }
+    cv::Rect region() const { return region_; }
 
     /// Tells whether there is anything to apply, which is not so before a filter is chosen.
     bool hasEffect() const;
@@ -89,6 +91,7 @@ private:
     std::vector<Control> controls_;
     std::vector<cv::Point2d> notches_;
     bool automatic_ = false;
+    cv::Rect region_;
 };
 
 /// Returns the frequency of a centred spectrum's strongest bin within `reach` of a frequency, on each axis.

@@ -55,7 +55,17 @@ TEST(Parse, Psfs) {
     EXPECT_EQ(parsePsf("motion:22,-45").angle, -45);
     EXPECT_EQ(parsePsf("disk:1.5").kind, Kind::Disk);
     EXPECT_EQ(parsePsf("beads 12:30.tif").kind, Kind::File);
-    expectRefused(parsePsf, {"", "disk", "disk:0", "gauss:1.5", "gaussian:1,2", "motion:9", "motion:9,nan"});
+    expectRefused(parsePsf, {"", "disk", "disk:0", "gauss:1.5", "gaussian:1,2,3", "motion:9", "motion:9,nan"});
+    EXPECT_EQ(parsePsf("gaussian:1,2").sigmaZ, 2);
+    EXPECT_EQ(parsePsf("Bead:my beads, 2:1.tif").file, "my beads, 2:1.tif");
+    const auto optics = parsePsf("confocal: NA=1.4, wavelength=520nm, index=1.515, depth=12µm, pinhole=0.5").optics;
+    EXPECT_EQ(cv::Vec4d(optics.aperture, optics.wavelength, optics.depth, optics.pinhole),
+              cv::Vec4d(1.4, 520, 12000, 0.5));
+    expectRefused(parsePsf,
+                  {"bead:", "widefield:na=1.4,wavelength=520", "widefield:na=1,wavelength=520,index=1,pinhole=1"});
+    EXPECT_EQ(parseVoxel("65, 65nm, 0.2um"), cv::Point3d(65, 65, 200));
+    EXPECT_EQ(parseBytes("1,5 GiB"), 1.5 * (1 << 30));
+    expectRefused(parseBytes, {"4", "G", "-1G", "4X"});
 }
 
 TEST(Parse, Shards) {

@@ -1,12 +1,14 @@
 """Each command's result, against NumPy."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from program import BACKEND, load, noise, psnr, records, refusal, run, save, scene
+from program import BACKEND, load, noise, peak_megabytes, psnr, records, refusal, run, save, scene
 
 
 def frequencies(image):
@@ -154,6 +156,59 @@ def test_a_volume_is_deconvolved_across_its_pages():
     assert "--volume" in refusal("deconvolve in.tif -o out.tif --psf psf.tif", status=2)
     run("deconvolve in.tif -o out.tif --psf psf.tif --volume")
     assert load("out.tif")[5, 7, 9] > 5 * image[5, 7, 9]
+
+
+def test_deconvolve_finds_shake_in_a_region_of_an_encoded_photo():
+    shake = np.zeros((9, 9))
+    shake[[0, 1, 2, 3, 4, 5, 6, 7, 7, 7, 6, 5, 4], [1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 8]] = 1
+    light = blurred(scene(160, 200) ** 2.2, shake)
+    save("in.png", np.uint8(255 * np.dstack([light] * 3) ** (1 / 2.2) + noise(160, 200, 3) / 128))
+    line = "deconvolve in.png -o out.png --psf auto --region 20,10,170,140 --save-psf psf.tif --iterations 5"
+    assert re.match("PSF free-form.*sRGB", run(line).stdout)
+    found = load("psf.tif")
+    likeness = np.fft.irfft2(np.fft.rfft2(found, (64, 64)) * np.fft.rfft2(shake, (64, 64)).conj()).max()
+    assert likeness > 0.8 * np.linalg.norm(found) * np.linalg.norm(shake)
+    assert "within" in refusal("deconvolve in.png -o no.png --psf auto --region 100,0,170,140", status=1)
+
+
+def test_each_channel_of_a_stack_gets_its_own_optics_at_the_files_voxel():
+    specs = [f"widefield:na=1.2,wavelength={wavelength},index=1.33" for wavelength in (450, 680)]
+    stack = noise(5, 2, 24, 24, dtype=np.uint16) // 16
+    calibration = {"axes": "ZCYX", "spacing": 0.4, "unit": "um"}
+    tifffile.imwrite("in.tif", stack, imagej=True, resolution=(5, 5), metadata=calibration)
+    flags = "--volume --iterations 3 --accelerate --background auto"
+    run(f"deconvolve in.tif -o out.tif {flags} --psf {specs[0]} --psf {specs[1]} --preview sheet.png")
+    for channel, spec in enumerate(specs):
+        run(f"psf {spec} -o psf{channel}.tif --voxel 200,200,400")
+        save("one.tif", stack[:, channel])
+        run(f"deconvolve one.tif -o alone{channel}.tif {flags} --psf psf{channel}.tif")
+        assert_allclose(tifffile.imread("out.tif")[:, channel], load(f"alone{channel}.tif"), atol=1)
+    with tifffile.TiffFile("psf0.tif") as psf:
+        assert (psf.imagej_metadata["spacing"], psf.pages[0].resolution) == (0.4, (5, 5))
+    assert "--voxel" in refusal(f"deconvolve one.tif -o no.tif --volume --psf {specs[0]}", status=1)
+    assert "1 channel" in refusal("deconvolve one.tif -o no.tif --volume --psf disk:3 --psf disk:5", status=1)
+
+
+@pytest.mark.parametrize(("flaw", "shift", "offset"), [("offset", 0, 0.1), ("off centre", 5, 0), ("corner", -8, 0)])
+def test_a_psf_file_that_is_a_raw_bead_gets_a_warning(flaw, shift, offset):
+    run("psf gaussian:1,1 -o good.tif --size 17x17x9")
+    save("bad.tif", np.roll(load("good.tif"), (shift, shift), (1, 2)) + np.float32(offset))
+    save("in.tif", noise(4, 20, 20, dtype=np.float32))
+    line = "deconvolve in.tif -o out.tif --force --volume --iterations 1 --psf "
+    assert re.search(f"{flaw}.*bead:bad.tif", run(line + "bad.tif").stderr)
+    assert run(line + "good.tif").stderr == ""
+    assert "flat" in run(line + "gaussian:1").stderr
+
+
+def test_memory_bounds_a_volume_and_leaves_its_result():
+    stars = np.uint16(noise(40, 448, 448) > 254) * 3000 + 100
+    save("in.tif", stars // 2 + np.roll(stars, 1, 2) // 2)
+    line = "deconvolve in.tif --volume --psf gaussian:1,1 --iterations 3 --background 100 -o "
+    peaks = peak_megabytes(line + "whole.tif"), peak_megabytes(line + "tiled.tif --memory 250M")
+    assert BACKEND != "cpu" or peaks[1] < 250 < peaks[0]
+    assert_allclose(load("tiled.tif"), load("whole.tif"), atol=2)
+    assert "too little" in refusal(line + "no.tif --memory 10M", status=1)
+    assert sorted(path.name for path in Path().iterdir()) == ["in.tif", "tiled.tif", "whole.tif"]
 
 
 def test_circulant():

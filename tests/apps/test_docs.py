@@ -10,7 +10,7 @@ import pytest
 from program import BACKEND, PROGRAM, ROOT, noise, run, save, scene
 
 COMMANDS = ["resize", "filter", "spectrum", "walsh", "deconvolve", "circulant", "running-dft", "compare", "info"]
-COMMANDS += ["destripe", "convolve", "match", "align"]
+COMMANDS += ["destripe", "convolve", "match", "align", "psf"]
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -25,6 +25,10 @@ def test_the_examples_in_the_help_work_and_the_reference_has_every_flag(name):
         save(file, photo)
     save("stack.tif", noise(6, 16, 16, dtype=np.uint16))
     save("psf.tif", noise(5, 5, 5, dtype=np.float32))
+    save("beads.tif", np.pad(np.full((3, 3, 3), 900, np.uint16), 6) + 100)
+    if name == "deconvolve":
+        sharp = scene(120, 160)
+        save("shaken.jpg", np.uint8(255 * np.mean([np.roll(sharp, shift, 1) for shift in range(11)], 0)), quality=95)
     noise(3, 48, 64, dtype=np.float32).tofile("record.f32")
     flags, examples = run(f"{name} --help").stdout.split("Examples:")
     assert f"gpuproc {name}" in examples

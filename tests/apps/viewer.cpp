@@ -35,14 +35,29 @@ TEST(ViewerState, ANotchGoesWhenItsMirrorIsClicked) {
     EXPECT_EQ(flagsOf(state), " --notch 0.2500,-0.1250,0.01 --auto");
 }
 
-TEST(ViewerState, TakesABlurEstimateAndOmitsAnAutomaticStrength) {
+TEST(ViewerState, EstimatesThePsfInARegionAndOmitsAnAutomaticStrength) {
     ViewerState state;
     state.setMode(Mode::Deconvolve);
-    state.useEstimate({gp::BlurKind::Motion, 21.73, 134.8, 1});
-    EXPECT_EQ(flagsOf(state), " --psf motion:21.7,135 --method wiener");
-    state.useEstimate({gp::BlurKind::Defocus, 19, 0, 1});
+    state.setRegion({1, 2, 100, 80});
+    state.toggleEstimate();
+    EXPECT_EQ(flagsOf(state), " --psf auto --method tv --region 1,2,100,80");
+    state.toggleEstimate();
     state.slide(Id::Strength, 0.5);
-    EXPECT_EQ(flagsOf(state), " --psf disk:19 --method wiener --strength 0.01");
+    EXPECT_EQ(flagsOf(state), " --psf motion:9,0 --method tv --strength 0.01");
+}
+
+TEST(ViewerDocument, TurnsThroughSlicesAndChannels) {
+    const fs::path path = cv::tempfile(".tif");
+    ImageWriter writer(path, {{{{{Axis::kSlice, 3}, {Axis::kChannel, 2}}}}, Layout::Dialect::ImageJ}, {});
+    for (int page = 0; page < 6; ++page) writer.write(page, Image::plain(cv::Mat1b(8, 8, uchar(page))));
+    writer.commit();
+    Document document(path, gp::Backend::Cpu);
+    for (const auto& [pages, channels, page] : {std::array{1, 0, 2}, {0, 1, 3}, {5, 5, 5}, {-1, -1, 2}}) {
+        document.turn(pages, channels);
+        EXPECT_EQ(document.shown().at<uchar>(0), page);
+    }
+    EXPECT_EQ(document.pageText(), "page 3 of 6, channel 1 of 2");
+    fs::remove(path);
 }
 
 TEST(ViewerState, DestripesWithNoFlagsUntilOneIsChosen) {
@@ -113,10 +128,21 @@ TEST_F(ViewerOnImage, ASliderFollowsThePointerUntilItIsReleased) {
     screen.press(screen.track(0).tl(), state);
     EXPECT_EQ(flagsOf(state), " --keep 0.0005");
     screen.drag({5000, 0}, state);
-    screen.release();
+    screen.release(state);
     screen.drag({0, 0}, state);
     EXPECT_EQ(flagsOf(state), " --keep 1");
     EXPECT_EQ(render().status.rfind("PSNR inf dB", 0), 0U);
+}
+
+TEST_F(ViewerOnImage, ADragOverTheInputIsTheRegionOfTheEstimate) {
+    Screen screen(document, {1920, 1080});
+    state.setMode(Mode::Deconvolve);
+    state.toggleEstimate();
+    const cv::Rect area = screen.panelArea(0);
+    screen.press(area.tl() + cv::Point(area.width / 4, area.height / 2), state);
+    screen.drag({5000, -100}, state);
+    screen.release(state);
+    EXPECT_EQ(state.region(), cv::Rect(24, 0, 72, 32));
 }
 
 TEST_F(ViewerOnImage, ResizeShowsItsDifferenceFromOpenCv) {
@@ -126,7 +152,8 @@ TEST_F(ViewerOnImage, ResizeShowsItsDifferenceFromOpenCv) {
 
 TEST_F(ViewerOnImage, ARefusalBecomesTheStatusAndEveryScreenStillDraws) {
     state.setMode(Mode::Deconvolve);
-    state.set(Id::Length, 100);
+    state.toggleEstimate();
+    state.setRegion({0, 0, 10, 10});
     const Rendering refused = render();
     EXPECT_TRUE(refused.result.picture.empty());
     EXPECT_FALSE(refused.status.empty());

@@ -79,10 +79,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     tryParser(parseBand, [](const Band& band) { checkList({band.low, band.high}); });
     tryParser(parseNotch, [](const Notch& notch) { checkList({notch.frequency.x, notch.frequency.y, notch.radius}); });
     tryParser(parsePsf, [](const PsfDescription& psf) {
-        checkList({psf.size, psf.angle});
-        const bool hasSize = psf.kind != PsfDescription::Kind::File && psf.kind != PsfDescription::Kind::Auto;
+        checkList({psf.size, psf.angle, psf.sigmaZ, psf.optics.wavelength, psf.optics.depth});
+        const bool hasSize = psf.kind >= PsfDescription::Kind::Gaussian;
         require(hasSize == (psf.size > 0), "a described PSF has a size");
     });
+    tryParser(parseGamma, [](double gamma) { checkList({gamma}); });
+    tryParser(parseBytes, [](double bytes) { require(bytes >= 1 && bytes < 1e18, "memory fits a size_t"); });
+    tryParser(parseRegion, [](cv::Rect region) { checkSize(region.size(), 1); });
+    tryParser(parseVoxel, [](cv::Point3d voxel) { checkList({voxel.x, voxel.y, voxel.z}); });
+    tryParser(parseExtent, [](cv::Point3i sides) { checkSize({sides.x, sides.z}, 1); });
     tryParser(parseShard, [](const Shard& shard) {
         require(shard.index >= 0 && shard.index < shard.count, "shards are in range");
     });

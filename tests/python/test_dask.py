@@ -6,9 +6,11 @@ from pathlib import Path
 
 import cv2
 import dask.array
+import gpuproc
 import numpy as np
 import oracles
 import pytest
+import scipy.ndimage
 import skimage.data
 import zarr
 from distributed import Client, LocalCluster
@@ -63,6 +65,18 @@ def test_seams_fade_with_the_overlap(client, tmp_path, overlap):
     seam = abs(zarr.load(tmp_path / "out.zarr") - oracles.band_stop(photo, 0.10, 0.14)).max()
     print(f"overlap {overlap}: the worst pixel is off by {seam:.2g} of 255")
     assert seam_bound(overlap) / 20 < seam < seam_bound(overlap)
+
+
+def test_a_volume_in_blocks_is_within_a_percent_of_the_whole(client, tmp_path):
+    psf = gpuproc.gaussian_volume_psf(1.5, 1)
+    stars = np.float32(oracles.noise(40, 90, 100) > 0.998)
+    volume = scipy.ndimage.convolve(1e4 * stars, psf) + 100
+    np.save(tmp_path / "psf.npy", psf)
+    dask.array.from_array(volume, chunks=(20, 45, 100)).to_zarr(tmp_path / "in.zarr")
+    run(client, tmp_path / "in.zarr", tmp_path / "out.zarr", "--psf", tmp_path / "psf.npy", "--background=90")
+    whole = gpuproc.deconvolve(volume, psf, method="lucy", volume=True, accelerate=True, background=90)
+    assert whole.max() > 5 * volume.max()
+    assert np.linalg.norm(zarr.load(tmp_path / "out.zarr") - whole) < 0.01 * np.linalg.norm(whole)
 
 
 def test_an_image_larger_than_the_clusters_memory(small_client, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 import scipy.linalg
 import scipy.ndimage
 import scipy.signal
+import skimage.data
 import skimage.restoration
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import noise
@@ -181,6 +182,39 @@ def test_deconvolve(route):
     assert_allclose(route.call(gp.deconvolve, blurred, psf, **options), volume, atol=1e-4)
     prepared = gp.Deconvolver(volume.shape, volume.dtype, psf, **options, backend=route.backend)
     assert_allclose(route.call(prepared.apply, blurred), volume, atol=1e-4)
+
+
+def test_deconvolve_decodes_light_and_takes_lucys_options(route):
+    image, psf = noise(20, 24), gp.disk_psf(3)
+    light = skimage.restoration.wiener(np.float64(image) ** 2, np.float64(psf), 0.1, clip=False)
+    result = route.call(gp.deconvolve, image, psf, method="wiener", border="wrap", strength=0.1, gamma=2)
+    assert_allclose(result * abs(result), light, atol=1e-4)
+    result = route.call(gp.deconvolve, image - 5, psf, method="lucy", border="wrap", accelerate=True, background="auto")
+    assert result.mean() == pytest.approx(image.mean() - 5, abs=1e-3)
+    with pytest.raises(ValueError, match="'srgb'"):
+        gp.deconvolve(image, psf, gamma="rgb")
+
+
+def test_psfs_of_volumes():
+    dot = np.zeros((9, 17, 17))
+    dot[4, 8, 8] = 1
+    gaussian = scipy.ndimage.gaussian_filter(dot, (1, 2, 2), mode="constant")
+    assert_allclose(gp.gaussian_volume_psf(2, 1), gaussian, atol=1e-7)
+    bead = gp.psf_from_bead(np.pad(gaussian, ((1, 4), (9, 2), (3, 3))) + 0.1)
+    assert bead.max() == pytest.approx(gaussian.max(), rel=0.01)
+    assert bead.argmax() == bead.size // 2
+    optics = (1.4, 520, 1.515, (65, 65, 200))
+    wide, confocal = (make(*optics, size=(31, 21), slices=9) for make in (gp.widefield_psf, gp.confocal_psf))
+    assert wide.shape == confocal.shape == (9, 21, 31)
+    assert confocal.max() > 2 * wide.max()
+
+
+def test_estimate_psf(route):
+    blurred = scipy.ndimage.uniform_filter1d(skimage.data.camera(), 11, axis=0)
+    estimate = gp.estimate_psf(route.put(blurred), region=(150, 60, 200, 200), backend=route.backend)
+    assert estimate.is_reliable
+    assert tuple(estimate.region) == (150, 60, 200, 200)
+    assert np.sum(estimate.psf().sum(axis=1) > 0.05) == 11
 
 
 def test_estimate_blur(route):
