@@ -25,16 +25,14 @@ public:
     void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
         const Grid& grid = problem.grid;
         frame_.load(site, problem, source);
-        if (coverage_) {
-            forEach(site, grid.width, grid.rows(), MarkSeen{frame_.observed(), grid, coverage_});
-            workspace_.convolve(site, coverage_, coverage_, blur_, spectral::GainUse::Conjugate);
-        }
+        forEach(site, grid.width, grid.rows(), MarkSamples{frame_.observed(), grid, frame_.sensor(), coverage_});
+        if (coverage_) workspace_.convolve(site, coverage_, coverage_, blur_, spectral::GainUse::Conjugate);
         forEach(site, grid.width, grid.rows(), StartFlat{grid, frame_.units(), scene_});
         spectral::Pipeline& pipeline = workspace_.pipeline();
         pipeline.load(site, workspace_.planes(scene_));
         problem.repeat(site, [&](int iteration) {
             pipeline.filter(site, blur_);
-            pipeline.update(site, CompareLight{frame_.observed(), grid.points(), frame_.sensor()});
+            pipeline.update(site, CompareLight{frame_.observed()});
             pipeline.filter(site, blur_, spectral::GainUse::Conjugate);
             const CorrectScene correction{coverage_, scene_};
             if (!factors_ && !last_) return pipeline.update(site, correction);

@@ -14,14 +14,21 @@ namespace cv::gpuproc::deconvolution {
 /// Grid values are about 1, so anything smaller than this is the FFT's rounding.
 inline constexpr float kLeastLight = 1e-6F;
 
-struct MarkSeen {
-    const float* observed;
+/// Takes negative samples as 0, which frees the sign to mark clipped ones, and writes M if there is a mask.
+struct MarkSamples {
+    float* observed;
     Grid grid;
+    const Sensor* sensor;
     float* mask;
 
     GPUPROC_HD void operator()(int x, int row) const {
-        for (size_t i = grid.index(x, row); i < grid.values(); i += grid.points())
-            mask[i] = isFinite(observed[i]) ? 1 : 0;
+        for (int plane = 0; plane < grid.planes; ++plane) {
+            const size_t i = plane * grid.points() + grid.index(x, row);
+            const float seen = observed[i];
+            if (mask != nullptr) mask[i] = isFinite(seen) ? 1 : 0;
+            if (isFinite(seen) && (seen < 0 || seen >= sensor->ceiling.values[plane]))
+                observed[i] = -greater(seen, 0.F);
+        }
     }
 };
 
@@ -46,13 +53,11 @@ struct CompareLight {
     static constexpr int kBatch = 16;
 
     const float* observed;
-    size_t points;
-    const Sensor* sensor;
 
     GPUPROC_HD Inputs fetch(GridPoint point) const { return observed[point.index]; }
-    GPUPROC_HD float operator()(GridPoint point, float light, Inputs seen) const {
-        const bool counts = isFinite(seen) && (seen < sensor->ceiling.at(point.index, points) || seen > light);
-        return counts ? spectral::quickQuotient(greater(seen, 0.F), greater(light, kLeastLight)) - 1 : 0;
+    GPUPROC_HD float operator()(GridPoint /*point*/, float light, Inputs seen) const {
+        const float excess = spectral::quickQuotient(std::abs(seen), greater(light, kLeastLight)) - 1;
+        return isFinite(seen) && (seen >= 0 || excess > 0) ? excess : 0;
     }
 };
 

@@ -32,7 +32,7 @@ GPUPROC_REDUCTION(Dot);
 GPUPROC_STEP(Redirect);
 GPUPROC_STEP(Descend);
 
-GPUPROC_STEP(MarkSeen);
+GPUPROC_STEP(MarkSamples);
 GPUPROC_STEP(StartFlat);
 GPUPROC_UPDATE(CompareLight);
 GPUPROC_UPDATE(CorrectScene);

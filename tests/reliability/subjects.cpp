@@ -366,6 +366,9 @@ void addSpectralTrials(std::vector<Trial>& trials) {
     settled.iterations = 13;
     trials.push_back(
         {{"deconvolve until the noise is measured again", CV_8UC1, kIterated, deconvolve(settled)}, {22, 13}});
+    gp::DeconvolveOptions tiled = briefly(Method::Lucy);
+    tiled.memoryLimit = 1300 << 10;
+    trials.push_back({{"deconvolve in tiles", CV_32FC1, kIterated, deconvolve(tiled)}, {300, 6}});
     gp::DeconvolveOptions volume = briefly(Method::Lucy);
     volume.slices = 3;
     trials.push_back({{"deconvolve a volume", CV_16UC1, kIterated, deconvolve(volume)}, {9, 21}});
