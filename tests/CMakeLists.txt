@@ -15,9 +15,9 @@ target_link_libraries(gpuproc_tests PRIVATE gpuproc_objects GTest::gtest)
 foreach(call cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync cudaLaunchKernelExC __cudaRegisterFunction)
     target_link_options(gpuproc_tests PRIVATE LINKER:--wrap=${call})
 endforeach()
-# Tests spend their time in the library and in OpenCV, and there are many of them to compile: under the sanitizers
-# even -O1 takes twice as long.
-target_compile_options(gpuproc_tests PRIVATE -Og)
+# Tests spend their time in the library and in OpenCV, and there are many of them to compile. For the same reason
+# only the library has the checks of AddressSanitizer and UBSan.
+target_compile_options(gpuproc_tests PRIVATE -Og -fno-sanitize=address,undefined)
 gpuproc_precompile(gpuproc_tests gtest/gtest.h)
 
 add_test(NAME library COMMAND gpuproc_tests --gtest_brief=1)

@@ -6,6 +6,8 @@ namespace {
 
 class Tiles : public DeconvolveTest {
 protected:
+    static gp::Backend side() { return GetParam().needsGpu() ? gp::Backend::Cuda : gp::Backend::Cpu; }
+
     /// Returns the root mean square and the largest difference that tiles make, as shares of the result's.
     static cv::Vec2d seams(const cv::Mat& image, const cv::Mat& psf, gp::DeconvolveOptions options, double kilobytes) {
         const cv::Mat whole = restore(image, psf, options);
@@ -58,7 +60,7 @@ TEST_P(Tiles, AreWrittenOnceEach) {
             sum(area) += pixels;
             ++tiles;
         },
-        cv::Mat::ones(1, 1, CV_32F), options, GetParam().backend);
+        cv::Mat::ones(1, 1, CV_32F), options, side());
     EXPECT_GT(tiles, 3);
     EXPECT_TRUE(within(sum, image, 1e-5));
 }
@@ -69,8 +71,7 @@ TEST_P(Tiles, AreSizedByABoundOnAPlansMemory) {
             gp::DeconvolveOptions options = optionsFor(method);
             options.gamma = 2;
             const auto prepare = [&] {
-                return gp::Deconvolver({500, 301}, type, gp::motionPsf(4.5, 20)(cv::Rect(0, 0, 4, 3)), options,
-                                       GetParam().backend);
+                return gp::Deconvolver({500, 301}, type, gp::motionPsf(4.5, 20)(cv::Rect(0, 0, 4, 3)), options, side());
             };
             if (isEmulated() && type == CV_8UC3) continue;
             const size_t bytes = prepare().bytes();
