@@ -361,7 +361,6 @@ void addSpectralTrials(std::vector<Trial>& trials) {
         trials.push_back(
             {{name + ", wrapped", CV_32FC1, kIterated, deconvolve(briefly(method, Border::Wrap))}, {21, 12}});
     }
-    if (!isEmulated()) trials.push_back({functionNamed("estimatePsf"), {840, 64}});
     gp::DeconvolveOptions settled = briefly(Method::TotalVariation);
     settled.iterations = 13;
     trials.push_back(
@@ -535,7 +534,8 @@ std::vector<Subject> preparedObjects(cv::Size size, const gp::Executor& executor
 std::vector<Trial> kernelTrials() {
     std::vector<Trial> trials;
     for (const Subject& subject : everyFunction()) {
-        trials.push_back({subject, subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29)});
+        // Wide enough that estimatePsf has to choose where to look.
+        trials.push_back({subject, subject.is(kSlow) ? cv::Size(840, 64) : cv::Size(37, 29)});
     }
     trials.push_back({{"setTo and convertTo", CV_8UC3, kExact, fillAndConvert}, {37, 29}});
     trials.push_back(
