@@ -139,7 +139,8 @@ float interpolate(const Mat1f& profile, double place) {
 Mat1f throughPinhole(const Mat1f& profile, double radius, int count) {
     Mat1f passed = Mat1f::zeros(1, count);
     for (int at = 0; at < count; ++at) {
-        for (double ring = int(greater(at - radius, 0.0)) + 0.5; ring < at + radius; ++ring) {
+        for (int inner = int(greater(at - radius, 0.0)); inner + 0.5 < at + radius; ++inner) {
+            const double ring = inner + 0.5;
             const double cosine = (ring * ring + at * at - radius * radius) / (2 * ring * greater<double>(at, 1e-9));
             passed(at) += float(ring * std::acos(clamped(cosine, -1.0, 1.0))) * interpolate(profile, ring);
         }
