@@ -341,6 +341,9 @@ void addSpectralTrials(std::vector<Trial>& trials) {
     for (const Method method : {Method::TotalVariation, Method::Lucy}) {
         trials.push_back({{"deconvolve", CV_32FC1, kIterated, deconvolve(briefly(method, Border::Wrap))}, {53, 12}});
     }
+    gp::DeconvolveOptions steered = steeredLucy();
+    steered.border = Border::Wrap;
+    trials.push_back({{"deconvolve", CV_32FC1, kIterated, deconvolve(steered)}, {53, 12}});
     trials.push_back(
         {{"idft", CV_32FC2, kRounding, callOf(kIdft, gp::DftOptions{{}, gp::DftSpectrum::Half})}, {16'001, 2}});
     for (const int depth : {CV_32F, CV_64F}) {
@@ -534,8 +537,9 @@ std::vector<Subject> preparedObjects(cv::Size size, const gp::Executor& executor
 std::vector<Trial> kernelTrials() {
     std::vector<Trial> trials;
     for (const Subject& subject : everyFunction()) {
-        // Wide enough that estimatePsf has to choose where to look.
-        trials.push_back({subject, subject.is(kSlow) ? cv::Size(840, 64) : cv::Size(37, 29)});
+        const cv::Size size = subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29);
+        // So wide that it has to choose where to look.
+        trials.push_back({subject, subject.name == "estimatePsf" ? cv::Size(840, 64) : size});
     }
     trials.push_back({{"setTo and convertTo", CV_8UC3, kExact, fillAndConvert}, {37, 29}});
     trials.push_back(
