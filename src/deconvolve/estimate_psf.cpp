@@ -76,23 +76,25 @@ public:
 
         // In text, texture or noise nearly every gradient would pass for an edge, so such a photo gets less contrast.
         constexpr float kMostSlope = 0.025F;
-        const float slope =
-            std::sqrt(reduceToHost(site, image.width - 1, image.height - 1, SumSquaredSlopes{{}, plane_}) /
-                      float(pixels.size.points()));
-        if (!(slope > kMostSlope)) return;
+        slope_ = std::sqrt(reduceToHost(site, image.width - 1, image.height - 1, SumSquaredSlopes{{}, plane_}) /
+                           float(pixels.size.points()));
+        if (!(slope_ > kMostSlope)) return;
         forEach(site, image.width, image.height,
-                spectral::ScaleValues<float>{plane_.view(), plane_.view(), kMostSlope / slope});
-        ceiling_ *= kMostSlope / slope;
+                spectral::ScaleValues<float>{plane_.view(), plane_.view(), kMostSlope / slope_});
+        ceiling_ *= kMostSlope / slope_;
     }
 
     const Plane& plane() const { return plane_; }
     float ceiling() const { return ceiling_; }
+    /// The root mean square gradient at the search's contrast.
+    float slope() const { return slope_; }
     bool isFlat() const { return isFlat_; }
 
 private:
     Buffer memory_;
     Plane plane_;
     float ceiling_ = kNoCeiling;
+    float slope_ = 0;
     bool isFlat_ = false;
 };
 
@@ -114,6 +116,15 @@ double confidenceIn(const Mat1f& psf, const Evidence& evidence, double sparsity)
     return clamped(greater(ripples, blob), 0.0, 1.0);
 }
 
+/// A PSF can mimic the rhythm of a sharp page's lines. But a streak flattens gradients by about the root of its length,
+/// and no scene is steep enough to stay as steep as that page under it.
+double plausibility(const Mat1f& psf, double slope) {
+    const cv::Moments shape = moments(psf);
+    const double radius = std::sqrt(shape.mu20 + shape.mu02);
+    constexpr double kSteepestScene = 0.4;  // blurred text came to 0.28, and sharp pages to 0.55 and more
+    return greater(2.5 - 2 * slope * std::sqrt(radius) / kSteepestScene, 0.0);
+}
+
 PsfEstimate estimate(const Site& site, const View& image, const Encoding& encoding, const PsfOptions& options,
                      Mat1f& psf) {
     PsfEstimate result;
@@ -132,7 +143,7 @@ PsfEstimate estimate(const Site& site, const View& image, const Encoding& encodi
     }));
     const Evidence evidence(logPowerOf(site, photo.plane().view()));
     const double sparsity = search.costOf(psf) / search.costOf(dot);
-    result.confidence = confidenceIn(psf, evidence, sparsity);
+    result.confidence = lesser(confidenceIn(psf, evidence, sparsity), plausibility(psf, photo.slope()));
 
     // The spectrum is a second witness to a line or a disk, so a weaker case than estimateBlur() asks for will do.
     constexpr double kPlausible = 0.3;

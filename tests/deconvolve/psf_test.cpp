@@ -261,6 +261,15 @@ TEST_P(EstimatePsf, LooksWhereTheEdgesAreOrWhereItIsTold) {
     EXPECT_EQ(estimate(image, options).confidence, 0);
 }
 
+TEST_P(EstimatePsf, TakesNoSharpPageForBlurred) {
+    cv::Mat1b page(200, 300, 255);
+    for (int line = 0; line < 16; ++line) {
+        const std::string words = "the quick brown fox jumps over the lazy dog, and then it runs far away again";
+        cv::putText(page, words.substr(line * 7 % 23), {4, 12 + 12 * line}, cv::FONT_HERSHEY_PLAIN, 0.8, 0);
+    }
+    EXPECT_FALSE(estimate(page).isReliable());
+}
+
 TEST_P(EstimatePsf, PrefersADiskWhereThatIsTheBlur) {
     const gp::PsfEstimate found = estimate(Photo({160, 150}, gp::diskPsf(9), 0.002).blurred);
     ASSERT_TRUE(found.isReliable() && found.shape);
