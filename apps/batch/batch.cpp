@@ -96,7 +96,7 @@ Operation prepare(const ImageCommand& command, const Arguments& arguments) {
 void requireRoomForPreview(const Jobs& jobs, const fs::path& preview) {
     if (jobs.list.size() > 1) throw UsageError("--preview takes a single input");
     for (const Job& job : jobs.list) {
-        if (fs::weakly_canonical(fs::absolute(job.output)) == fs::weakly_canonical(fs::absolute(preview))) {
+        if (isSamePlace(job.output, preview)) {
             throw UsageError("--preview and -o name the same file");
         }
     }

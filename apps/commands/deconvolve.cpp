@@ -83,9 +83,7 @@ public:
             throw UsageError("--save-psf takes a single input");
         savedPsf_ = arguments.required("--save-psf");
         formatOf(*savedPsf_);
-        if (fs::weakly_canonical(fs::absolute(*savedPsf_)) ==
-            fs::weakly_canonical(fs::absolute(arguments.required("-o"))))
-            throw UsageError("--save-psf and -o name the same file");
+        if (isSamePlace(*savedPsf_, arguments.required("-o"))) throw UsageError("--save-psf and -o name the same file");
         requireWritable(*savedPsf_, replace_);
     }
 

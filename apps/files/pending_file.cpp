@@ -71,6 +71,10 @@ void removePendingFilesOnSignals() {
     }
 }
 
+bool isSamePlace(const fs::path& one, const fs::path& other) {
+    return fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
+}
+
 void requireWritable(const fs::path& target, bool replace) {
     if (!replace && fs::exists(target)) {
         throw OutputExists(text(target.string(), " exists; --force replaces it"));

@@ -18,6 +18,9 @@ struct OutputExists : std::runtime_error {
 /// Throws OutputExists unless `target` may be written: it is new, or `replace` is set.
 void requireWritable(const fs::path& target, bool replace);
 
+/// Whether two names lead to one place, whether or not a file is there yet.
+bool isSamePlace(const fs::path& one, const fs::path& other);
+
 /// An output that appears whole or not at all: a hidden file beside the target, renamed by commit().
 /// A file that it replaces passes on its permissions, and where the system allows its owner and group.
 class PendingFile {

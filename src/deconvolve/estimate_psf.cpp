@@ -109,10 +109,10 @@ Mat1f trimmed(const Mat1f& psf) {
 /// `sparsity` is the cost of the photo's scene with this PSF over that with none. On 55 sharp and blurred photos, good
 /// PSFs either had ripples that the spectrum shares, or were plain blobs that made the scene sparser. A regular texture
 /// has ripples too, but the PSF that follows them makes its scene far more costly.
-double confidenceIn(const Mat1f& psf, const Evidence& evidence, double sparsity) {
+double confidenceIn(const Evidence::Lead& lead, double sparsity) {
     // Each is 0.5 where good and bad PSFs part.
-    const double ripples = lesser(evidence.overSoftness(psf) / 0.09, 2.3 - sparsity);
-    const double blob = lesser(evidence.overSharpness(psf) / 1.1, (1 - sparsity) / 0.12);
+    const double ripples = lesser(lead.overSoftness / 0.09, 2.3 - sparsity);
+    const double blob = lesser(lead.overSharpness / 1.1, (1 - sparsity) / 0.12);
     return clamped(greater(ripples, blob), 0.0, 1.0);
 }
 
@@ -136,27 +136,25 @@ PsfEstimate estimate(const Site& site, const View& image, const Encoding& encodi
 
     const int radius = cvCeil(largestBlurIn(result.region.size()) / 2);
     PsfSearch search(site, photo.plane(), photo.ceiling(), radius);
-    psf = trimmed(search.find([&](int done, int total) {
-        if (!options.progress) return;
-        if (site.onGpu()) gpu::synchronize(site.stream);
-        if (!options.progress(done, total)) throw Cancelled();
-    }));
+    psf = trimmed(search.find([&](int done, int total) { reportProgress(site, options.progress, done, total); }));
     const Evidence evidence(logPowerOf(site, photo.plane().view()));
+    const Evidence::Lead lead = evidence.leadOf(psf);
     const double sparsity = search.costOf(psf) / search.costOf(dot);
-    result.confidence = lesser(confidenceIn(psf, evidence, sparsity), plausibility(psf, photo.slope()));
+    result.confidence = lesser(confidenceIn(lead, sparsity), plausibility(psf, photo.slope()));
 
     // The spectrum is a second witness to a line or a disk, so a weaker case than estimateBlur() asks for will do.
     constexpr double kPlausible = 0.3;
     const BlurEstimate blur = findBlur(site, image);
     if (blur.confidence < kPlausible) return result;
     const Mat1f regular = blur.psf();
+    const Evidence::Lead regularLead = evidence.leadOf(regular);
     // The free PSF has hundreds of weights to fit the spectrum with, and these have two. It is also poor at disks,
     // whose edges it sees as ramps.
     const double handicap = blur.kind == BlurKind::Defocus ? 3 : 1.2;
     const bool isSure = blur.isReliable() ? result.confidence == 1 : result.isReliable();
-    if (isSure && handicap * evidence.overSoftness(regular) < evidence.overSoftness(psf)) return result;
+    if (isSure && handicap * regularLead.overSoftness < lead.overSoftness) return result;
     const double confidence =
-        blur.isReliable() ? blur.confidence : lesser(confidenceIn(regular, evidence, 1), 2 * blur.confidence);
+        blur.isReliable() ? blur.confidence : lesser(confidenceIn(regularLead, 1), 2 * blur.confidence);
     if (confidence < lesser(result.confidence, 0.5)) return result;
     psf = regular;
     result.shape = blur;

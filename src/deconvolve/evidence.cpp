@@ -34,7 +34,7 @@ Evidence::Evidence(const Mat1f& logPower) : side_(logPower.rows) {
     }
 }
 
-double Evidence::costOf(const Mat1f& psf) const {
+Evidence::Lead Evidence::leadOf(const Mat1f& psf) const {
     Mat1f placed = Mat1f::zeros(side_, side_);
     psf.copyTo(placed({{}, psf.size()}));
     Mat2f transfer;
@@ -45,7 +45,8 @@ double Evidence::costOf(const Mat1f& psf) const {
     GaussianBlur(squares, squares, {3, 3}, kWindowsWidth);
     Mat1f gains;
     for (const Point bin : bins_) gains.push_back(squares(bin));
-    return costOfGains(gains);
+    const double cost = costOfGains(gains);
+    return {sharpCost_ - cost, softCost_ - cost};
 }
 
 /// The negative log likelihood at the best slope of the scene's spectrum and the best level of noise.

@@ -10,13 +10,16 @@ public:
     /// Takes the square log power of logPowerOf().
     explicit Evidence(const Mat1f& logPower);
 
-    /// How much likelier a PSF makes the spectrum than no blur does, in nats for each bin.
-    double overSharpness(const Mat1f& psf) const { return sharpCost_ - costOf(psf); }
-    /// And than the best Gaussian does. A scene that is merely soft is explained by any wide PSF, but no better.
-    double overSoftness(const Mat1f& psf) const { return softCost_ - costOf(psf); }
+    /// How much likelier a PSF makes the spectrum, in nats for each bin.
+    struct Lead {
+        double overSharpness;  ///< Than no blur does.
+        /// Than the best Gaussian does. A scene that is merely soft is explained by any wide PSF, but no better.
+        double overSoftness;
+    };
+
+    Lead leadOf(const Mat1f& psf) const;
 
 private:
-    double costOf(const Mat1f& psf) const;
     double costOfGains(const Mat1f& squaredGains) const;
 
     int side_;

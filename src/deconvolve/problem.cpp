@@ -126,6 +126,12 @@ Encoding encodingOf(int depth, double gamma, std::optional<double> white) {
     return {float(gamma), level, level};
 }
 
+void reportProgress(const Site& site, const std::function<bool(int, int)>& progress, int done, int total) {
+    if (!progress) return;
+    if (site.onGpu()) gpu::synchronize(site.stream);
+    if (!progress(done, total)) throw Cancelled();
+}
+
 Problem::Problem(const char* imageName, Size size, int imageType, InputArray psfArray, const DeconvolveOptions& given,
                  const Executor& executor)
     : options(given), type(imageType) {
@@ -212,9 +218,7 @@ double Problem::cpuSeconds() const {
 void Problem::repeat(const Site& site, const std::function<void(int)>& iterate) const {
     for (int index = 0; index < iterations; ++index) {
         iterate(index);
-        if (!options.progress) continue;
-        if (site.onGpu()) gpu::synchronize(site.stream);
-        if (!options.progress(index + 1, iterations)) throw Cancelled();
+        reportProgress(site, options.progress, index + 1, iterations);
     }
 }
 

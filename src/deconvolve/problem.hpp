@@ -12,6 +12,9 @@ namespace cv::gpuproc::deconvolution {
 /// Checks the fields `gamma` and `white` of some options.
 Encoding encodingOf(int depth, double gamma, std::optional<double> white);
 
+/// Tells a caller's callback, if there is one, once the site has done that much. Throws Cancelled if it says so.
+void reportProgress(const Site& site, const std::function<bool(int, int)>& progress, int done, int total);
+
 /// A deconvolution's arguments, checked and with their defaults filled in.
 struct Problem {
     Problem(const char* imageName, Size size, int type, InputArray psf, const DeconvolveOptions& options,
