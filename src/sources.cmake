@@ -5,8 +5,8 @@
 
 set(GPUPROC_NO_CUDA_SOURCES gpu/no_cuda.cpp)
 set(GPUPROC_CUDA_SOURCES
-    gpu/context.cpp gpu/cufft.cpp gpu/device.cpp gpu/driver.cpp gpu/limits.cpp gpu/memory.cpp gpu/probe.cu
-    gpu/streams.cpp core/assign.cu core/steps.cu)
+    gpu/context.cpp gpu/cufft.cpp gpu/device.cpp gpu/driver.cpp gpu/limits.cpp gpu/memory.cpp gpu/streams.cpp
+    gpu/trial_kernel.cu core/assign.cu core/steps.cu)
 set(GPUPROC_SOURCES
     core/array.cpp core/assign.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp
     core/operation.cpp core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/site_choice.cpp core/transfer.cpp)
@@ -22,7 +22,8 @@ list(APPEND GPUPROC_CUDA_SOURCES
 # Resize
 list(APPEND GPUPROC_SOURCES
     resize/blob.cpp resize/blob_array.cpp resize/cpu.cpp resize/frame_input.cpp resize/geometry.cpp
-    resize/pillow_passes.cpp resize/placement.cpp resize/regions.cpp resize/resample.cpp resize/resize.cpp resize/video_frame.cpp)
+    resize/pillow_passes.cpp resize/placement.cpp resize/regions.cpp resize/resample.cpp resize/resize.cpp
+    resize/video_frame.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES resize/general.cu resize/linear8u.cu resize/pillow8u.cu resize/steps.cu)
 
 # Fourier transforms
@@ -44,29 +45,28 @@ list(APPEND GPUPROC_CUDA_SOURCES destripe/steps.cu)
 list(APPEND GPUPROC_SOURCES
     correlation/correlator.cpp correlation/direct_filter.cpp correlation/filter2d.cpp correlation/match.cpp
     correlation/match_plan.cpp correlation/pattern.cpp correlation/phase.cpp)
-list(APPEND GPUPROC_CUDA_SOURCES correlation/kernels.cu)
+list(APPEND GPUPROC_CUDA_SOURCES correlation/steps.cu correlation/window_sums.cu)
 
 # Circulant algebra
 list(APPEND GPUPROC_SOURCES circulant/circulant.cpp)
-list(APPEND GPUPROC_CUDA_SOURCES circulant/kernels.cu)
+list(APPEND GPUPROC_CUDA_SOURCES circulant/steps.cu)
 
 # Deconvolution
 list(APPEND GPUPROC_SOURCES
     deconvolve/bead.cpp deconvolve/blur_search.cpp deconvolve/deconvolve.cpp deconvolve/estimate_blur.cpp
-    deconvolve/estimate_psf.cpp deconvolve/evidence.cpp
-    deconvolve/linear.cpp deconvolve/lucy.cpp deconvolve/optics.cpp deconvolve/plan.cpp
-    deconvolve/problem.cpp deconvolve/psf.cpp deconvolve/psf_search.cpp deconvolve/solver.cpp deconvolve/tiling.cpp
-    deconvolve/total_variation.cpp)
+    deconvolve/estimate_psf.cpp deconvolve/evidence.cpp deconvolve/linear.cpp deconvolve/lucy.cpp deconvolve/optics.cpp
+    deconvolve/plan.cpp deconvolve/problem.cpp deconvolve/psf.cpp deconvolve/psf_search.cpp deconvolve/solver.cpp
+    deconvolve/tiling.cpp deconvolve/total_variation.cpp)
 list(APPEND GPUPROC_CUDA_SOURCES deconvolve/steps.cu)
 
 # Walsh transform
 list(APPEND GPUPROC_SOURCES walsh/cpu.cpp walsh/keep_largest.cpp walsh/planner.cpp walsh/tile.cpp walsh/walsh.cpp)
-list(APPEND GPUPROC_CUDA_SOURCES walsh/keep_largest.cu walsh/pass.cu)
+list(APPEND GPUPROC_CUDA_SOURCES walsh/pass.cu walsh/steps.cu)
 
 # Running DFT
 list(APPEND GPUPROC_SOURCES running_dft/accumulator.cpp running_dft/cpu.cpp running_dft/running_dft.cpp
     running_dft/trend.cpp)
-list(APPEND GPUPROC_CUDA_SOURCES running_dft/kernels.cu)
+list(APPEND GPUPROC_CUDA_SOURCES running_dft/add_run.cu running_dft/steps.cu)
 
 foreach(sources GPUPROC_SOURCES GPUPROC_CUDA_SOURCES GPUPROC_NO_CUDA_SOURCES)
     list(TRANSFORM ${sources} PREPEND "${CMAKE_CURRENT_LIST_DIR}/")

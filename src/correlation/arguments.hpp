@@ -4,7 +4,7 @@
 #include "core/operation.hpp"
 #include "core/transfer.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 inline constexpr unsigned kAnyImageDepth = kImageDepths | depthSet(k64F);
 
@@ -34,4 +34,4 @@ inline void requirePreparedFor(const Array& array, Size size, int type) {
            ", but this object was prepared for ", sizeText(size), ' ', typeText(type));
 }
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

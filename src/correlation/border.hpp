@@ -3,7 +3,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 /// cv::BorderTypes, for files that do not include OpenCV.
 enum class Border { Zero, Replicate, Reflect, Wrap, Reflect101 };
@@ -31,4 +31,4 @@ struct BorderedImage {
     GPUPROC_HD int row(int y) const { return placeWithin(top + y, image.height, border); }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

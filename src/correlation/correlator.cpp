@@ -1,6 +1,6 @@
 #include "correlation/correlator.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 Buffer allocate(const Site& site, size_t bytes, Lifetime lifetime) {
     return lifetime == Lifetime::Call ? Buffer::scratch(site, bytes) : Buffer::lasting(site, bytes);
@@ -98,4 +98,4 @@ spectral::Planes Correlator::planesOf(const void* values) const {
 
 View Correlator::viewOfBins(const Buffer& bins) const { return bins.view(shape_.halfWidth(), shape_.rows(), k64F, 2); }
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

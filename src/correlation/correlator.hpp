@@ -8,7 +8,7 @@
 #include "spectral/fft.hpp"
 #include "spectral/pipeline.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 /// How long something that is put on a site has to stay there.
 enum class Lifetime { Call, Object };
@@ -67,4 +67,4 @@ private:
     Buffer product_;
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -4,7 +4,7 @@
 #include "core/steps.hpp"
 #include "correlation/direct_sums.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 namespace {
 
 template <class Real>
@@ -139,4 +139,4 @@ void filterDirectly(const Site& site, const BorderedImage& source, const Mat1d& 
     });
 }
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -5,7 +5,7 @@
 #include "core/site.hpp"
 #include "correlation/border.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 /// Whether direct sums are faster than the DFT. The GPU's crossover serves both sides, so that they treat NaN alike.
 bool suitsDirectSums(Size kernel);
@@ -15,4 +15,4 @@ bool suitsDirectSums(Size kernel);
 void filterDirectly(const Site& site, const BorderedImage& source, const Mat1d& weights, double delta, int depth,
                     const View& dst);
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

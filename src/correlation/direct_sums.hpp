@@ -9,7 +9,7 @@
 #include "correlation/border.hpp"
 #include "spectral/planes.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 inline constexpr int kMostDirectTaps = 160;
 
@@ -183,4 +183,4 @@ struct AlignedSums {
     }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -4,7 +4,7 @@
 #include "correlation/match_plan.hpp"
 
 namespace cv::gpuproc {
-namespace correlation {
+namespace ops::correlation {
 namespace {
 
 constexpr int kValuesPerMatch = 3;
@@ -55,27 +55,27 @@ struct PreparedMatcher {
 };
 
 }  // namespace
-}  // namespace correlation
+}  // namespace ops::correlation
 
-using correlation::Pattern;
+using ops::correlation::Pattern;
 
 void matchTemplate(InputArray image, InputArray templ, OutputArray result, int method, InputArray mask,
                    const Executor& executor) {
     Operation operation("matchTemplate", executor);
-    const Size size = inspect(image, "image", correlation::kMatchable).size();
-    const Size other = inspect(templ, "templ", correlation::kMatchable).size();
+    const Size size = inspect(image, "image", ops::correlation::kMatchable).size();
+    const Size other = inspect(templ, "templ", ops::correlation::kMatchable).size();
     const bool swaps = mask.empty() && other != size && other.width >= size.width && other.height >= size.height;
-    const Array& in = operation.input(swaps ? templ : image, "image", correlation::kMatchable);
+    const Array& in = operation.input(swaps ? templ : image, "image", ops::correlation::kMatchable);
     const Pattern pattern(swaps ? image : templ, mask, method, "", executor);
-    correlation::requireFits(pattern, "templ", in.size(), in.type());
-    Destination& out = operation.output(result, "result", correlation::positionsOf(pattern, in.size()), CV_32FC1);
-    correlation::requireFiniteValues(in);
-    correlation::MatchNeeds needs{in.size(), in.type()};
+    ops::correlation::requireFits(pattern, "templ", in.size(), in.type());
+    Destination& out = operation.output(result, "result", ops::correlation::positionsOf(pattern, in.size()), CV_32FC1);
+    ops::correlation::requireFiniteValues(in);
+    ops::correlation::MatchNeeds needs{in.size(), in.type()};
     needs.add(pattern);
     operation.run(cpuSecondsToMatch(in.size(), pattern), [&](Stage& stage) {
         const Site& site = stage.site();
-        const auto plan = cachedPlan<correlation::MatchPlan>(site, needs.key(), needs);
-        const auto prepared = plan->prepare(site, pattern, correlation::Lifetime::Call);
+        const auto plan = cachedPlan<ops::correlation::MatchPlan>(site, needs.key(), needs);
+        const auto prepared = plan->prepare(site, pattern, ops::correlation::Lifetime::Call);
         plan->setImage(stage.read(in));
         plan->score(site, prepared, stage.write(out));
     });
@@ -84,7 +84,7 @@ void matchTemplate(InputArray image, InputArray templ, OutputArray result, int m
 struct TemplateMatcher::Impl {
     Impl(Size size, const InputList& templates, int method, const InputList& masks, const Executor& executor)
         : plans([this](const Site& site) {
-              return std::make_unique<correlation::PreparedMatcher>(site, needs, patterns);
+              return std::make_unique<ops::correlation::PreparedMatcher>(site, needs, patterns);
           }) {
         const ErrorContext context("TemplateMatcher");
         requireImageSize("size", size);
@@ -97,7 +97,7 @@ struct TemplateMatcher::Impl {
             const std::string suffix = templates.size() > 1 ? text('[', index, ']') : "";
             patterns.emplace_back(templates[index], masks.size() != 0 ? masks[index] : _InputArray(), method, suffix,
                                   executor);
-            correlation::requireFits(patterns.back(), "templ" + suffix, size, patterns.front().type);
+            ops::correlation::requireFits(patterns.back(), "templ" + suffix, size, patterns.front().type);
         }
         needs = {size, patterns.front().type};
         for (const Pattern& pattern : patterns) needs.add(pattern);
@@ -105,15 +105,15 @@ struct TemplateMatcher::Impl {
     }
 
     const Array& input(Operation& operation, InputArray image) const {
-        const Array& in = operation.input(image, "image", correlation::kMatchable);
-        correlation::requirePreparedFor(in, needs.image, needs.type);
-        correlation::requireFiniteValues(in);
+        const Array& in = operation.input(image, "image", ops::correlation::kMatchable);
+        ops::correlation::requirePreparedFor(in, needs.image, needs.type);
+        ops::correlation::requireFiniteValues(in);
         return in;
     }
 
     std::vector<Pattern> patterns;
-    correlation::MatchNeeds needs{};
-    PreparedPlans<correlation::PreparedMatcher> plans;
+    ops::correlation::MatchNeeds needs{};
+    PreparedPlans<ops::correlation::PreparedMatcher> plans;
 };
 
 TemplateMatcher::TemplateMatcher(Size size, InputArray templ, int method, InputArray mask, const Executor& executor)
@@ -140,7 +140,7 @@ void TemplateMatcher::apply(InputArray image, OutputArray result, int index, con
     const Array& in = impl().input(operation, image);
     if (size_t(index) >= patterns.size()) refuse("index is ", index, "; it must be from 0 to ", patterns.size() - 1);
     Destination& out =
-        operation.output(result, "result", correlation::positionsOf(patterns[index], in.size()), CV_32FC1);
+        operation.output(result, "result", ops::correlation::positionsOf(patterns[index], in.size()), CV_32FC1);
     operation.run(cpuSecondsToMatch(in.size(), patterns[index]), [&](Stage& stage) {
         const auto prepared = impl().plans.on(stage.site());
         prepared->plan.setImage(stage.read(in));
@@ -154,8 +154,8 @@ void TemplateMatcher::findInto(InputArray image, OutputArray matches, int count,
     const Array& in = impl().input(operation, image);
     const int most = kMaxSide / int(patterns.size());
     if (count < 1 || count > most) refuse("count is ", count, "; it must be from 1 to ", most);
-    Destination& out =
-        operation.output(matches, "matches", {correlation::kValuesPerMatch, count * int(patterns.size())}, CV_32FC1);
+    Destination& out = operation.output(matches, "matches",
+                                        {ops::correlation::kValuesPerMatch, count * int(patterns.size())}, CV_32FC1);
     double seconds = 0;
     for (const Pattern& pattern : patterns) seconds += cpuSecondsToMatch(in.size(), pattern);
     operation.run(seconds, [&](Stage& stage) {
@@ -164,7 +164,7 @@ void TemplateMatcher::findInto(InputArray image, OutputArray matches, int count,
         const View rows = stage.write(out);
         for (size_t index = 0; index < patterns.size(); ++index) {
             prepared->findBest(stage.site(), prepared->templates[index],
-                               correlation::positionsOf(patterns[index], in.size()),
+                               ops::correlation::positionsOf(patterns[index], in.size()),
                                rows.rows(int(index) * count, count));
         }
     });

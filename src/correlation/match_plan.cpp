@@ -1,6 +1,6 @@
 #include "correlation/match_plan.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 namespace {
 
 bool isSmall(const Pattern& pattern) {
@@ -170,4 +170,4 @@ size_t MatchPlan::bytes() const {
     return total;
 }
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -11,7 +11,7 @@
 #include "correlation/correlator.hpp"
 #include "correlation/pattern.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 /// What a MatchPlan must be ready for.
 struct MatchNeeds {
@@ -78,4 +78,4 @@ private:
     const Pattern* summed_ = nullptr;
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -4,7 +4,7 @@
 
 #include "correlation/arguments.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 namespace {
 
 /// Returns weights in double, with the template's channels.
@@ -88,4 +88,4 @@ Pattern::Pattern(InputArray templ, InputArray mask, int method, const std::strin
     scoring.perNorm = float(reciprocalOrZero(scoring.norm));
 }
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -5,7 +5,7 @@
 #include "core/array.hpp"
 #include "correlation/scores.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 inline constexpr Accepts kMatchable{depthSet(k8U, k32F)};
 
@@ -27,4 +27,4 @@ struct Pattern {
     Scalar maskSum;
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

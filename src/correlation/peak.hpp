@@ -3,7 +3,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 struct Peak {
     float merit;
@@ -74,4 +74,4 @@ struct WritePeak {
     }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "correlation/peak.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 struct ApplyWindow {
     View image;
@@ -87,4 +87,4 @@ struct LocatePeak {
     }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

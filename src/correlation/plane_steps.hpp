@@ -5,7 +5,7 @@
 #include "correlation/border.hpp"
 #include "spectral/planes.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 using spectral::kMaxChannels;
 
@@ -89,4 +89,4 @@ struct StoreSums {
     }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -14,7 +14,7 @@
 #include "correlation/windows.hpp"
 #include "spectral/quick_math.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 /// What a score needs to know about its method and template.
 struct Scoring {
@@ -236,4 +236,4 @@ struct ScoreFromSums {
     }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

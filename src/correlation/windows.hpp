@@ -4,7 +4,7 @@
 #include "core/moments.hpp"
 #include "correlation/plane_steps.hpp"
 
-namespace cv::gpuproc::correlation {
+namespace cv::gpuproc::ops::correlation {
 
 /// One channel of a template, or of the image under it, in the template's unit. Pixels count with the mask's square.
 struct alignas(2 * sizeof(float)) Window {
@@ -187,4 +187,4 @@ struct MeasureMasked {
     }
 };
 
-}  // namespace cv::gpuproc::correlation
+}  // namespace cv::gpuproc::ops::correlation

@@ -11,7 +11,7 @@
 #include "core/complex.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 constexpr double kSmallest = 4;
@@ -251,4 +251,4 @@ BlurEstimate searchBlur(const Mat1f& logPower, double largest) {
     return best;
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

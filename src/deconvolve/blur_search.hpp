@@ -2,9 +2,9 @@
 
 #include <opencv2/gpuproc/psf.hpp>
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Finds the motion or defocus, at most `largest` pixels in size, that best explains a square log power spectrum.
 BlurEstimate searchBlur(const Mat1f& logPower, double largest);
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

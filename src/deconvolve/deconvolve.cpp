@@ -11,9 +11,9 @@ constexpr Accepts kImageOrVolume{kImageDepths, 4, false};
 
 }  // namespace
 
-using deconvolution::Extent;
-using deconvolution::Plan;
-using deconvolution::Problem;
+using ops::deconvolve::Extent;
+using ops::deconvolve::Plan;
+using ops::deconvolve::Problem;
 
 Cancelled::Cancelled() : Exception(Error::StsError, "cancelled by the progress callback", "deconvolve", "gpuproc", 0) {}
 Cancelled::~Cancelled() noexcept = default;

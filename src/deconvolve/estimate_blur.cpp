@@ -8,7 +8,7 @@
 #include "spectral/transform.hpp"
 
 namespace cv::gpuproc {
-namespace deconvolution {
+namespace ops::deconvolve {
 namespace {
 
 constexpr int kSmallestImage = 64;
@@ -60,10 +60,10 @@ BlurEstimate findBlur(const Site& site, const View& image) {
     return searchBlur(logPowerOf(site, image), largestBlurIn({image.width, image.height}));
 }
 
-}  // namespace deconvolution
+}  // namespace ops::deconvolve
 
 BlurEstimate estimateBlur(InputArray src, const Executor& executor) {
-    using namespace deconvolution;
+    using namespace ops::deconvolve;
     Operation operation("estimateBlur", executor);
     const Array& in = operation.input(src, "src");
     requireRoomForBlur("src", in.size());

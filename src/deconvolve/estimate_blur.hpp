@@ -5,7 +5,7 @@
 #include "core/site.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Refuses an image that is too small to find a blur in.
 void requireRoomForBlur(const char* name, Size size);
@@ -18,4 +18,4 @@ Mat1f logPowerOf(const Site& site, const View& image);
 /// estimateBlur() of pixels that are on the site.
 BlurEstimate findBlur(const Site& site, const View& image);
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

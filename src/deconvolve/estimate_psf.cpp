@@ -8,7 +8,7 @@
 #include "deconvolve/psf_search.hpp"
 
 namespace cv::gpuproc {
-namespace deconvolution {
+namespace ops::deconvolve {
 namespace {
 
 /// Enough for the largest PSF. More takes longer, and real shake differs from one part of a photo to another.
@@ -163,10 +163,10 @@ PsfEstimate estimate(const Site& site, const View& image, const Encoding& encodi
 }
 
 }  // namespace
-}  // namespace deconvolution
+}  // namespace ops::deconvolve
 
 PsfEstimate estimatePsf(InputArray src, OutputArray psf, const PsfOptions& options, const Executor& executor) {
-    using namespace deconvolution;
+    using namespace ops::deconvolve;
     Operation operation("estimatePsf", executor);
     const Array& in = operation.input(src, "src");
     const Rect region = regionOf(options, in.size());

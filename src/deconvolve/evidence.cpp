@@ -4,7 +4,7 @@
 
 #include "deconvolve/response.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 Evidence::Evidence(const Mat1f& logPower) : side_(logPower.rows) {
     // Shading lies below this band, and little but noise above it.
@@ -68,4 +68,4 @@ double Evidence::costOfGains(const Mat1f& squaredGains) const {
     return least;
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

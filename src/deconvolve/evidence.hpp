@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Judges PSFs by a photo's power spectrum, which should be that of a natural scene, blurred, plus white noise.
 class Evidence {
@@ -31,4 +31,4 @@ private:
     double softCost_;
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

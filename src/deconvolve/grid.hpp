@@ -3,7 +3,7 @@
 
 #include "spectral/steps.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 inline constexpr int kMaxPlanes = 3;
 
@@ -42,4 +42,4 @@ struct FloatSum {
     GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

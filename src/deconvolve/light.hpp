@@ -3,7 +3,7 @@
 
 #include "deconvolve/grid.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 inline constexpr float kNoCeiling = std::numeric_limits<float>::infinity();
 
@@ -137,4 +137,4 @@ struct DescribeSensor {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -4,7 +4,7 @@
 
 #include "deconvolve/solver.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 void setFilter(const Site& site, const Problem& problem, const Workspace& workspace, spectral::Gain& filter,
@@ -151,4 +151,4 @@ std::unique_ptr<Solver> makeLinearSolver(const Site& site, const Problem& proble
     return std::make_unique<LinearSolver>(site, problem);
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -7,7 +7,7 @@
 
 #include "deconvolve/noise.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Wiener's strength: the caller's, or else from the measured levels.
 struct Strength {
@@ -121,4 +121,4 @@ struct Descend {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

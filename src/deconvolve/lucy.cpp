@@ -2,7 +2,7 @@
 
 #include "deconvolve/solver.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 class LucySolver final : public Solver {
@@ -66,4 +66,4 @@ std::unique_ptr<Solver> makeLucySolver(const Site& site, const Problem& problem)
     return std::make_unique<LucySolver>(site, problem);
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -9,7 +9,7 @@
 
 #include "deconvolve/light.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Grid values are about 1, so anything smaller than this is the FFT's rounding.
 inline constexpr float kLeastLight = 1e-6F;
@@ -154,4 +154,4 @@ struct FlattenScene {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

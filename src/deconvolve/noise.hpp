@@ -8,7 +8,7 @@
 
 #include "deconvolve/response.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// In grid units.
 struct Levels {
@@ -137,4 +137,4 @@ struct FitLevels {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

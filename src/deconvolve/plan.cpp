@@ -1,6 +1,6 @@
 #include "deconvolve/plan.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 std::unique_ptr<Solver> makeSolver(const Site& site, const Problem& problem) {
@@ -57,4 +57,4 @@ std::function<std::unique_ptr<Plan>(const Site&)> preparing(const Problem& probl
     };
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

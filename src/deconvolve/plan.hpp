@@ -3,7 +3,7 @@
 #include "core/operation.hpp"
 #include "deconvolve/solver.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// A solver that follows changes of PSF and strength, so that trying many of them allocates and plans only once.
 class Plan {
@@ -27,4 +27,4 @@ private:
 /// For PreparedPlans. The problem must outlive them.
 std::function<std::unique_ptr<Plan>(const Site&)> preparing(const Problem& problem);
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

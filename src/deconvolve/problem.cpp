@@ -7,7 +7,7 @@
 #include "core/plans.hpp"
 #include "spectral/fft.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 using Method = DeconvolveMethod;
@@ -222,4 +222,4 @@ void Problem::repeat(const Site& site, const std::function<void(int)>& iterate) 
     }
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

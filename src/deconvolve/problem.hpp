@@ -7,7 +7,7 @@
 #include "core/site.hpp"
 #include "deconvolve/light.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Checks the fields `gamma` and `white` of some options.
 Encoding encodingOf(int depth, double gamma, std::optional<double> white);
@@ -48,4 +48,4 @@ struct Problem {
     std::optional<Units> sharedUnits;
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

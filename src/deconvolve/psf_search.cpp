@@ -15,7 +15,7 @@
 
 #include "spectral/fft.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 constexpr float kLevelFactor = 1.41421356F;
@@ -226,4 +226,4 @@ const Mass* PsfSearch::massOf(const Plane& plane) {
     return mass_;
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

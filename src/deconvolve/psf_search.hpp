@@ -5,7 +5,7 @@
 #include "deconvolve/psf_steps.hpp"
 #include "spectral/pipeline.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// The standard deviation that a photo is given, so that the search's thresholds suit any.
 inline constexpr float kPhotoContrast = 0.2F;
@@ -66,4 +66,4 @@ private:
     Plane product_{};
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

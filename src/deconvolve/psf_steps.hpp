@@ -4,7 +4,7 @@
 #include "deconvolve/light.hpp"
 #include "deconvolve/response.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// A dense float image.
 struct Plane {
@@ -332,4 +332,4 @@ struct NormalisePsf {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "deconvolve/grid.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// The half spectrum of a PSF on a grid.
 struct Transfer {
@@ -48,4 +48,4 @@ struct BlurFormula {
     GPUPROC_HD Complex<float> operator()(Complex<float> h, float /*laplacian*/) const { return h; }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

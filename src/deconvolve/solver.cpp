@@ -1,6 +1,6 @@
 #include "deconvolve/solver.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 double taperEnergy(int length) {
@@ -164,4 +164,4 @@ void NoiseMeter::measure(const Site& site, const Problem& problem, Source filled
     forEach(site, 1, 1, FitLevels{logModel_, powerOverModel_, levels_});
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -9,7 +9,7 @@
 #include "deconvolve/units.hpp"
 #include "spectral/pipeline.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 using spectral::Sink;
 using spectral::Source;
@@ -157,4 +157,4 @@ private:
     Levels* levels_;
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -8,7 +8,7 @@
 
 namespace cv::gpuproc {
 
-using namespace deconvolution;
+using namespace ops::deconvolve;
 
 GPUPROC_STEP(ChooseUnits);
 GPUPROC_STEP(SetUnits);

@@ -8,7 +8,7 @@
 #include "core/plans.hpp"
 #include "deconvolve/plan.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
@@ -250,4 +250,4 @@ void solveInTiles(const Problem& problem, const Extent& tile, const TileAccess& 
     }
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

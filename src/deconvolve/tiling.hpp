@@ -7,7 +7,7 @@
 
 #include "deconvolve/problem.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// The caller's limit, or else what is free on the side that the work will run on.
 double memoryLimitOf(const Problem& problem, const Executor& executor, bool hasDeviceArrays);
@@ -18,4 +18,4 @@ Extent chooseTile(const Problem& problem, double limit);
 void solveInTiles(const Problem& problem, const Extent& tile, const TileAccess& read, const TileAccess& write,
                   const Executor& executor);
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

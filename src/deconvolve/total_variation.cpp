@@ -2,7 +2,7 @@
 
 #include "deconvolve/solver.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 namespace {
 
 /// Reweighting more often costs time and restores no better.
@@ -185,4 +185,4 @@ std::unique_ptr<Solver> makeTotalVariationSolver(const Site& site, const Problem
     return std::make_unique<TotalVariationSolver<kMaxPlanes>>(site, problem);
 }
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

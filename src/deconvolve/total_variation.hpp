@@ -14,7 +14,7 @@
 #include "deconvolve/light.hpp"
 #include "deconvolve/noise.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 // The constants were tuned on photographs, with disks, Gaussians, linear motion and camera shake, at 0.1 to 3% noise.
 inline constexpr float kRelaxation = 1.8F;
@@ -385,4 +385,4 @@ struct SumPulls {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

@@ -4,7 +4,7 @@
 #include "core/moments.hpp"
 #include "deconvolve/grid.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Methods that rely on positive values keep the image's zero, or its background. The others move it to the mean.
 enum class Zero { Kept, AtMean };
@@ -95,4 +95,4 @@ struct LowerOffsets {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

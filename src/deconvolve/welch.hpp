@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "deconvolve/grid.hpp"
 
-namespace cv::gpuproc::deconvolution {
+namespace cv::gpuproc::ops::deconvolve {
 
 /// Copies tiles spread evenly over an image, one below the other, as brightness under a Hann window.
 struct CutTiles {
@@ -51,4 +51,4 @@ struct SumTilePower {
     }
 };
 
-}  // namespace cv::gpuproc::deconvolution
+}  // namespace cv::gpuproc::ops::deconvolve

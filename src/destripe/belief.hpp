@@ -4,7 +4,7 @@
 
 #include "destripe/lines.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 struct Vector {
     double values[kTerms];
@@ -129,4 +129,4 @@ GPUPROC_HD Belief sumOf(Belief a, Belief b) {
     return sum;
 }
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -3,7 +3,7 @@
 
 #include "destripe/lines.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 inline constexpr int kMostCells = 64;  // of a link; shorter cells would not be independent in a large photo
 
@@ -165,4 +165,4 @@ struct DescribeScene {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -4,7 +4,7 @@
 
 #include "destripe/shading.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// Runs over runs of lines, and the two sides.
 struct PassEvidence {
@@ -71,4 +71,4 @@ struct SumStripes {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

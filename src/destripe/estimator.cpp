@@ -5,7 +5,7 @@
 #include "core/complex.hpp"
 #include "core/steps.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 namespace {
 
 constexpr int kShortestCell = 8;
@@ -153,4 +153,4 @@ Stripes Estimator::report(const Site& site) const {
     return found;
 }
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

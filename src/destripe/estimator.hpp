@@ -9,7 +9,7 @@
 #include "destripe/page.hpp"
 #include "destripe/subtract.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// Measures the stripes of one direction, with work areas on one site. Only report() allocates or waits.
 class Estimator {
@@ -63,4 +63,4 @@ private:
     CorrelateRipples::Result* rippleSums_ = nullptr;
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -4,7 +4,7 @@
 
 #include "destripe/cells.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 GPUPROC_HD float medianOfFive(const float (&v)[5]) {
     const float low = greater(lesser(v[0], v[1]), lesser(v[2], v[3]));
@@ -172,4 +172,4 @@ struct KeepOutliers {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -3,7 +3,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// A stripe is a sum of terms: an offset, a gain, and cosines of 1 to 4 half periods along its line.
 inline constexpr int kTerms = 6;
@@ -63,4 +63,4 @@ struct Lines {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

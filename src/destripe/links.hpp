@@ -7,7 +7,7 @@
 #include "destripe/belief.hpp"
 #include "destripe/faults.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 struct Link {
     Vector difference;
@@ -163,4 +163,4 @@ struct FitLinks {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

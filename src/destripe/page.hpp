@@ -4,7 +4,7 @@
 
 #include "destripe/cells.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// A reduction over links and their cells.
 struct CountPaper {
@@ -60,4 +60,4 @@ struct RecognisePage {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "destripe/lines.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// Runs over `signs`, which is zero beyond the image. In the sign of the fine detail, faint stripes all over the image
 /// outweigh the scene's few strong edges.
@@ -63,4 +63,4 @@ struct MeasureRays {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

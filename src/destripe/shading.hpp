@@ -5,7 +5,7 @@
 #include "core/complex.hpp"
 #include "destripe/links.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// The weights of a mean over the links within `radius`: the slope of a line fitted to the lines' levels.
 GPUPROC_HD double slopeWeight(int distance, int radius) {
@@ -184,4 +184,4 @@ struct DiscountShading {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -8,7 +8,7 @@
 #include "spectral/fft.hpp"
 #include "spectral/pipeline.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 namespace {
 
 constexpr int kLeastSideForSlant = 48;
@@ -92,4 +92,4 @@ std::optional<double> findSlant(const Site& site, Plane source, int planes) {
     return angle;
 }
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

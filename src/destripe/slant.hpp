@@ -5,10 +5,10 @@
 #include "core/site.hpp"
 #include "destripe/lines.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 /// Returns the angle of the plainest stripes in the first `planes` channels, unless they are columns or rows or there
 /// are none. It waits for the site's stream.
 std::optional<double> findSlant(const Site& site, Plane source, int planes);
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

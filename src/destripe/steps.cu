@@ -6,28 +6,30 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(destripe::MeasureCells);
-GPUPROC_STEP(destripe::DescribeScene);
-GPUPROC_STEP(destripe::RecognisePage);
-GPUPROC_STEP(destripe::MeasureSpikes);
-GPUPROC_STEP(destripe::FindFaults);
-GPUPROC_STEP(destripe::KeepOutliers);
-GPUPROC_STEP(destripe::FitLinks);
-GPUPROC_STEP(destripe::IsolateRipples);
-GPUPROC_STEP(destripe::SettlePrior);
-GPUPROC_STEP(destripe::FindShading);
-GPUPROC_STEP(destripe::DiscountShading);
-GPUPROC_STEP(destripe::PassEvidence);
-GPUPROC_STEP(destripe::SettleStripes);
-GPUPROC_STEP(destripe::SubtractStripes);
-GPUPROC_STEP(destripe::MendDeadLines);
-GPUPROC_STEP(destripe::SignDetail);
-GPUPROC_STEP(destripe::MeasureRays);
-GPUPROC_REDUCTION(destripe::SumCells);
-GPUPROC_REDUCTION(destripe::CountPaper);
-GPUPROC_REDUCTION(destripe::SumOffsets);
-GPUPROC_REDUCTION(destripe::SumLinks);
-GPUPROC_REDUCTION(destripe::CorrelateRipples);
-GPUPROC_REDUCTION(destripe::SumStripes);
+using namespace ops::destripe;
+
+GPUPROC_STEP(MeasureCells);
+GPUPROC_STEP(DescribeScene);
+GPUPROC_STEP(RecognisePage);
+GPUPROC_STEP(MeasureSpikes);
+GPUPROC_STEP(FindFaults);
+GPUPROC_STEP(KeepOutliers);
+GPUPROC_STEP(FitLinks);
+GPUPROC_STEP(IsolateRipples);
+GPUPROC_STEP(SettlePrior);
+GPUPROC_STEP(FindShading);
+GPUPROC_STEP(DiscountShading);
+GPUPROC_STEP(PassEvidence);
+GPUPROC_STEP(SettleStripes);
+GPUPROC_STEP(SubtractStripes);
+GPUPROC_STEP(MendDeadLines);
+GPUPROC_STEP(SignDetail);
+GPUPROC_STEP(MeasureRays);
+GPUPROC_REDUCTION(SumCells);
+GPUPROC_REDUCTION(CountPaper);
+GPUPROC_REDUCTION(SumOffsets);
+GPUPROC_REDUCTION(SumLinks);
+GPUPROC_REDUCTION(CorrelateRipples);
+GPUPROC_REDUCTION(SumStripes);
 
 }  // namespace cv::gpuproc

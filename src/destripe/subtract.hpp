@@ -3,7 +3,7 @@
 
 #include "destripe/faults.hpp"
 
-namespace cv::gpuproc::destripe {
+namespace cv::gpuproc::ops::destripe {
 
 inline constexpr int kMostPlanes = 3;
 inline constexpr int kMostDirections = 2;
@@ -90,4 +90,4 @@ struct MendDeadLines {
     }
 };
 
-}  // namespace cv::gpuproc::destripe
+}  // namespace cv::gpuproc::ops::destripe

@@ -6,7 +6,7 @@
 #include "core/errors.hpp"
 #include "spectral/planes.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 namespace {
 
 int planesOf(int channels, FilterAlpha alpha) {
@@ -77,4 +77,4 @@ void requireFinitePixels(const View& image, int planes, const View& invalid) {
            "), which would spread over the whole result; replace such pixels, or mark them in a mask of invalid ones");
 }
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

@@ -6,7 +6,7 @@
 #include "core/array.hpp"
 #include "spectral/sink.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 /// A FilterOutput, checked and resolved for one type of input.
 struct Format {
@@ -24,4 +24,4 @@ struct Format {
 /// `invalid` is on the host too, or has no data.
 void requireFinitePixels(const View& image, int planes, const View& invalid = {});
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

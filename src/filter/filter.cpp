@@ -10,7 +10,7 @@
 #include "filter/response.hpp"
 
 namespace cv::gpuproc {
-namespace filter {
+namespace ops::filter {
 namespace {
 
 constexpr double kSecondsPerValue = 8e-9;
@@ -87,45 +87,45 @@ struct Prepared {
 };
 
 }  // namespace
-}  // namespace filter
+}  // namespace ops::filter
 
 void applyFilter(InputArray src, OutputArray dst, const Response& response, const FilterOptions& options,
                  const Executor& executor) {
-    filter::filterOnce("applyFilter", src, nullptr, dst, response, options, executor);
+    ops::filter::filterOnce("applyFilter", src, nullptr, dst, response, options, executor);
 }
 
 void applyFilterMasked(InputArray src, InputArray invalid, OutputArray dst, const Response& response,
                        const FilterOptions& options, const Executor& executor) {
-    filter::filterOnce("applyFilterMasked", src, &invalid, dst, response, options, executor);
+    ops::filter::filterOnce("applyFilterMasked", src, &invalid, dst, response, options, executor);
 }
 
 void lowPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options, const Executor& executor) {
     const Response response = Response::lowPass(cutoff, options.shape, options.order);
-    filter::filterOnce("lowPass", src, nullptr, dst, response, options, executor);
+    ops::filter::filterOnce("lowPass", src, nullptr, dst, response, options, executor);
 }
 
 void highPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options, const Executor& executor) {
     const Response response = Response::highPass(cutoff, options.shape, options.order);
-    filter::filterOnce("highPass", src, nullptr, dst, response, options, executor);
+    ops::filter::filterOnce("highPass", src, nullptr, dst, response, options, executor);
 }
 
 void bandPass(InputArray src, OutputArray dst, double low, double high, const BandOptions& options,
               const Executor& executor) {
     const Response response = Response::bandPass(low, high, options.shape, options.order);
-    filter::filterOnce("bandPass", src, nullptr, dst, response, options, executor);
+    ops::filter::filterOnce("bandPass", src, nullptr, dst, response, options, executor);
 }
 
 void bandStop(InputArray src, OutputArray dst, double low, double high, const BandOptions& options,
               const Executor& executor) {
     const Response response = Response::bandStop(low, high, options.shape, options.order);
-    filter::filterOnce("bandStop", src, nullptr, dst, response, options, executor);
+    ops::filter::filterOnce("bandStop", src, nullptr, dst, response, options, executor);
 }
 
 class FrequencyFilter::Impl {
 public:
-    Impl(const filter::Setup& checked, const Response& response, const Executor& executor)
+    Impl(const ops::filter::Setup& checked, const Response& response, const Executor& executor)
         : setup(checked),
-          plans([this](const Site& site) { return std::make_unique<filter::Prepared>(site, setup); }),
+          plans([this](const Site& site) { return std::make_unique<ops::filter::Prepared>(site, setup); }),
           response_(std::make_shared<Response>(response)) {
         prepareOrFallBack(executor, [&](const Site& site) {
             upToDate(site);
@@ -140,11 +140,12 @@ public:
             refuse("src is ", sizeText(in.size()), ' ', typeText(in.type()), ", but the filter was prepared for ",
                    sizeText(setup.layout.image), ' ', typeText(setup.type));
         }
-        filter::dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const filter::Frame& frame) {
-            if (in.onDevice()) mayBeInGraphs_ = true;
-            const auto prepared = upToDate(site);
-            prepared->plan.run(site, frame, prepared->gain, setup.format);
-        });
+        ops::filter::dispatch(operation, setup, in, invalid, dst,
+                              [&](const Site& site, const ops::filter::Frame& frame) {
+                                  if (in.onDevice()) mayBeInGraphs_ = true;
+                                  const auto prepared = upToDate(site);
+                                  prepared->plan.run(site, frame, prepared->gain, setup.format);
+                              });
     }
 
     void setResponse(const Response& response, const Executor& executor) {
@@ -164,11 +165,11 @@ public:
         }
     }
 
-    const filter::Setup setup;
-    PreparedPlans<filter::Prepared> plans;
+    const ops::filter::Setup setup;
+    PreparedPlans<ops::filter::Prepared> plans;
 
 private:
-    Lease<filter::Prepared> upToDate(const Site& site) {
+    Lease<ops::filter::Prepared> upToDate(const Site& site) {
         auto prepared = plans.on(site);
         if (const auto response = std::atomic_load(&response_); prepared->response != response) {
             prepared->plan.computeGain(site, *response, prepared->gain);
@@ -195,7 +196,7 @@ FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, 
     requireImageSize("size", size);
     requireType("type", type, {});
     ResponseAccess::requireFits(response, size);
-    impl_ = std::make_unique<Impl>(filter::Setup(size, type, response, options), response, executor);
+    impl_ = std::make_unique<Impl>(ops::filter::Setup(size, type, response, options), response, executor);
 }
 
 FrequencyFilter::FrequencyFilter(FrequencyFilter&& other) noexcept = default;

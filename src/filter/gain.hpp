@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 /// Response::Kind and FilterShape, for files that do not include OpenCV.
 enum class Kind { LowPass, HighPass, BandPass, BandStop, Notch, Stripes, Image };
@@ -157,4 +157,4 @@ struct SampleMirrored {
     }
 };
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

@@ -3,7 +3,7 @@
 #include "core/steps.hpp"
 #include "filter/holes.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 HoleFilling::HoleFilling(const Site& site, Buffer (*allocate)(const Site&, size_t), Size image, int planes) {
     size_t total = 0;
@@ -35,4 +35,4 @@ View HoleFilling::compute(const Site& site, const View& image, const View& inval
     return levels_.front();
 }
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

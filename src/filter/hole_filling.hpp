@@ -6,7 +6,7 @@
 
 #include "core/buffer.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 /// The pyramid of holes.hpp, for images of one size.
 class HoleFilling {
@@ -23,4 +23,4 @@ private:
     std::vector<View> levels_;
 };
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

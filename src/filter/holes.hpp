@@ -5,7 +5,7 @@
 
 #include "spectral/source.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 /// Runs over `coarse`. `fine` is the image if `invalid` has data, else a level.
 struct AverageValid {
@@ -47,4 +47,4 @@ struct FillEmpty {
     }
 };
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

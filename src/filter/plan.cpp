@@ -2,7 +2,7 @@
 
 #include "filter/response.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 void setResponse(const Site& site, const spectral::Pipeline& pipeline, const Response& response, spectral::Gain& gain) {
     const spectral::Shape& shape = pipeline.shape();
@@ -60,4 +60,4 @@ float* Plan::oddPart(const Site& site) {
     return oddPart_.data<float>();
 }
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

@@ -8,7 +8,7 @@
 #include "filter/hole_filling.hpp"
 #include "spectral/mirrored.hpp"
 
-namespace cv::gpuproc::filter {
+namespace cv::gpuproc::ops::filter {
 
 /// What a Plan is made for.
 struct Layout {
@@ -63,4 +63,4 @@ private:
     std::optional<HoleFilling> filling_;
 };
 
-}  // namespace cv::gpuproc::filter
+}  // namespace cv::gpuproc::ops::filter

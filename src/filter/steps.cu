@@ -4,9 +4,11 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(filter::SampleResponse);
-GPUPROC_STEP(filter::SampleMirrored);
-GPUPROC_STEP(filter::AverageValid);
-GPUPROC_STEP(filter::FillEmpty);
+using namespace ops::filter;
+
+GPUPROC_STEP(SampleResponse);
+GPUPROC_STEP(SampleMirrored);
+GPUPROC_STEP(AverageValid);
+GPUPROC_STEP(FillEmpty);
 
 }  // namespace cv::gpuproc

@@ -6,7 +6,7 @@
 #include "core/array.hpp"
 #include "spectral/shape.hpp"
 
-namespace cv::gpuproc::fourier {
+namespace cv::gpuproc::ops::fourier {
 
 inline constexpr Accepts kRealOrComplex{depthSet(k32F, k64F), 2, false};
 inline constexpr double kFftSecondsPerValue = 4e-9;
@@ -50,4 +50,4 @@ struct Transform {
     void run(const Site& site, const View& src, const View& dst) const;
 };
 
-}  // namespace cv::gpuproc::fourier
+}  // namespace cv::gpuproc::ops::fourier

@@ -8,7 +8,7 @@
 #include "core/complex.hpp"
 #include "spectral/shape.hpp"
 
-namespace cv::gpuproc::fourier {
+namespace cv::gpuproc::ops::fourier {
 
 /// Reads and writes the bin (u, v) in either form. For a packed spectrum, u is at most width / 2.
 template <class T>
@@ -77,4 +77,4 @@ struct MultiplySpectra {
     }
 };
 
-}  // namespace cv::gpuproc::fourier
+}  // namespace cv::gpuproc::ops::fourier

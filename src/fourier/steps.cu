@@ -4,13 +4,15 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(fourier::HermitianPart<float>);
-GPUPROC_STEP(fourier::HermitianPart<double>);
-GPUPROC_STEP(fourier::CopySpectrum<float>);
-GPUPROC_STEP(fourier::CopySpectrum<double>);
-GPUPROC_STEP(fourier::MultiplySpectra<float>);
-GPUPROC_STEP(fourier::MultiplySpectra<double>);
-GPUPROC_STEP(fourier::Roll);
-GPUPROC_STEP(fourier::LogMagnitude);
+using namespace ops::fourier;
+
+GPUPROC_STEP(HermitianPart<float>);
+GPUPROC_STEP(HermitianPart<double>);
+GPUPROC_STEP(CopySpectrum<float>);
+GPUPROC_STEP(CopySpectrum<double>);
+GPUPROC_STEP(MultiplySpectra<float>);
+GPUPROC_STEP(MultiplySpectra<double>);
+GPUPROC_STEP(Roll);
+GPUPROC_STEP(LogMagnitude);
 
 }  // namespace cv::gpuproc

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "spectral/shape.hpp"
 
-namespace cv::gpuproc::fourier {
+namespace cv::gpuproc::ops::fourier {
 
 using spectral::mirrorBin;
 
@@ -83,4 +83,4 @@ struct LogMagnitude {
     }
 };
 
-}  // namespace cv::gpuproc::fourier
+}  // namespace cv::gpuproc::ops::fourier

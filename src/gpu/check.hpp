@@ -43,6 +43,6 @@ int driverVersion();
 std::vector<int> compiledArchitectures();
 
 /// Loads a trivial kernel, which fails if the library holds no code for the current device.
-cudaError_t probeKernel(cudaFuncAttributes* attributes);
+cudaError_t loadTrialKernel(cudaFuncAttributes* attributes);
 
 }  // namespace cv::gpuproc::gpu

@@ -58,7 +58,7 @@ std::string findFaultOf(int device) {
     // An earlier generation's code serves only if it is PTX that this driver can compile, and only trying tells.
     cudaError_t status = cudaSuccess;
     cudaFuncAttributes attributes{};
-    inBorrowedContext(device, [&] { status = probeKernel(&attributes); });
+    inBorrowedContext(device, [&] { status = loadTrialKernel(&attributes); });
     if (status == cudaErrorMemoryAllocation) check(status, "loading the kernels");
     cudaGetLastError();
     return status == cudaSuccess ? "" : meansNoCode(status) ? kNoCode : cudaGetErrorString(status);

@@ -28,7 +28,7 @@ DeviceLimits readLimits(int device) {
     constexpr int kLeastSharedKilobytes = 48;
     constexpr int kFirstWithLargeParameters = 12010;
     cudaFuncAttributes kernel{};
-    check(probeKernel(&kernel), "loading the kernels");
+    check(loadTrialKernel(&kernel), "loading the kernels");
 
     DeviceLimits limits;
     limits.multiprocessors = attributeOf(device, cudaDevAttrMultiProcessorCount);

@@ -3,7 +3,7 @@
 
 #include "resize/math.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// The source pixels under one result pixel. Those at the two ends may be covered in part.
 struct Span {
@@ -176,4 +176,4 @@ private:
     bool halvingShortcut_ = false;
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

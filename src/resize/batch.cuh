@@ -4,7 +4,7 @@
 #include "resize/sink.cuh"
 #include "resize/source.cuh"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 inline constexpr int kThreads = 128;
 inline constexpr int kWarps = kThreads / gpu::kWarp;
@@ -173,4 +173,4 @@ inline int rowsToFillGpu(double oneRowTiles, int blocksPerMultiprocessor) {
     return int(lesser(oneRowTiles / (blocksPerMultiprocessor * gpu::limits().multiprocessors), 1e3)) + 1;
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -7,8 +7,8 @@
 namespace cv::gpuproc {
 namespace {
 
-using resizing::BlobFormat;
-using resizing::Regions;
+using ops::resize::BlobFormat;
+using ops::resize::Regions;
 
 BlobFormat formatOf(Size size, int channels, const BlobOptions& options) {
     requireImageSize("size", size);
@@ -36,7 +36,7 @@ BlobFormat formatOf(Size size, int channels, const BlobOptions& options) {
 }
 
 /// The padding's colour as a pixel of the source.
-void setOutside(resizing::Source& source, const BlobFormat& format) {
+void setOutside(ops::resize::Source& source, const BlobFormat& format) {
     for (int channel = 0; channel < source.channels; ++channel) {
         visitDepth<uint8_t, uint16_t, float>(source.frame.depth, [&](auto zero) {
             source.outside[channel] = saturate<decltype(zero)>(format.pad[format.swapped(channel)]);
@@ -46,23 +46,23 @@ void setOutside(resizing::Source& source, const BlobFormat& format) {
 
 std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, OutputArray blob, Size size,
                                   const BlobOptions& options) {
-    resizing::requireFit(options);
+    ops::resize::requireFit(options);
     const int channels = regions.size() == 0 ? 0 : CV_MAT_CN(regions.type());
     const BlobFormat format = formatOf(size, channels, options);
     if (regions.size() == 0) {
-        resizing::BlobArray::clear(blob);
+        ops::resize::BlobArray::clear(blob);
         return {};
     }
 
     constexpr double kCpuSecondsPerValue = 0.4e-9;
-    std::vector<resizing::Task> tasks;
+    std::vector<ops::resize::Task> tasks;
     std::vector<BlobMapping> mappings;
     tasks.reserve(regions.size());
     mappings.reserve(regions.size());
-    resizing::BatchCost cost;
+    ops::resize::BatchCost cost;
     for (size_t index = 0; index < regions.size(); ++index) {
-        const resizing::Placement placement =
-            resizing::placeInBlob(regions[index].size(), regions.type(), size, options);
+        const ops::resize::Placement placement =
+            ops::resize::placeInBlob(regions[index].size(), regions.type(), size, options);
         tasks.push_back({{}, placement, {}});
         mappings.push_back(placement.mappingOf(regions[index]));
         cost.add(regions.conversionCost(index));
@@ -70,9 +70,9 @@ std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, 
         cost.add(kCpuSecondsPerValue * size.width * size.height * channels);
     }
 
-    resizing::BlobArray array(operation, blob, format, regions.size(), channels);
-    operation.run(cost.total(resizing::takesImagesSideBySide(tasks.size())), [&](Stage& stage) {
-        const std::vector<resizing::Source> sources = regions.read(stage);
+    ops::resize::BlobArray array(operation, blob, format, regions.size(), channels);
+    operation.run(cost.total(ops::resize::takesImagesSideBySide(tasks.size())), [&](Stage& stage) {
+        const std::vector<ops::resize::Source> sources = regions.read(stage);
         const View all = array.write(stage);
         const int rows = all.height / int(tasks.size());
         for (size_t index = 0; index < tasks.size(); ++index) {
@@ -80,7 +80,7 @@ std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, 
             tasks[index].dst = all.rows(int(index) * rows, rows);
             setOutside(tasks[index].source, format);
         }
-        resizing::resample(stage.site(), tasks.data(), tasks.size(), &format);
+        ops::resize::resample(stage.site(), tasks.data(), tasks.size(), &format);
     });
     array.publish();
     return mappings;
@@ -91,7 +91,7 @@ std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, 
 std::vector<BlobMapping> blobFromImages(const InputList& images, OutputArray blob, Size size,
                                         const BlobOptions& options, const Executor& executor) {
     Operation operation("blobFromImages", executor);
-    Regions regions(operation, images, "images", {resizing::kFrameDepths});
+    Regions regions(operation, images, "images", {ops::resize::kFrameDepths});
     regions.choose(options.crops);
     return makeBlob(operation, regions, blob, size, options);
 }

@@ -2,7 +2,7 @@
 
 #include <climits>
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 bool wrapsOtherMemory(OutputArray array) {
@@ -71,4 +71,4 @@ void BlobArray::clear(OutputArray blob) {
     if (blob.needed() && !blob.fixedSize() && !wrapsOtherMemory(blob)) makeEmpty(blob);
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

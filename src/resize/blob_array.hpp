@@ -3,7 +3,7 @@
 #include "core/operation.hpp"
 #include "resize/job.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// Lets an operation see the caller's blob as a 2-D array, whatever its shape, and keeps a new one continuous.
 class BlobArray {
@@ -28,4 +28,4 @@ private:
     Destination* destination_;
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -6,7 +6,7 @@
 #include "core/transfer.hpp"
 #include "resize/pillow_passes.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 /// Calls `work(rows)` for parts of an image, on as many cores as its size is worth.
@@ -199,4 +199,4 @@ void resampleOnCpu(const Task& task, const BlobFormat* blob) {
     if (blob) fillBlob(viewOf(resized), placement.corner, *blob, dst);
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -2,9 +2,9 @@
 
 #include "resize/resample.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// Converts, resizes and fills the blob, one after the other.
 void resampleOnCpu(const Task& task, const BlobFormat* blob);
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -1,6 +1,6 @@
 #include "resize/frame_input.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 struct FormatTraits {
@@ -148,4 +148,4 @@ void FrameInput::findChroma(Stage& stage, Source& source) const {
     }
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

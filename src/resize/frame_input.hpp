@@ -7,7 +7,7 @@
 #include "core/operation.hpp"
 #include "resize/source.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 inline constexpr unsigned kFrameDepths = depthSet(k8U, k16U, k32F);
 
@@ -38,4 +38,4 @@ private:
     Size size_;
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

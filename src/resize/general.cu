@@ -8,7 +8,7 @@
 #include "resize/pillow_math.hpp"
 #include "resize/source_window.cuh"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 constexpr int kMostTileRows = 64;
@@ -378,4 +378,4 @@ void launchGeneral(gpu::StreamHandle stream, Requests requests, const BlobFormat
     launchForDepth<TiledJob, uint8_t, uint16_t, int16_t, float, double>(launch, depth);
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

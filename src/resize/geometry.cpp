@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "core/without_ipp.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 int scaledSide(int side, double factor, const char* name) {
@@ -140,4 +140,4 @@ void Geometry::runOpenCv(const Mat& src, OutputArray dst) const {
     cv::resize(src, dst, fromFactors_ ? Size() : size_, ratio_.x, ratio_.y, interpolation_);
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

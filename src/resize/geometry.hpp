@@ -5,7 +5,7 @@
 #include "core/operation.hpp"
 #include "resize/job.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 Accepts resizableBy(int interpolation);
 
@@ -34,4 +34,4 @@ private:
     Method method_;
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

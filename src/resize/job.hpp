@@ -7,7 +7,7 @@
 
 #include "resize/source.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// What is really done for an interpolation flag and a geometry.
 enum class Method : unsigned char {
@@ -106,4 +106,4 @@ bool tryPillow8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* 
 /// Serves every method but Pillow's filters.
 void launchGeneral(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob);
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

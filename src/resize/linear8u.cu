@@ -7,7 +7,7 @@
 #include "resize/math.hpp"
 #include "resize/source_window.cuh"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 constexpr int kMostTileRows = 64;
@@ -393,4 +393,4 @@ bool tryLinear8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* 
     return done;
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -8,7 +8,7 @@
 #include "core/complex.hpp"
 #include "resize/job.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// A product that is rounded by itself, never fused with a sum.
 template <class T>
@@ -258,4 +258,4 @@ private:
     unsigned offsets_[Filter::kTaps];
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

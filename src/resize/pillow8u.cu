@@ -8,7 +8,7 @@
 #include "resize/batch.cuh"
 #include "resize/pillow_math.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 constexpr int kPillowThreads = 256;
@@ -340,4 +340,4 @@ bool tryPillow8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* 
     return true;
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

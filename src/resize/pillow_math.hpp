@@ -6,7 +6,7 @@
 
 #include "resize/math.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// The pixel that Pillow's nearest picks. Pillow adds the step once for each result, and the rounding of those sums
 /// decides where the exact position is whole. Between two powers of two every sum but the first is rounded alike,
@@ -135,4 +135,4 @@ GPUPROC_HD int timesAlpha(int color, int alpha) {
 
 GPUPROC_HD int overAlpha(int color, int alpha) { return alpha == 0 ? color : lesser(255 * color / alpha, 255); }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -3,7 +3,7 @@
 #include "core/simd.hpp"
 #include "core/steps.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 /// The source pixels that the kept results read.
@@ -108,4 +108,4 @@ void resizeInPasses(const Site& site, const Job& job, const View& src, const Vie
     if (byAlpha) forEach(site, dst.width, dst.height, ScaleByAlpha{dst, dst, true});
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

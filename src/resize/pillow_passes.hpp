@@ -4,7 +4,7 @@
 #include "core/site.hpp"
 #include "resize/pillow_math.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// `dst` gets the part of the result that `job`'s axes keep. It takes scratch memory.
 void resizeInPasses(const Site& site, const Job& job, const View& src, const View& dst);
@@ -73,4 +73,4 @@ struct ScaleByAlpha {
     }
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -2,7 +2,7 @@
 // size moves every sample.
 #include "resize/placement.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 constexpr const char* kScaledName = "an image scaled to cover size";
@@ -100,4 +100,4 @@ Placement placeInBlob(Size source, int type, Size blob, const BlobOptions& optio
     return placement;
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

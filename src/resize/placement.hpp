@@ -4,7 +4,7 @@
 
 #include "resize/geometry.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// Where a source goes: the part `kept` of its resized self lands at `corner` of the result.
 struct Placement {
@@ -25,4 +25,4 @@ void requireFit(const BlobOptions& options);
 
 Placement placeInBlob(Size source, int type, Size blob, const BlobOptions& options);
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

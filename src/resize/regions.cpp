@@ -1,6 +1,6 @@
 #include "resize/regions.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 std::string nameOfEntry(const char* list, size_t index) { return list + ('[' + std::to_string(index) + ']'); }
@@ -87,4 +87,4 @@ std::vector<Source> Regions::read(Stage& stage) const {
     return sources;
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -6,7 +6,7 @@
 
 #include "resize/frame_input.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// The checked inputs of a batch: frames that stand for images of one type, and a rectangle for each result.
 class Regions {
@@ -38,4 +38,4 @@ private:
     std::vector<BlobRegion> regions_;
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -3,7 +3,7 @@
 #include "resize/cpu.hpp"
 #include "resize/pillow_passes.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 namespace {
 
 Request requestOf(const Task& task) {
@@ -83,4 +83,4 @@ CpuCost BatchCost::total(bool sideBySide) const {
     return {seconds_, sideBySide || seconds_ == 0 ? INT_MAX : int(std::min(seconds_ / leastSeconds_ + 0.5, 1e6))};
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

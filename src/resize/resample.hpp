@@ -3,7 +3,7 @@
 
 #include "resize/placement.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 struct Task {
     Source source;
@@ -29,4 +29,4 @@ private:
 /// Whether the CPU back end gives each thread whole images of a blob.
 bool takesImagesSideBySide(size_t count);
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -6,12 +6,12 @@
 namespace cv::gpuproc {
 namespace {
 
-using resizing::Geometry;
+using ops::resize::Geometry;
 
 void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const OutputList& dst,
                  const std::vector<Size>& sizes, int interpolation, const Executor& executor) {
     Operation operation("resizeBatch", executor);
-    resizing::Regions crops(operation, images, "images", resizing::resizableBy(interpolation));
+    ops::resize::Regions crops(operation, images, "images", ops::resize::resizableBy(interpolation));
     crops.choose(rects);
     if (sizes.size() != 1 && sizes.size() != crops.size()) {
         refuse("sizes has ", sizes.size(), " entries, but must have one, or one for each of the ", crops.size(),
@@ -19,7 +19,7 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
     }
     std::vector<Geometry> geometries;
     geometries.reserve(crops.size());
-    resizing::BatchCost cost;
+    ops::resize::BatchCost cost;
     for (size_t index = 0; index < crops.size(); ++index) {
         geometries.emplace_back(crops[index].size(), crops.type(), sizes[sizes.size() == 1 ? 0 : index], Point2d(),
                                 interpolation, "an entry of sizes");
@@ -36,12 +36,12 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
             outputs.push_back(&operation.output(arrays[index], name, geometries[index].size(), crops.type()));
         }
         operation.run(cost.total(false), [&](Stage& stage) {
-            std::vector<resizing::Task> tasks;
+            std::vector<ops::resize::Task> tasks;
             tasks.reserve(outputs.size());
-            for (const resizing::Source& source : crops.read(stage)) {
+            for (const ops::resize::Source& source : crops.read(stage)) {
                 tasks.push_back({source, geometries[tasks.size()], stage.write(*outputs[tasks.size()])});
             }
-            resizing::resample(stage.site(), tasks.data(), tasks.size());
+            ops::resize::resample(stage.site(), tasks.data(), tasks.size());
         });
     } catch (...) {
         dst.resize(dst.size());
@@ -55,12 +55,12 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
 void resize(InputArray src, OutputArray dst, Size dsize, double fx, double fy, int interpolation,
             const Executor& executor) {
     Operation operation("resize", executor);
-    const Array& in = operation.input(src, "src", resizing::resizableBy(interpolation));
+    const Array& in = operation.input(src, "src", ops::resize::resizableBy(interpolation));
     const Geometry geometry(in.size(), in.type(), dsize, {fx, fy}, interpolation, "dsize");
     Destination& out = operation.output(dst, "dst", geometry.size(), in.type(), PartialOverlap::ThroughTemporary);
     operation.run(geometry.cpuCost(in.view.channels), [&](Stage& stage) {
-        const resizing::Task task{resizing::Source::plain(stage.read(in)), geometry, stage.write(out)};
-        resizing::resample(stage.site(), &task, 1);
+        const ops::resize::Task task{ops::resize::Source::plain(stage.read(in)), geometry, stage.write(out)};
+        ops::resize::resample(stage.site(), &task, 1);
     });
 }
 

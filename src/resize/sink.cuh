@@ -6,7 +6,7 @@
 #include "gpu/launch.cuh"
 #include "resize/job.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 inline constexpr int kPaddingRowsPerBlock = 8;
 
@@ -80,4 +80,4 @@ __device__ inline void fillPadding(const BlobFormat& blob, const Job& job, int b
     }
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -11,7 +11,7 @@
 #define GPUPROC_OUT_OF_LINE
 #endif
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 /// Value `index` (x * channels + channel) of the rectangle's row `y`. Every tap has a call, so it is not inlined.
 template <class T>
@@ -231,4 +231,4 @@ __device__ __forceinline__ void readPatches(const Source& source, int left, int 
     }
 }
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

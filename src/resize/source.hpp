@@ -3,7 +3,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 enum class Packing : unsigned char { Plain, Gray, Bgra, SemiPlanarYuv, PlanarYuv, PackedYuv, Bayer };
 
@@ -145,4 +145,4 @@ struct Source {
     }
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -7,7 +7,7 @@
 #include "gpu/bulk_copy.cuh"
 #include "resize/batch.cuh"
 
-namespace cv::gpuproc::resizing {
+namespace cv::gpuproc::ops::resize {
 
 inline constexpr int kPiece = 16;
 /// Rows start at multiples of this in shared memory. At odd multiples of a piece, resizes took 4 to 7% longer.
@@ -268,4 +268,4 @@ private:
     int slots_;
 };
 
-}  // namespace cv::gpuproc::resizing
+}  // namespace cv::gpuproc::ops::resize

@@ -3,13 +3,15 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(resizing::WeightTable<int>);
-GPUPROC_STEP(resizing::WeightTable<double>);
-GPUPROC_STEP(resizing::FilterAxis<uint8_t>);
-GPUPROC_STEP(resizing::FilterAxis<uint16_t>);
-GPUPROC_STEP(resizing::FilterAxis<int16_t>);
-GPUPROC_STEP(resizing::FilterAxis<float>);
-GPUPROC_STEP(resizing::FilterAxis<double>);
-GPUPROC_STEP(resizing::ScaleByAlpha);
+using namespace ops::resize;
+
+GPUPROC_STEP(WeightTable<int>);
+GPUPROC_STEP(WeightTable<double>);
+GPUPROC_STEP(FilterAxis<uint8_t>);
+GPUPROC_STEP(FilterAxis<uint16_t>);
+GPUPROC_STEP(FilterAxis<int16_t>);
+GPUPROC_STEP(FilterAxis<float>);
+GPUPROC_STEP(FilterAxis<double>);
+GPUPROC_STEP(ScaleByAlpha);
 
 }  // namespace cv::gpuproc

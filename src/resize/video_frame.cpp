@@ -40,12 +40,12 @@ _InputArray VideoFrame::plane(size_t index) const {
 
 void convertFrame(const VideoFrame& frame, OutputArray dst, const Executor& executor) {
     Operation operation("convertFrame", executor);
-    const resizing::FrameInput in(operation, frame, "frame");
-    const resizing::Geometry copy(in.size(), in.type(), in.size(), {}, INTER_NEAREST, "frame");
+    const ops::resize::FrameInput in(operation, frame, "frame");
+    const ops::resize::Geometry copy(in.size(), in.type(), in.size(), {}, INTER_NEAREST, "frame");
     Destination& out = operation.output(dst, "dst", in.size(), in.type(), PartialOverlap::ThroughTemporary);
     operation.run(in.cpuCost(in.size()), [&](Stage& stage) {
-        const resizing::Task task{in.read(stage), copy, stage.write(out)};
-        resizing::resample(stage.site(), &task, 1);
+        const ops::resize::Task task{in.read(stage), copy, stage.write(out)};
+        ops::resize::resample(stage.site(), &task, 1);
     });
 }
 

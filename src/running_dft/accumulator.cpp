@@ -4,7 +4,7 @@
 
 #include "core/steps.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 namespace {
 
 /// Held frames take as much memory as the totals, within these bounds.
@@ -117,4 +117,4 @@ void Accumulator::addTotals(const Site& site, Accumulator& other) {
     for (int k = 0; k < frequencies_; ++k) forEach(site, rowValues_, height_, AddTotals{totals_, other.totals_, k});
 }
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

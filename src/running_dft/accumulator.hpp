@@ -5,7 +5,7 @@
 #include "running_dft/settings.hpp"
 #include "running_dft/steps.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 
 /// Adding to the totals moves 32 bytes a value for each frequency. So frames that come one by one are held back
 /// until there are enough of them to be worth it, or until the totals are needed.
@@ -48,4 +48,4 @@ private:
     int64_t firstHeld_ = 0;
 };
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

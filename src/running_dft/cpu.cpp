@@ -7,7 +7,7 @@
 #include "core/simd.hpp"
 #include "running_dft/math.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 namespace {
 
 constexpr int kStripValues = 1024;
@@ -93,4 +93,4 @@ void addRunOnHost(const Run& run) {
     parallel_for_(Range(0, across * run.height), stripe, std::ceil(products / kProductsPerStripe));
 }
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 
 /// The indices of the frames in a sum, so that none is counted twice.
 class FrameRanges {
@@ -54,4 +54,4 @@ private:
     std::vector<Range> ranges_;
 };
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

@@ -10,7 +10,7 @@
 #include "core/complex.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 
 inline constexpr int kMaxRun = 256;
 /// Values are taken four neighbours at a time.
@@ -86,4 +86,4 @@ GPUPROC_HD float baselineOf(float first, float last) { return clamped(0.F, lesse
 void addRunOnHost(const Run& run);
 void addRunOnGpu(gpu::StreamHandle stream, const Run& run);
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

@@ -13,9 +13,9 @@
 namespace cv::gpuproc {
 namespace {
 
-using running::Accumulator;
-using running::FrameRanges;
-using running::Settings;
+using ops::running_dft::Accumulator;
+using ops::running_dft::FrameRanges;
+using ops::running_dft::Settings;
 
 constexpr int kMaxFrequencies = 1 << 16;
 /// Up to here a double holds every index.
@@ -134,8 +134,8 @@ public:
         Destination* outputs[] = {output(first, firstName), output(second, secondName)};
         run(operation, executor, [&](Stage& stage, Accumulator& sums) {
             const auto viewOf = [&](Destination* out) { return out ? stage.write(*out) : View{}; };
-            sums.read(stage.site(), index, running::leakOfTrend(settings, index, frames), polar, viewOf(outputs[0]),
-                      viewOf(outputs[1]));
+            sums.read(stage.site(), index, ops::running_dft::leakOfTrend(settings, index, frames), polar,
+                      viewOf(outputs[0]), viewOf(outputs[1]));
         });
     }
 

@@ -7,7 +7,7 @@
 
 #include "running_dft/math.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 
 /// Returns the fraction of `frequency * time` as a phase, with the bits that the product's rounding would lose.
 inline uint64_t phaseOf(double frequency, double time) {
@@ -48,4 +48,4 @@ struct Settings {
     }
 };
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

@@ -3,7 +3,7 @@
 
 #include "running_dft/math.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 
 /// Its x counts quads.
 struct HoldFrames {
@@ -123,4 +123,4 @@ struct AddTotals {
     }
 };
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

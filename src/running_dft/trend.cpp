@@ -1,6 +1,6 @@
 #include "running_dft/trend.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 namespace {
 
 /// The sums of some weights w_n, and of w_n times n's distance from an origin.
@@ -61,4 +61,4 @@ Leak leakOfTrend(const Settings& settings, int frequency, const FrameRanges& fra
     return {settings.totalsPerValue() - 1, centre, sums.plain * (1 / count), sums.ramp * (hasSlope ? 1 / squares : 0)};
 }
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

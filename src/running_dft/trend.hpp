@@ -7,9 +7,9 @@
 #include "running_dft/settings.hpp"
 #include "running_dft/steps.hpp"
 
-namespace cv::gpuproc::running {
+namespace cv::gpuproc::ops::running_dft {
 
 /// Returns what the trends fitted to `frames` add to one frequency's totals. It is zero without detrending.
 Leak leakOfTrend(const Settings& settings, int frequency, const FrameRanges& frames);
 
-}  // namespace cv::gpuproc::running
+}  // namespace cv::gpuproc::ops::running_dft

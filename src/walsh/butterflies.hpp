@@ -7,7 +7,7 @@
 #include "core/compiler.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 
 template <class Sum>
 class Butterflies {
@@ -85,4 +85,4 @@ private:
     }
 };
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

@@ -9,7 +9,7 @@
 #include "walsh/butterflies.hpp"
 #include "walsh/transform.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 namespace {
 
 constexpr int kTileBytes = 512 << 10;
@@ -211,4 +211,4 @@ void transformOnHost(const Transform& transform, const View& src, const View& ds
                                        [&](auto sum) { HostTransform<decltype(sum)>(transform, src, dst).run(); });
 }
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

@@ -5,7 +5,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 
 /// The bits of a value's magnitude, moved to the top of a word. They sort as the magnitudes do, with NaN on top.
 GPUPROC_HD uint64_t magnitudeKey(const View& values, int x, int y) {
@@ -70,4 +70,4 @@ struct ClearSmall {
     }
 };
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

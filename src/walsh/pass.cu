@@ -8,7 +8,7 @@
 #include "walsh/pass.hpp"
 #include "walsh/transform.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 namespace {
 
 template <class T>
@@ -333,4 +333,4 @@ void launchPass(gpu::StreamHandle stream, const Pass& pass) {
     });
 }
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

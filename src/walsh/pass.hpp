@@ -9,7 +9,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 
 /// A column in the low half and a row in the high half. The planner's columns are slots, which are values but that a
 /// pixel of three channels has four. The kernel's are vectors.
@@ -108,4 +108,4 @@ struct Pass {
 
 void launchPass(gpu::StreamHandle stream, const Pass& pass);
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

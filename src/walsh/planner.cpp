@@ -2,7 +2,7 @@
 // row and column, so later passes work in place, on tiles that are a segment wide and as tall as the bits left.
 #include "walsh/planner.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 namespace {
 
 /// From the fastest to the roomiest. Small tiles let several blocks share a multiprocessor, so that one computes
@@ -202,4 +202,4 @@ void transformOnGpu(const Site& site, const Transform& transform, const View& sr
     }
 }
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

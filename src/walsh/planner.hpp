@@ -6,7 +6,7 @@
 #include "walsh/tile.hpp"
 #include "walsh/transform.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 
 /// Sizes, as powers of two of bytes.
 struct Tiling {
@@ -55,4 +55,4 @@ private:
     Layout shuffled_{};
 };
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

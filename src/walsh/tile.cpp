@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 namespace {
 
 constexpr int kMaxTileBits = kValueBits + kMaxVectorBits + kMaxThreadBits;
@@ -226,4 +226,4 @@ void dealTileInTwoRounds(Bits tile, Bits active, const Layout& from, const Layou
     Dealer(tile, active, from, to, from, depthBytes(pass.sumDepth)).dealInTwoRounds(pass);
 }
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

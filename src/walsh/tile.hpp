@@ -6,7 +6,7 @@
 
 #include "walsh/pass.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 
 /// A set of the bits of a value's index, numbered as those of a Place.
 using Bits = uint64_t;
@@ -36,4 +36,4 @@ void dealTile(Bits tile, Bits active, const Layout& from, const Layout& to, Pass
 /// among the five lowest in `from`. Eight lanes then store a sector, and every register bit is free for a butterfly.
 void dealTileInTwoRounds(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass);
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

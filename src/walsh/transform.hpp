@@ -11,7 +11,7 @@
 #include "core/buffer.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::hadamard {
+namespace cv::gpuproc::ops::walsh {
 
 struct Transform {
     int width = 0;  ///< Of one image, padded.
@@ -65,4 +65,4 @@ inline View placeSums(const Site& site, const Transform& transform, const View& 
 void transformOnHost(const Transform& transform, const View& src, const View& dst);
 void transformOnGpu(const Site& site, const Transform& transform, const View& src, const View& dst);
 
-}  // namespace cv::gpuproc::hadamard
+}  // namespace cv::gpuproc::ops::walsh

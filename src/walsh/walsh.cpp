@@ -10,8 +10,8 @@
 namespace cv::gpuproc {
 namespace {
 
-using hadamard::bitsFor;
-using hadamard::Transform;
+using ops::walsh::bitsFor;
+using ops::walsh::Transform;
 
 constexpr int kMaxLength = 1 << 15;
 constexpr int kSmallestBlock = 4;
@@ -166,9 +166,9 @@ void apply(InputArray src, OutputArray dst, const WalshOptions& options, const E
         const View from = stage.read(in);
         const View to = stage.write(out, InPlace::Safe);
         if (stage.site().onGpu()) {
-            hadamard::transformOnGpu(stage.site(), transform, from, to);
+            ops::walsh::transformOnGpu(stage.site(), transform, from, to);
         } else {
-            hadamard::transformOnHost(transform, from, to);
+            ops::walsh::transformOnHost(transform, from, to);
         }
     });
 }

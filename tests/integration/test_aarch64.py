@@ -58,7 +58,7 @@ def configure(binary, sysroot, toolkit, architectures, **values):
 def test_a_release_has_code_for_orin_and_thor(sysroot, toolkit):
     report = configure(".", sysroot, toolkit, None)
     assert {"87-real", "110-real"} <= set(re.search(r"for architectures (.*)", report)[1].split(";"))
-    run("ninja", "CMakeFiles/gpuproc_objects.dir/src/gpu/probe.cu.o")
+    run("ninja", "CMakeFiles/gpuproc_objects.dir/src/gpu/trial_kernel.cu.o")
 
 
 def test_the_cpu_tests_pass(sysroot, toolkit):

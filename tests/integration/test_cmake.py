@@ -61,7 +61,7 @@ def test_the_packaged_program_runs(release, generator):
 
 @needs_cuda
 def test_a_release_has_code_for_every_generation_and_ptx():
-    kernel = "CMakeFiles/gpuproc_objects.dir/src/gpu/probe.cu.o"
+    kernel = "CMakeFiles/gpuproc_objects.dir/src/gpu/trial_kernel.cu.o"
     run("cmake", "-S", ROOT, "-B", ".", "--preset", "release", CUDAARCHS=None)
     run("ninja", kernel)
     built = {int(number) for number in re.findall(r"sm_(\d+)\.cubin", run("cuobjdump", "--list-elf", kernel))}

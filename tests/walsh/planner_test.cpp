@@ -10,7 +10,7 @@
 namespace gpuproc_test {
 namespace {
 
-using namespace gp::hadamard;
+using namespace gp::ops::walsh;
 
 constexpr int kHopperSharedBytes = 227 << 10;
 constexpr int kTuringSharedBytes = 64 << 10;

@@ -10,7 +10,7 @@
 #include "filter/scratch_copy.hpp"
 #include "spectral/fft.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 namespace {
 
 constexpr double kLowestFrequency = 0.06;  // a screen of 75 lines an inch, scanned at 1200
@@ -180,8 +180,8 @@ private:
         const auto pipeline = spectral::cachedPipeline(
             site_, {spectral::fastSize(part.width + margin), spectral::fastSize(part.height + margin), 1, planes_});
         spectral::Gain gain = pipeline->scratchGain(site_, false);
-        filter::setResponse(site_, *pipeline,
-                            Response::lowPass(kCutoff * norm(screen_[0]), FilterShape::Butterworth, kOrder), gain);
+        setResponse(site_, *pipeline, Response::lowPass(kCutoff * norm(screen_[0]), FilterShape::Butterworth, kOrder),
+                    gain);
         spectral::Source source = spectral::Planes(part, planes_);
         source.outside = spectral::Outside::Blend;
         const Buffer memory = Buffer::scratch(site_, sizeof(float) * planes_ * part.width * part.height);
@@ -219,4 +219,4 @@ std::vector<PeriodicPeak> smoothHalftones(const Site& site, const View& page, in
     return peaks;
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -5,7 +5,7 @@
 #include "filter/periodic/patches.hpp"
 #include "filter/periodic/survey.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// Smooths the halftone pictures on a page, in place, and returns two peaks for each. Nothing else is changed.
 ///
@@ -14,4 +14,4 @@ namespace cv::gpuproc::periodic {
 std::vector<PeriodicPeak> smoothHalftones(const Site& site, const View& page, int planes, Patches::Paper paper,
                                           Survey& survey, const PeriodicNoiseOptions& options);
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// What lies around a cell. Each ink has its own screen, so the first two are of the plane that shows this one best.
 /// The others are of the planes' mean.
@@ -93,4 +93,4 @@ struct PasteCells {
     }
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

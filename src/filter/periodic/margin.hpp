@@ -4,7 +4,7 @@
 
 #include "core/view.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// One below the other.
 struct FloatPlanes {
@@ -72,4 +72,4 @@ struct ContinuePattern {
     }
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

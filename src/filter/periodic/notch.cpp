@@ -6,7 +6,7 @@
 #include "filter/response.hpp"
 #include "spectral/fft.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 void notchOut(const Site& site, const View& image, int planes, const std::vector<PeriodicPeak>& peaks) {
     constexpr int kOrder = 4;
@@ -23,7 +23,7 @@ void notchOut(const Site& site, const View& image, int planes, const std::vector
 
     const auto pipeline = spectral::cachedPipeline(site, {size.width, size.height, 1, planes});
     spectral::Gain gain = pipeline->scratchGain(site, false);
-    filter::setResponse(site, *pipeline, notches, gain);
+    setResponse(site, *pipeline, notches, gain);
     std::vector<Buffer> memory;
     const auto floats = [&](int width, int rowsPerPlane) {
         const int rows = rowsPerPlane * planes;
@@ -43,4 +43,4 @@ void notchOut(const Site& site, const View& image, int planes, const std::vector
     }
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

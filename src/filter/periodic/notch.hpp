@@ -7,7 +7,7 @@
 #include "core/site.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// Notches broad peaks, the strongest of which comes first, out of a float image, in place.
 ///
@@ -15,4 +15,4 @@ namespace cv::gpuproc::periodic {
 /// margin, by a few rounds of Papoulis and Gerchberg's extrapolation.
 void notchOut(const Site& site, const View& image, int planes, const std::vector<PeriodicPeak>& peaks);
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

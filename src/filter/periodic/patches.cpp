@@ -8,7 +8,7 @@
 #include "core/steps.hpp"
 #include "filter/periodic/survey.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 namespace {
 
 constexpr int kSide = PatchGrid::kSide;
@@ -262,4 +262,4 @@ std::vector<bool> Patches::findRhythms(const std::vector<Tone>& tones) const {
     return isRhythm;
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -7,7 +7,7 @@
 #include "filter/periodic/residual_steps.hpp"
 #include "filter/periodic/tone.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 class Patches {
 public:
@@ -71,4 +71,4 @@ private:
     double highest_ = 0;
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -15,7 +15,7 @@
 #include "filter/periodic/survey.hpp"
 
 namespace cv::gpuproc {
-namespace periodic {
+namespace ops::filter::periodic {
 namespace {
 
 constexpr double kSecondsPerValue = 100e-9;
@@ -343,7 +343,7 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _InputArra
     Operation operation(name, executor);
     const Array& in = operation.input(src, "src");
     const Array* mask = operation.mask(invalid, "invalid", in);
-    const filter::Format format(in.type(), options);
+    const ops::filter::Format format(in.type(), options);
     requirePositive("threshold", options.threshold);
     if (!(options.minFrequency >= 0 && options.minFrequency <= 0.5)) {
         refuse("minFrequency is ", options.minFrequency, "; it must be from 0 to 0.5 cycles per pixel");
@@ -353,7 +353,7 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _InputArra
     }
     Destination* out = dst != nullptr ? &operation.output(*dst, "dst", in.size(), format.outputType) : nullptr;
     if (!in.onDevice() && !(mask != nullptr && mask->onDevice())) {
-        filter::requireFinitePixels(in.view, format.planes, mask != nullptr ? mask->view : View{});
+        ops::filter::requireFinitePixels(in.view, format.planes, mask != nullptr ? mask->view : View{});
     }
 
     std::vector<PeriodicPeak> peaks;
@@ -367,26 +367,26 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _InputArra
 }
 
 }  // namespace
-}  // namespace periodic
+}  // namespace ops::filter::periodic
 
 std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const PeriodicNoiseOptions& options,
                                             const Executor& executor) {
-    return periodic::run("findPeriodicNoise", src, nullptr, nullptr, options, executor);
+    return ops::filter::periodic::run("findPeriodicNoise", src, nullptr, nullptr, options, executor);
 }
 
 std::vector<PeriodicPeak> removePeriodicNoise(InputArray src, OutputArray dst, const PeriodicNoiseOptions& options,
                                               const Executor& executor) {
-    return periodic::run("removePeriodicNoise", src, nullptr, &dst, options, executor);
+    return ops::filter::periodic::run("removePeriodicNoise", src, nullptr, &dst, options, executor);
 }
 
 std::vector<PeriodicPeak> findPeriodicNoiseMasked(InputArray src, InputArray invalid,
                                                   const PeriodicNoiseOptions& options, const Executor& executor) {
-    return periodic::run("findPeriodicNoiseMasked", src, &invalid, nullptr, options, executor);
+    return ops::filter::periodic::run("findPeriodicNoiseMasked", src, &invalid, nullptr, options, executor);
 }
 
 std::vector<PeriodicPeak> removePeriodicNoiseMasked(InputArray src, InputArray invalid, OutputArray dst,
                                                     const PeriodicNoiseOptions& options, const Executor& executor) {
-    return periodic::run("removePeriodicNoiseMasked", src, &invalid, &dst, options, executor);
+    return ops::filter::periodic::run("removePeriodicNoiseMasked", src, &invalid, &dst, options, executor);
 }
 
 }  // namespace cv::gpuproc

@@ -8,7 +8,7 @@
 #include "filter/scratch_copy.hpp"
 #include "spectral/source.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 namespace {
 
 constexpr double kWindowsAcross = 20;
@@ -211,4 +211,4 @@ bool Probe::isWidespread() const {
     return medianWhereCovered(energy) > kWidespreadMedian * mean(energy, trust_ >= kLeastTrust)[0];
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

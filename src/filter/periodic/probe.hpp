@@ -12,7 +12,7 @@
 #include "core/site.hpp"
 #include "filter/periodic/tone.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 class Probe {
 public:
@@ -70,4 +70,4 @@ private:
     Mat_<double> trust_;         // of each cell: the square of its coverage
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -3,7 +3,7 @@
 #include "core/steps.hpp"
 #include "filter/scratch_copy.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 Residual::Residual(const Site& site, const View& image, const View& invalid, int planes)
     : site_(site),
@@ -55,4 +55,4 @@ void Residual::write(const View& src, const std::vector<Tone>& tones, const View
                           acrossOnSite.data<Complex<float>>(), downOnSite.data<Complex<float>>()});
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

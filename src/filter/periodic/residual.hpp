@@ -6,7 +6,7 @@
 #include "filter/hole_filling.hpp"
 #include "filter/periodic/patches.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// The image less the tones found so far, in float, with its holes filled.
 class Residual {
@@ -37,7 +37,7 @@ private:
     int planes_;
     Buffer memory_;
     View view_;
-    std::optional<filter::HoleFilling> filling_;
+    std::optional<HoleFilling> filling_;
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "spectral/source.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// Writes `src` less a sum of sinusoids, each the real part of a factor for the column times one for the row.
 struct SubtractTones {
@@ -37,7 +37,7 @@ struct SubtractTones {
 struct FillHoles {
     View image;
     View invalid;
-    View filling;  ///< From a filter::HoleFilling.
+    View filling;  ///< From a HoleFilling.
     int planes;
 
     GPUPROC_HD void operator()(int x, int y) const {
@@ -125,4 +125,4 @@ struct DampOutliers {
     }
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -6,18 +6,20 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_STEP(periodic::SubtractTones);
-GPUPROC_STEP(periodic::FillHoles);
-GPUPROC_STEP(periodic::GatherPatches);
-GPUPROC_REDUCTION(periodic::DampOutliers);
-GPUPROC_STEP(periodic::MeasureLevels);
-GPUPROC_STEP(periodic::FindSummits);
-GPUPROC_STEP(periodic::MeasureRings);
-GPUPROC_STEP(periodic::CorrelateRows);
-GPUPROC_STEP(periodic::CorrelateColumns);
-GPUPROC_STEP(periodic::AverageRim);
-GPUPROC_STEP(periodic::ContinuePattern);
-GPUPROC_STEP(periodic::MeasureScreen);
-GPUPROC_STEP(periodic::PasteCells);
+using namespace ops::filter::periodic;
+
+GPUPROC_STEP(SubtractTones);
+GPUPROC_STEP(FillHoles);
+GPUPROC_STEP(GatherPatches);
+GPUPROC_REDUCTION(DampOutliers);
+GPUPROC_STEP(MeasureLevels);
+GPUPROC_STEP(FindSummits);
+GPUPROC_STEP(MeasureRings);
+GPUPROC_STEP(CorrelateRows);
+GPUPROC_STEP(CorrelateColumns);
+GPUPROC_STEP(AverageRim);
+GPUPROC_STEP(ContinuePattern);
+GPUPROC_STEP(MeasureScreen);
+GPUPROC_STEP(PasteCells);
 
 }  // namespace cv::gpuproc

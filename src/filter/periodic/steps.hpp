@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 inline constexpr int kMaxPlanes = 4;
 inline constexpr float kSilence = -200;  // dB
@@ -194,4 +194,4 @@ struct CorrelateColumns {
     }
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -9,7 +9,7 @@
 #include "filter/scratch_copy.hpp"
 #include "spectral/pipeline.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 namespace {
 
 constexpr int kTilesAcross = 128;
@@ -117,4 +117,4 @@ Skirt Survey::skirtAround(Point2d frequency) const {
     return {inner - outer, inner - floor, amplitudeAt(floor), rings[edge].radius};
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

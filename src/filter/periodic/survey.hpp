@@ -9,7 +9,7 @@
 #include "spectral/shape.hpp"
 #include "spectral/source.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 /// A summit of the spectrum that may be noise.
 struct Candidate {
@@ -57,4 +57,4 @@ private:
     double contrast_ = 0;
 };
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -7,7 +7,7 @@
 
 #include "filter/periodic/steps.hpp"
 
-namespace cv::gpuproc::periodic {
+namespace cv::gpuproc::ops::filter::periodic {
 
 using Phasor = std::complex<double>;
 
@@ -34,4 +34,4 @@ inline PeriodicPeak describe(Point2d anyFrequency, double strength, double ampli
     return {frequency, 1 / norm(frequency), std::atan2(frequency.y, frequency.x) * 180 / kPi, strength, amplitude};
 }
 
-}  // namespace cv::gpuproc::periodic
+}  // namespace cv::gpuproc::ops::filter::periodic

@@ -4,7 +4,7 @@
 #include "core/complex.hpp"
 #include "core/view.hpp"
 
-namespace cv::gpuproc::circulant {
+namespace cv::gpuproc::ops::circulant {
 
 /// Copies between any two of the accepted types, mirroring both axes about index 0 on request.
 struct Convert {
@@ -105,4 +105,4 @@ struct MultiplySpectra {
     }
 };
 
-}  // namespace cv::gpuproc::circulant
+}  // namespace cv::gpuproc::ops::circulant

@@ -1,10 +1,12 @@
-#include "core/steps.cuh"
-#include "correlation/direct_sums.hpp"
-#include "correlation/phase_steps.hpp"
-#include "correlation/scores.hpp"
+// The sums of the image and of its squares under each position of a template, from the sums down its columns.
+//
+// A warp owns a stretch of one row, and walks along it with a position in each lane. A window's sums differ from its
+// left neighbour's by two columns, so they are a running total of such differences, whatever the template's width.
+// The grid is rows x stretches x channels.
+#include "correlation/windows.hpp"
+#include "gpu/launch.cuh"
 
-namespace cv::gpuproc {
-namespace correlation {
+namespace cv::gpuproc::ops::correlation {
 namespace {
 
 constexpr int kWarpsPerBlock = 8;
@@ -24,9 +26,6 @@ __device__ __forceinline__ Sums<double> runningTotal(Sums<double> sums, int lane
     return sums;
 }
 
-// A warp owns a stretch of one row, and walks along it with a position in each lane. A window's sums differ from its
-// left neighbour's by two columns, so they are a running total of such differences, whatever the template's width.
-// The grid is rows x stretches x channels.
 template <class T>
 __global__ void __launch_bounds__(kWarpsPerBlock* gpu::kWarp)
     slideKernel(const __grid_constant__ SumRows<T> job, int stretch) {
@@ -76,39 +75,4 @@ void slideAlongRows(gpu::StreamHandle stream, const SumRows<T>& job) {
 template void slideAlongRows(gpu::StreamHandle, const SumRows<int>&);
 template void slideAlongRows(gpu::StreamHandle, const SumRows<double>&);
 
-}  // namespace correlation
-
-GPUPROC_STEP(correlation::FillPlanes<float>);
-GPUPROC_STEP(correlation::FillPlanes<double>);
-GPUPROC_STEP(correlation::CorrelateBins);
-GPUPROC_STEP(correlation::StoreSums);
-
-GPUPROC_STEP(correlation::DirectSums<uint8_t>);
-GPUPROC_STEP(correlation::DirectSums<uint16_t>);
-GPUPROC_STEP(correlation::DirectSums<int16_t>);
-GPUPROC_STEP(correlation::DirectSums<float>);
-GPUPROC_STEP(correlation::DirectSums<double>);
-GPUPROC_STEP(correlation::AlignedSums<uint8_t, 3>);
-GPUPROC_STEP(correlation::AlignedSums<uint8_t, 5>);
-GPUPROC_STEP(correlation::AlignedSums<uint16_t, 3>);
-GPUPROC_STEP(correlation::AlignedSums<uint16_t, 5>);
-GPUPROC_STEP(correlation::AlignedSums<int16_t, 3>);
-GPUPROC_STEP(correlation::AlignedSums<int16_t, 5>);
-GPUPROC_STEP(correlation::AlignedSums<float, 3>);
-GPUPROC_STEP(correlation::AlignedSums<float, 5>);
-
-GPUPROC_STEP(correlation::SetLevels);
-GPUPROC_STEP(correlation::SumColumns<uint8_t>);
-GPUPROC_STEP(correlation::SumColumns<float>);
-GPUPROC_STEP(correlation::MeasureMasked);
-GPUPROC_STEP(correlation::ScoreSmall<uint8_t>);
-GPUPROC_STEP(correlation::ScoreSmall<float>);
-GPUPROC_STEP(correlation::ScoreFromSums<uint8_t>);
-GPUPROC_STEP(correlation::ScoreFromSums<float>);
-
-GPUPROC_REDUCTION(correlation::FindPeak);
-GPUPROC_STEP(correlation::WritePeak);
-GPUPROC_STEP(correlation::ApplyWindow);
-GPUPROC_STEP(correlation::LocatePeak);
-
-}  // namespace cv::gpuproc
+}  // namespace cv::gpuproc::ops::correlation

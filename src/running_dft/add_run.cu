@@ -2,12 +2,11 @@
 // frequencies in registers, so a frame is read once and the totals once a run. The frames reach it through a ring of
 // its own in shared memory, which keeps memory busy while it multiplies. With more frequencies, neighbouring blocks
 // share the same values, which L2 then serves.
-#include "core/steps.cuh"
 #include "gpu/async_copy.cuh"
+#include "gpu/launch.cuh"
 #include "running_dft/steps.hpp"
 
-namespace cv::gpuproc {
-namespace running {
+namespace cv::gpuproc::ops::running_dft {
 namespace {
 
 constexpr int kThreads = 128;
@@ -154,13 +153,4 @@ void addRunOnGpu(gpu::StreamHandle stream, const Run& run) {
     });
 }
 
-}  // namespace running
-
-GPUPROC_STEP(running::HoldFrames);
-GPUPROC_STEP(running::WeighFrames);
-GPUPROC_STEP(running::SumWeights);
-GPUPROC_STEP(running::ReadField);
-GPUPROC_STEP(running::AddField);
-GPUPROC_STEP(running::AddTotals);
-
-}  // namespace cv::gpuproc
+}  // namespace cv::gpuproc::ops::running_dft

@@ -9,7 +9,7 @@ __global__ void emptyKernel() {}
 
 std::vector<int> compiledArchitectures() { return {__CUDA_ARCH_LIST__}; }
 
-cudaError_t probeKernel(cudaFuncAttributes* attributes) {
+cudaError_t loadTrialKernel(cudaFuncAttributes* attributes) {
     return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(emptyKernel));
 }
 

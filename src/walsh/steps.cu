@@ -3,7 +3,9 @@
 
 namespace cv::gpuproc {
 
-GPUPROC_REDUCTION(hadamard::CountDigits);
-GPUPROC_REDUCTION(hadamard::ClearSmall);
+using namespace ops::walsh;
+
+GPUPROC_REDUCTION(CountDigits);
+GPUPROC_REDUCTION(ClearSmall);
 
 }  // namespace cv::gpuproc
