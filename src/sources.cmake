@@ -9,7 +9,8 @@ set(GPUPROC_CUDA_SOURCES
     gpu/trial_kernel.cu core/assign.cu core/steps.cu)
 set(GPUPROC_SOURCES
     core/array.cpp core/assign.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp
-    core/operation.cpp core/pinned_mat.cpp core/plans.cpp core/runtime.cpp core/site_choice.cpp core/transfer.cpp)
+    core/operation.cpp core/pinned_mat.cpp core/plans.cpp core/retry.cpp core/runtime.cpp core/site_choice.cpp
+    core/transfer.cpp)
 
 # Spectral pipeline
 list(APPEND GPUPROC_SOURCES

@@ -2,6 +2,7 @@
 
 #include "core/buffer.hpp"
 #include "core/errors.hpp"
+#include "core/retry.hpp"
 #include "core/transfer.hpp"
 #include "gpu/runtime.hpp"
 

@@ -2,12 +2,14 @@
 
 #include <cstring>
 
+#include "core/retry.hpp"
+
 namespace cv::gpuproc {
 
 Buffer Buffer::scratch(const Site& site, size_t bytes) {
     if (!site.onGpu() || bytes == 0) return lasting(site, bytes);
     Memory memory;
-    retryAfterDroppingCaches([&] { memory = gpu::allocateOn(site.stream, bytes); }, site);
+    retryAfterDroppingCaches([&] { memory = gpu::allocateOn(site.stream, bytes); }, site.stream);
     return {std::move(memory), bytes};
 }
 
@@ -15,7 +17,7 @@ Buffer Buffer::lasting(const Site& site, size_t bytes) {
     if (bytes == 0) return {};
     if (!site.onGpu()) return {Memory(fastMalloc(bytes), fastFree), bytes};
     Memory memory;
-    retryAfterDroppingCaches([&] { memory = gpu::allocate(bytes); }, site);
+    retryAfterDroppingCaches([&] { memory = gpu::allocate(bytes); }, site.stream);
     return {std::move(memory), bytes};
 }
 
@@ -30,17 +32,6 @@ void fillZero(const Site& site, void* data, size_t bytes) {
         gpu::fillZero(site.stream, data, bytes);
     } else {
         std::memset(data, 0, bytes);
-    }
-}
-
-void retryAfterDroppingCaches(const std::function<void()>& allocate, const Site& site) {
-    try {
-        allocate();
-    } catch (const gpu::OutOfMemory&) {
-        // The pool gives back only the scratch memory whose work it has seen finish.
-        if (site.onGpu() && !gpu::isCapturing(site.stream)) gpu::synchronize(site.stream);
-        clearCache();
-        allocate();
     }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "core/site.hpp"
@@ -43,8 +42,5 @@ private:
 };
 
 void fillZero(const Site& site, void* data, size_t bytes);
-
-/// Runs `allocate`. If GPU memory runs out, drops the caches and runs it once more.
-void retryAfterDroppingCaches(const std::function<void()>& allocate, const Site& site = {});
 
 }  // namespace cv::gpuproc

@@ -6,6 +6,7 @@
 #include "core/array.hpp"
 #include "core/buffer.hpp"
 #include "core/errors.hpp"
+#include "core/retry.hpp"
 #include "core/site_choice.hpp"
 #include "core/transfer.hpp"
 #include "gpu/runtime.hpp"

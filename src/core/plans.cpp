@@ -81,10 +81,6 @@ public:
     }
 
 private:
-    PlanCache() {
-        gpu::setPlanDropper([] { instance().shrink(0); });
-    }
-
     /// cuFFT does not report what a plan's own tables take, so their number is bounded too.
     static constexpr int kMaxPlans = 128;
 

@@ -1,9 +1,9 @@
 // Kernels for the steps and reductions of core/steps.hpp.
 #pragma once
 
+#include "core/launch.cuh"
 #include "core/step_launch.hpp"
 #include "core/view.hpp"
-#include "gpu/launch.cuh"
 
 namespace cv::gpuproc {
 
@@ -35,7 +35,7 @@ void launchStep(gpu::StreamHandle stream, int width, int height, const Step& ste
     const unsigned across = divideUp(unsigned(width), block.x);
     const unsigned enough = divideUp(kBlocksPerMultiprocessor * gpu::limits().multiprocessors, across);
     const dim3 blocks(across, lesser(divideUp(unsigned(height), block.y), enough));
-    gpu::launch(stepKernel<Step>, {blocks, block}, stream, width, height, step);
+    launchKernel(stepKernel<Step>, {blocks, block}, stream, width, height, step);
 }
 
 template <class Reduction>
@@ -78,10 +78,10 @@ void launchReduction(gpu::StreamHandle stream, int width, int height, const Redu
     const dim3 block = height == 1 ? dim3(kStepThreads) : stepBlock(width);
     const unsigned across = clamped(divideUp(unsigned(width), block.x), 1U, unsigned(kReductionSlots));
     const unsigned down = clamped(divideUp(unsigned(height), block.y), 1U, kReductionSlots / across);
-    gpu::launch(reductionKernel<Reduction>, {dim3(across, down), block, sharedBytes}, stream, width, height, reduction,
-                slots);
-    gpu::launch(reductionKernel<CombineSlots<Reduction>>, {dim3(1), dim3(kStepThreads), sharedBytes}, stream,
-                int(across * down), 1, CombineSlots<Reduction>{slots}, slots);
+    launchKernel(reductionKernel<Reduction>, {dim3(across, down), block, sharedBytes}, stream, width, height, reduction,
+                 slots);
+    launchKernel(reductionKernel<CombineSlots<Reduction>>, {dim3(1), dim3(kStepThreads), sharedBytes}, stream,
+                 int(across * down), 1, CombineSlots<Reduction>{slots}, slots);
 }
 
 }  // namespace cv::gpuproc

@@ -3,8 +3,8 @@
 // A warp owns a stretch of one row, and walks along it with a position in each lane. A window's sums differ from its
 // left neighbour's by two columns, so they are a running total of such differences, whatever the template's width.
 // The grid is rows x stretches x channels.
+#include "core/launch.cuh"
 #include "correlation/windows.hpp"
-#include "gpu/launch.cuh"
 
 namespace cv::gpuproc::ops::correlation {
 namespace {
@@ -69,7 +69,7 @@ void slideAlongRows(gpu::StreamHandle stream, const SumRows<T>& job) {
     // Each stretch starts with a whole sum, so it is a few templates long.
     const int stretch = roundUp(greater(512, 2 * job.length), gpu::kWarp);
     const dim3 blocks(divideUp(job.windows.height, kWarpsPerBlock), divideUp(job.windows.width, stretch), job.channels);
-    gpu::launch(slideKernel<T>, {blocks, dim3(gpu::kWarp, kWarpsPerBlock)}, stream, job, stretch);
+    launchKernel(slideKernel<T>, {blocks, dim3(gpu::kWarp, kWarpsPerBlock)}, stream, job, stretch);
 }
 
 template void slideAlongRows(gpu::StreamHandle, const SumRows<int>&);

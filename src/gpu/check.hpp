@@ -9,20 +9,6 @@ namespace cv::gpuproc::gpu {
 /// Throws a cv::Exception that names `action` unless `status` is success.
 void check(cudaError_t status, const char* action);
 
-/// Waits for the stream and has the caches dropped, after the call that just failed for lack of memory.
-void makeRoom(cudaStream_t stream);
-
-/// For calls that may have to load a kernel. If there is no memory for its code, `call` is tried once more.
-template <class Call>
-void checkLoading(cudaStream_t stream, const char* action, const Call& call) {
-    cudaError_t status = call();
-    if (status == cudaErrorMemoryAllocation) {
-        makeRoom(stream);
-        status = call();
-    }
-    check(status, action);
-}
-
 /// For set-up that is done once and may fall within a capture, which forbids allocations unless told otherwise.
 template <class Call>
 cudaError_t despiteCapture(const Call& call) {

@@ -47,17 +47,16 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream
     if (grid.sharedBytes > kSharedBytesWithoutOptIn) {
         // Always the maximum, so that threads which launch one kernel cannot lower each other's setting.
         // Such a kernel therefore has no static shared memory.
-        checkLoading(stream, "raising a kernel's shared memory", [&] {
-            return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
-                                        cudaFuncAttributeMaxDynamicSharedMemorySize, device.sharedBytesPerBlock);
-        });
+        check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   device.sharedBytesPerBlock),
+              "raising a kernel's shared memory");
     }
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     const unsigned attributes = device.runsHopperCode ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, &overlap, attributes};
-    checkLoading(stream, "launching a kernel", [&] { return cudaLaunchKernelEx(&config, kernel, arguments...); });
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 
 }  // namespace cv::gpuproc::gpu

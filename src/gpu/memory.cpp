@@ -1,7 +1,5 @@
-#include <atomic>
 #include <map>
 #include <mutex>
-#include <optional>
 
 #include "gpu/check.hpp"
 #include "gpu/driver.hpp"
@@ -36,9 +34,9 @@ public:
         return pools_[device] = pool;
     }
 
-    void trim(size_t bytes, std::optional<size_t> laterBytes) {
+    void trim(size_t bytes, size_t laterBytes) {
         const std::lock_guard lock(mutex_);
-        keptBytes_ = laterBytes.value_or(keptBytes_);
+        keptBytes_ = laterBytes;
         for (const auto& [device, pool] : pools_) {
             driver().setPoolAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keptBytes_);
             driver().trimPool(pool, bytes);
@@ -50,8 +48,6 @@ private:
     std::map<int, cudaMemPool_t> pools_;
     uint64_t keptBytes_ = kDefaultCacheBytes;
 };
-
-std::atomic<void (*)()> planDropper{nullptr};
 
 void checkAllocation(cudaError_t status, size_t bytes, const char* kind) {
     if (status != cudaErrorMemoryAllocation) return check(status, "allocating memory");
@@ -106,16 +102,6 @@ Memory allocateOn(StreamHandle stream, size_t bytes) {
 }
 
 void trimPools(size_t bytes, size_t laterBytes) { Pools::instance().trim(bytes, laterBytes); }
-
-void setPlanDropper(void (*dropPlans)()) { planDropper = dropPlans; }
-
-void makeRoom(cudaStream_t stream) {
-    cudaGetLastError();
-    if (isCapturing(stream)) return;  // freeing memory would end the capture
-    synchronize(stream);
-    if (const auto dropPlans = planDropper.load()) dropPlans();
-    Pools::instance().trim(0, std::nullopt);
-}
 
 void copyRows(StreamHandle stream, const void* from, size_t fromStep, void* to, size_t toStep, size_t rowBytes,
               size_t rows) {

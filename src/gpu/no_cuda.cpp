@@ -39,7 +39,6 @@ Memory allocate(size_t) { unavailable(); }
 Memory allocatePinned(size_t) { unavailable(); }
 Memory allocateOn(StreamHandle, size_t) { unavailable(); }
 void trimPools(size_t, size_t) {}
-void setPlanDropper(void (*)()) {}
 void copyRows(StreamHandle, const void*, size_t, void*, size_t, size_t, size_t) { unavailable(); }
 void fillZero(StreamHandle, void*, size_t) { unavailable(); }
 

@@ -68,8 +68,6 @@ Memory allocatePinned(size_t bytes);
 Memory allocateOn(StreamHandle stream, size_t bytes);
 /// Shrinks every pool's spare memory to `bytes` now, and to `laterBytes` whenever a stream is waited for.
 void trimPools(size_t bytes, size_t laterBytes);
-/// Names what drops the plans of the layers above, when a kernel finds no memory to load into.
-void setPlanDropper(void (*dropPlans)());
 
 StreamHandle createStream();
 void destroyStream(const Context& context, StreamHandle stream) noexcept;

@@ -142,7 +142,7 @@ void launchBatches(const Launch& launch, const Tile& tile, const KernelFor& kern
             const bool padded = blob && (job.x.count < blob->width || job.y.count < blob->height);
             blocks += job.tiles + (padded ? divideUp(blob->height, kPaddingRowsPerBlock) : 0);
         }
-        gpu::launch(kernelFor(batch), {dim3(blocks), dim3(threads), sharedBytes}, stream, batch);
+        launchKernel(kernelFor(batch), {dim3(blocks), dim3(threads), sharedBytes}, stream, batch);
     }
 }
 

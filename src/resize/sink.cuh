@@ -3,7 +3,7 @@
 
 #include <cuda_fp16.h>
 
-#include "gpu/launch.cuh"
+#include "core/launch.cuh"
 #include "resize/job.hpp"
 
 namespace cv::gpuproc::ops::resize {

@@ -2,8 +2,8 @@
 // frequencies in registers, so a frame is read once and the totals once a run. The frames reach it through a ring of
 // its own in shared memory, which keeps memory busy while it multiplies. With more frequencies, neighbouring blocks
 // share the same values, which L2 then serves.
+#include "core/launch.cuh"
 #include "gpu/async_copy.cuh"
-#include "gpu/launch.cuh"
 #include "running_dft/steps.hpp"
 
 namespace cv::gpuproc::ops::running_dft {
@@ -138,8 +138,8 @@ template <class Pixel, int kTones>
 void launchRun(gpu::StreamHandle stream, const Run& run) {
     const bool packed = run.frames.width % kQuad == 0 && run.frames.isAligned(kQuad * sizeof(Pixel));
     const size_t blocks = divideUp<size_t>(run.totals.quads, kThreads) * divideUp(run.frequencies, kTones);
-    gpu::launch(addRunKernel<Pixel, kTones>, {dim3(unsigned(blocks)), dim3(kThreads), sizeof(Shared<Pixel, kTones>)},
-                stream, run, packed);
+    launchKernel(addRunKernel<Pixel, kTones>, {dim3(unsigned(blocks)), dim3(kThreads), sizeof(Shared<Pixel, kTones>)},
+                 stream, run, packed);
 }
 
 }  // namespace

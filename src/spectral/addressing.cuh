@@ -2,7 +2,7 @@
 // which costs more than the value's share of a butterfly.
 #pragma once
 
-#include "gpu/launch.cuh"
+#include "core/launch.cuh"
 #include "spectral/butterflies.hpp"
 
 namespace cv::gpuproc::spectral {

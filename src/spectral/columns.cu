@@ -301,8 +301,8 @@ void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
     const LinePlan& plan = job.columns.plan;
     constexpr int kPrefetchLead = 2;
     const dim3 blocks(job.scouts + job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
-    gpu::launch(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream,
-                programFor(job.work, plan).end(kPrefetchLead), job);
+    launchKernel(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream,
+                 programFor(job.work, plan).end(kPrefetchLead), job);
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/buffer.hpp"
+#include "core/retry.hpp"
 #include "gpu/cufft.hpp"
 
 namespace cv::gpuproc::spectral {
@@ -12,11 +13,11 @@ class CufftPair {
 public:
     /// `layout` is the forward transform's.
     CufftPair(const Site& site, gpu::FftLayout layout) {
-        retryAfterDroppingCaches([&] { forward_.emplace(layout); }, site);
+        retryAfterDroppingCaches([&] { forward_.emplace(layout); }, site.stream);
         if (layout.kind == gpu::FftKind::RealToComplex) {
             layout.kind = gpu::FftKind::ComplexToReal;
             std::swap(layout.in, layout.out);
-            retryAfterDroppingCaches([&] { inverse_.emplace(layout); }, site);
+            retryAfterDroppingCaches([&] { inverse_.emplace(layout); }, site.stream);
         }
         work_ = Buffer::lasting(site, greater(plan(false).workBytes(), plan(true).workBytes()));
     }

@@ -207,7 +207,7 @@ void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& so
     if (!inMemory) program.then(Stage::LoadPixels);
     program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false})
         .then(Stage::StoreSpectra, RunBy::ScoutsToo);
-    gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
+    launchKernel(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
 }
 
 void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) {
@@ -216,7 +216,7 @@ void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) 
     program.then(Stage::LoadSpectra, RunBy::ScoutsToo)
         .then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
     if (!inMemory) program.then(Stage::StorePixels);
-    gpu::launch(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
+    launchKernel(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
 }
 
 }  // namespace cv::gpuproc::spectral

@@ -170,7 +170,7 @@ void updateRows(gpu::StreamHandle stream, const RowJob& job, const Update& updat
     BlockProgram program;
     program.then(Stage::LoadSpectra, RunBy::ScoutsToo).then(job.rows.plan, Passes::Backward).then(Stage::Apply);
     program.then(job.rows.plan, Passes::Forward).then(Stage::StoreSpectra, RunBy::ScoutsToo);
-    gpu::launch(updateRowsKernel<Update>, gridOf(job), stream, program.end(kRowPrefetchLead), job, update);
+    launchKernel(updateRowsKernel<Update>, gridOf(job), stream, program.end(kRowPrefetchLead), job, update);
 }
 
 }  // namespace cv::gpuproc::spectral

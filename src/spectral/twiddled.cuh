@@ -2,7 +2,7 @@
 // GPU computes them faster than it loads them.
 #pragma once
 
-#include "gpu/launch.cuh"
+#include "core/launch.cuh"
 #include "spectral/butterflies.hpp"
 #include "spectral/quick_math.hpp"
 

@@ -4,7 +4,7 @@
 // A thread issues all its loads before it uses one, so few warps keep memory busy.
 #include <cstring>
 
-#include "gpu/launch.cuh"
+#include "core/launch.cuh"
 #include "walsh/pass.hpp"
 #include "walsh/transform.hpp"
 
@@ -329,7 +329,7 @@ void launchPass(gpu::StreamHandle stream, const Pass& pass) {
     visitDepth<int32_t, float, double>(pass.sumDepth, [&](auto sum) {
         using Sum = decltype(sum);
         const unsigned threads = (1U << pass.tileBits) / (kVectors<Sum> * kVectorValues);
-        gpu::launch(passKernel<Sum>, {dim3(pass.tiles), dim3(threads), sizeof(Sum) << pass.tileBits}, stream, pass);
+        launchKernel(passKernel<Sum>, {dim3(pass.tiles), dim3(threads), sizeof(Sum) << pass.tileBits}, stream, pass);
     });
 }
 
