@@ -77,7 +77,7 @@ public:
         const bool converts = mirror || values.depth != kDepthOf<T> || values.channels != channels;
         const Buffer memory = Buffer::scratch(site, converts ? shape.values() * channels * sizeof(T) : 0);
         const View signal = converts ? memory.view(values.width, values.height, kDepthOf<T>, channels) : values;
-        if (converts) forEach(site, values.width, values.height, Convert{values, signal, mirror});
+        if (converts) forEach(site, values.width, values.height, CopyMirrored{values, signal, mirror});
         spectral::forward(site, shape, signal, binsLike(signal));
     }
 
@@ -88,7 +88,7 @@ public:
         const bool inColumns = shape_.lanes > 1;
         const int width = inColumns ? shape_.lanes : bins().width;
         forEach(site_, width, inColumns ? bins().width : shape_.rows(),
-                MultiplySpectra<T>{bins().values, width, matrix.bins(), shape_.height, inColumns, scale});
+                MultiplyByEigenvalues<T>{bins().values, width, matrix.bins(), shape_.height, inColumns, scale});
     }
 
     /// Writes the unscaled inverse transform, and uses the spectrum up.

@@ -5,11 +5,11 @@ namespace cv::gpuproc {
 
 using namespace ops::circulant;
 
-GPUPROC_STEP(Convert);
+GPUPROC_STEP(CopyMirrored);
 GPUPROC_STEP(Reciprocate<float>);
 GPUPROC_STEP(Reciprocate<double>);
-GPUPROC_STEP(MultiplySpectra<float>);
-GPUPROC_STEP(MultiplySpectra<double>);
+GPUPROC_STEP(MultiplyByEigenvalues<float>);
+GPUPROC_STEP(MultiplyByEigenvalues<double>);
 GPUPROC_REDUCTION(MagnitudeRange<float>);
 GPUPROC_REDUCTION(MagnitudeRange<double>);
 GPUPROC_REDUCTION(CountZeros<float>);

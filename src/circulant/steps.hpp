@@ -7,7 +7,7 @@
 namespace cv::gpuproc::ops::circulant {
 
 /// Copies between any two of the accepted types, mirroring both axes about index 0 on request.
-struct Convert {
+struct CopyMirrored {
     View from;
     View to;
     bool mirror;
@@ -90,7 +90,7 @@ struct Reciprocate {
 
 /// Multiplies the spectra of all right-hand sides, which lie one below the other or else one in each column.
 template <class T>
-struct MultiplySpectra {
+struct MultiplyByEigenvalues {
     Complex<T>* spectra;
     int width;
     Eigenvalues<T> eigenvalues;

@@ -7,7 +7,8 @@ namespace cv::gpuproc {
 
 /// How operations launch their kernels. A kernel's code is loaded at its first launch, which may find the GPU full.
 template <class Kernel, class... Arguments>
-void launchKernel(Kernel* kernel, const gpu::Grid& grid, gpu::StreamHandle stream, const Arguments&... arguments) {
+void launchKernel(Kernel* kernel, const gpu::LaunchShape& grid, gpu::StreamHandle stream,
+                  const Arguments&... arguments) {
     retryAfterDroppingCaches([&] { gpu::launch(kernel, grid, stream, arguments...); }, stream);
 }
 

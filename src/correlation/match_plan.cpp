@@ -58,7 +58,7 @@ MatchPlan::MatchPlan(const Site& site, const MatchNeeds& needs) {
     }
     windows_ = Buffer::lasting(site, values * sizeof(Window));
     moments_ = Buffer::lasting(site, kReductionSlots * sizeof(SumMoments::Result));
-    levels_ = Buffer::lasting(site, sizeof(Levels));
+    levels_ = Buffer::lasting(site, sizeof(ImageLevels));
     peaks_ = Buffer::lasting(site, kReductionSlots * sizeof(Peak));
 }
 
@@ -106,7 +106,7 @@ void MatchPlan::scoreAs(const Site& site, const Template& templ, const View& res
     }
     forEach(site, result.width, divideUp(result.height, ScoreFromSums<Pixel>::kRows),
             ScoreFromSums<Pixel>{directly, windows, sums, sums.height / image_.channels,
-                                 float(pattern.scoring.measure.perUnit), largest, levels_.data<Levels>()});
+                                 float(pattern.scoring.measure.perUnit), largest, levels_.data<ImageLevels>()});
 }
 
 void MatchPlan::loadImage(const Site& site) {
@@ -114,8 +114,9 @@ void MatchPlan::loadImage(const Site& site) {
     const bool isRough = correlator_->viewOfSums(sums_).depth == k32F;
     const SumMoments moments{isRough ? someRows(image_) : image_, image_.channels};
     reduceInto(site, moments.runs(), moments.image.height, moments, moments_.data<SumMoments::Result>());
-    forEach(site, 1, 1, SetLevels{moments_.data<SumMoments::Result>(), image_.depth == k8U, levels_.data<Levels>()});
-    correlator_->load(site, {image_}, {levels_.data<Levels>()->offset});
+    forEach(site, 1, 1,
+            SetLevels{moments_.data<SumMoments::Result>(), image_.depth == k8U, levels_.data<ImageLevels>()});
+    correlator_->load(site, {image_}, {levels_.data<ImageLevels>()->offset});
     isLoaded_ = true;
 }
 
@@ -125,7 +126,7 @@ void MatchPlan::sumWindows(const Site& site, const Pattern& pattern, const Stack
     summed_ = &pattern;
     using T = Wide<Pixel>;
     const Stacked<Sums<T>> columns{columns_.data<Sums<T>>(), image_.width, windows.height};
-    const SumColumns<Pixel> down{image_, levels_.data<Levels>(), pattern.size.height, columns};
+    const SumColumns<Pixel> down{image_, levels_.data<ImageLevels>(), pattern.size.height, columns};
     forEach(site, image_.width * image_.channels, down.strips(), down);
 
     const SumRows<T> along{columns, image_.channels, pattern.size.width, down.levels, pattern.scoring.measure, windows};
@@ -145,7 +146,7 @@ void MatchPlan::correlateWindows(const Site& site, const Template& templ, const 
                        {},
                        {},
                        image_.channels,
-                       levels_.data<Levels>(),
+                       levels_.data<ImageLevels>(),
                        pattern.scoring.measure,
                        windows};
     correlator_->correlate(site, templ.maskSquares, step.values);

@@ -194,7 +194,7 @@ struct ScoreFromSums {
     int planeRows;
     float perUnit;
     const Peak* largestSum;  ///< Null if the error does not matter.
-    const Levels* levels;
+    const ImageLevels* levels;
 
     GPUPROC_HD void operator()(int x, int strip) const {
         const Scoring& scoring = directly.scoring;

@@ -31,7 +31,7 @@ inline constexpr int kLongestByteTemplate = 1 << 15;
 
 /// Rough facts about a whole image. Its values are taken relative to `offset`, so that a bright background costs no
 /// digits.
-struct Levels {
+struct ImageLevels {
     float offset[kMaxChannels];
     double variance[kMaxChannels];
     float deviation;  ///< Over all channels.
@@ -41,7 +41,7 @@ struct Levels {
 struct SetLevels {
     const SumMoments::Result* moments;
     bool isWhole;  ///< Whether the pixels are, and the offsets must be.
-    Levels* levels;
+    ImageLevels* levels;
 
     GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
         double total = 0;
@@ -96,7 +96,7 @@ struct SumColumns {
     using T = Wide<Pixel>;
 
     View image;
-    const Levels* levels;
+    const ImageLevels* levels;
     int length;
     Stacked<Sums<T>> columns;
 
@@ -144,7 +144,7 @@ struct SumRows {
     Stacked<Sums<T>> columns;
     int channels;
     int length;
-    const Levels* levels;
+    const ImageLevels* levels;
     WindowMeasure measure;
     Stacked<Window> windows;
 
@@ -170,7 +170,7 @@ struct MeasureMasked {
     View byMask;  ///< The values weighted by the mask rather than its square. No data if those are the same.
     double perMaskSum[kMaxChannels];
     int channels;
-    const Levels* levels;
+    const ImageLevels* levels;
     WindowMeasure measure;
     Stacked<Window> windows;
 

@@ -35,7 +35,7 @@ Rect chooseWindow(const Site& site, const View& image, float ceiling) {
     constexpr int kCell = RateCells::kSide;
     Mat1f ratings(image.height / kCell, image.width / kCell);
     const Buffer memory = Buffer::scratch(site, ratings.total() * sizeof(float));
-    const Plane cells{memory.data<float>(), ratings.cols, ratings.rows};
+    const FloatImage cells{memory.data<float>(), ratings.cols, ratings.rows};
     forEach(site, cells.width, cells.height, RateCells{{image, planesOf(image.channels)}, ceiling, cells});
     download(site, cells.view(), viewOf(ratings));
     const Size span = window / kCell;
@@ -84,7 +84,7 @@ public:
         ceiling_ *= kMostSlope / slope_;
     }
 
-    const Plane& plane() const { return plane_; }
+    const FloatImage& plane() const { return plane_; }
     float ceiling() const { return ceiling_; }
     /// The root mean square gradient at the search's contrast.
     float slope() const { return slope_; }
@@ -92,7 +92,7 @@ public:
 
 private:
     Buffer memory_;
-    Plane plane_;
+    FloatImage plane_;
     float ceiling_ = kNoCeiling;
     float slope_ = 0;
     bool isFlat_ = false;

@@ -101,7 +101,7 @@ class LinearSolver final : public Solver {
 public:
     LinearSolver(const Site& site, const Problem& problem)
         : workspace_(site, problem.grid),
-          frame_(site, workspace_),
+          loader_(site, workspace_),
           filter_(workspace_.allocateGain(site, problem.isSymmetric)),
           transferValues_(workspace_.allocate<Complex<float>>(site, workspace_.bins())),
           samples_(workspace_.allocatePlanes(site)),
@@ -118,20 +118,21 @@ public:
     }
 
     void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
-        const Source filled = frame_.load(site, problem, source);
+        const Source filled = loader_.load(site, problem, source);
         spectral::loadPlanes(site, filled, problem.grid, samples_);
         if (meter_) meter_->measure(site, problem, filled, spare_);
         const Strength strength{meter_ ? meter_->levels() : nullptr, float(problem.options.strength.value_or(0))};
-        if (inpainter_) inpainter_->run(site, problem, transfer_, strength, quads(frame_.observed()), samples_, spare_);
+        if (inpainter_)
+            inpainter_->run(site, problem, transfer_, strength, quads(loader_.observed()), samples_, spare_);
         setFilter(site, problem, workspace_, filter_, transfer_, strength, spare_);
-        workspace_.pipeline().convolve(site, workspace_.planes(samples_), frame_.inUnits(sink), filter_);
+        workspace_.pipeline().convolve(site, workspace_.planes(samples_), loader_.inUnits(sink), filter_);
     }
 
     size_t bytes() const override { return workspace_.bytes(); }
 
 private:
     Workspace workspace_;
-    Frame frame_;
+    GridLoader loader_;
     spectral::Gain& filter_;
     Complex<float>* transferValues_;
     float* samples_;

@@ -11,7 +11,7 @@ namespace cv::gpuproc::ops::deconvolve {
 
 /// Wiener's strength: the caller's, or else from the measured levels.
 struct Strength {
-    const Levels* levels;
+    const NoiseFit* levels;
     float given;
 
     GPUPROC_HD float operator()() const {

@@ -11,7 +11,7 @@
 namespace cv::gpuproc::ops::deconvolve {
 
 /// In grid units.
-struct Levels {
+struct NoiseFit {
     float noise;
     float detail;
 };
@@ -25,7 +25,7 @@ struct Ladder {
 };
 
 /// The bins that the fit looks at: every `stride`-th on both axes.
-struct Probe {
+struct SampledBins {
     Transfer transfer;
     int stride;
     float bandwidth;  ///< The Laplacian beyond which bins count for less, since the blur leaves little there.
@@ -79,10 +79,10 @@ struct LadderSum {
 
 /// The likelihood's term that depends on the PSF alone. The top rung, which the fit skips, holds the total weight.
 struct SumLogModel : LadderSum {
-    Probe probe;
+    SampledBins probe;
 
     GPUPROC_HD Result operator()(int i, int j) const {
-        const Probe::Bin bin = probe.bin(i, j);
+        const SampledBins::Bin bin = probe.bin(i, j);
         Result result = climb([&](float ratio) { return bin.weight * std::log(bin.signal + ratio); });
         result.rungs[kRungs - 1] = bin.weight;
         return result;
@@ -93,14 +93,14 @@ struct SumLogModel : LadderSum {
 enum class Pooling { Planes, Brightness };
 
 struct SumPowerOverModel : LadderSum {
-    Probe probe;
+    SampledBins probe;
     Pooling pooling;
     const Complex<float>* spectra;
     int planes;
     float scale;  ///< Makes white noise of variance 1 a power of 1.
 
     GPUPROC_HD Result operator()(int i, int j) const {
-        const Probe::Bin bin = probe.bin(i, j);
+        const SampledBins::Bin bin = probe.bin(i, j);
         Complex<float> sum{};
         float powers = 0;
         for (int plane = 0; plane < planes; ++plane) {
@@ -117,7 +117,7 @@ struct SumPowerOverModel : LadderSum {
 struct FitLevels {
     const Ladder* logModel;
     const Ladder* powerOverModel;
-    Levels* levels;
+    NoiseFit* levels;
 
     GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
         constexpr float kTiny = 1e-12F;

@@ -39,19 +39,19 @@ Extent gridAround(int width, int height, int radius) {
     return {spectral::fastSize(width + 2 * radius), spectral::fastSize(height + 2 * radius)};
 }
 
-void reshape(Plane& plane, int width, int height) { plane = {plane.values, width, height}; }
+void reshape(FloatImage& plane, int width, int height) { plane = {plane.values, width, height}; }
 
 }  // namespace
 
-PsfSearch::PsfSearch(const Site& site, const Plane& photo, float ceiling, int radius)
+PsfSearch::PsfSearch(const Site& site, const FloatImage& photo, float ceiling, int radius)
     : site_(site), fullPhoto_(photo), ceiling_(ceiling), fullRadius_(radius) {
     const Extent grid = gridAround(photo.width, photo.height, radius);
     const size_t floats = size_t(grid.width + 2) * grid.height;
     mass_ = reinterpret_cast<Mass*>(allocate(kReductionSlots * sizeof(Mass) / sizeof(float)));
-    for (Plane* plane : {&photo_, &filled_, &scene_, &work_, &laplacian_}) plane->values = allocate(floats);
+    for (FloatImage* plane : {&photo_, &filled_, &scene_, &work_, &laplacian_}) plane->values = allocate(floats);
     for (Complex<float>** bins : {&blurBins_, &photoBins_, &workBins_[0], &workBins_[1], &workBins_[2]})
         *bins = reinterpret_cast<Complex<float>*>(allocate(floats));
-    for (Plane* plane : {&psf_, &draft_, &nearby_, &target_, &product_})
+    for (FloatImage* plane : {&psf_, &draft_, &nearby_, &target_, &product_})
         plane->values = allocate(size_t(2 * radius + 1) * (2 * radius + 1));
 }
 
@@ -68,7 +68,7 @@ Mat1f PsfSearch::find(const std::function<void(int, int)>& report) {
     const int total = (kTurnsPerLevel << (coarsest + 1)) - kTurnsPerLevel + (kPolishingTurns << coarsest);
     int done = 0;
     for (int level = coarsest; level >= 0; --level) {
-        const Plane last = psf_;
+        const FloatImage last = psf_;
         enterLevel(level);
         over(draft_, EnlargePsf{last, level == coarsest ? 1 : kLevelFactor, draft_});
         normalise(true);
@@ -110,8 +110,8 @@ void PsfSearch::enterLevel(int level) {
     over(photo_, ShrinkImage{fullPhoto_, step, photo_});
 
     const Extent grid = gridAround(photo_.width, photo_.height, radius);
-    for (Plane* plane : {&filled_, &scene_, &work_}) reshape(*plane, grid.width, grid.height);
-    for (Plane* plane : {&psf_, &draft_, &nearby_, &target_, &product_})
+    for (FloatImage* plane : {&filled_, &scene_, &work_}) reshape(*plane, grid.width, grid.height);
+    for (FloatImage* plane : {&psf_, &draft_, &nearby_, &target_, &product_})
         reshape(*plane, 2 * radius + 1, 2 * radius + 1);
     reshape(laplacian_, grid.width / 2 + 1, grid.height);
     over(laplacian_, TabulateLaplacian{{nullptr, grid}, laplacian_});
@@ -133,7 +133,7 @@ void PsfSearch::transform(const spectral::Source& source, Complex<float>* bins, 
     pipeline.emit(site_, View::dense(bins, pipeline.shape().halfWidth(), pipeline.shape().height, k32F, 2));
 }
 
-void PsfSearch::restore(const Complex<float>* bins, const Plane& plane) {
+void PsfSearch::restore(const Complex<float>* bins, const FloatImage& plane) {
     pipeline_->absorb(site_,
                       View::dense(const_cast<Complex<float>*>(bins), laplacian_.width, laplacian_.height, k32F, 2),
                       1 / float(pipeline_->shape().length()));
@@ -190,13 +190,13 @@ void PsfSearch::fitPsf(float softness, float leastShare, int growth) {
     restore(workBins_[DrawEdges::Inflow], work_);
     over(target_, CutAroundOrigin{work_, target_});
     restore(workBins_[DrawEdges::Across], work_);
-    const Plane correlation{scene_.values, 2 * psf_.width - 1, 2 * psf_.height - 1};
+    const FloatImage correlation{scene_.values, 2 * psf_.width - 1, 2 * psf_.height - 1};
     over(correlation, CutAroundOrigin{work_, correlation});
 
     spectral::Source centred = correlation.planes();
     centred.centred = true;
     transform(centred, workBins_[0], *psfPipeline_);
-    const Plane response{work_.values, psfPipeline_->shape().halfWidth(), psfPipeline_->shape().height};
+    const FloatImage response{work_.values, psfPipeline_->shape().halfWidth(), psfPipeline_->shape().height};
     over(response, RealPart{workBins_[0], response});
     spectral::Gain gain = psfPipeline_->scratchGain(site_, false);
     psfPipeline_->setGain(site_, response.view(), gain);
@@ -221,7 +221,7 @@ void PsfSearch::fitPsf(float softness, float leastShare, int growth) {
 /// From `draft_` into `psf_`.
 void PsfSearch::normalise(bool centres) { over(psf_, NormalisePsf{draft_, massOf(draft_), centres, psf_}); }
 
-const Mass* PsfSearch::massOf(const Plane& plane) {
+const Mass* PsfSearch::massOf(const FloatImage& plane) {
     reduceInto(site_, plane.width, plane.height, SumMass{plane}, mass_);
     return mass_;
 }

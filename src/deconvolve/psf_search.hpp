@@ -14,7 +14,7 @@ inline constexpr float kPhotoContrast = 0.2F;
 class PsfSearch {
 public:
     /// A PSF reaches at most `radius` from its middle. Samples from `ceiling` up were clipped.
-    PsfSearch(const Site& site, const Plane& photo, float ceiling, int radius);
+    PsfSearch(const Site& site, const FloatImage& photo, float ceiling, int radius);
 
     /// Returns the PSF, of the full side. It calls `report(done, total)` as it goes.
     Mat1f find(const std::function<void(int, int)>& report);
@@ -26,22 +26,22 @@ private:
     void enterLevel(int level);
     void fillBorder();
     void transform(const spectral::Source& source, Complex<float>* bins, spectral::Pipeline& pipeline);
-    void restore(const Complex<float>* bins, const Plane& plane);
+    void restore(const Complex<float>* bins, const FloatImage& plane);
     void blurScene();
     void findScene(float edgeCost);
     void fitPsf(float softness, float leastShare, int growth);
     void normalise(bool centres);
-    const Mass* massOf(const Plane& plane);
+    const Mass* massOf(const FloatImage& plane);
     Edges edgesAbove(float least) const;
 
     /// Runs a step over a plane's pixels.
     template <class Step>
-    void over(const Plane& plane, const Step& step) const {
+    void over(const FloatImage& plane, const Step& step) const {
         forEach(site_, plane.width, plane.height, step);
     }
 
     Site site_;
-    Plane fullPhoto_;
+    FloatImage fullPhoto_;
     float ceiling_;
     int fullRadius_;
     std::list<Buffer> buffers_;
@@ -49,21 +49,21 @@ private:
 
     // The rest have room for the finest level, and the present one's size.
     Lease<spectral::Pipeline> pipeline_;
-    Plane photo_{};
-    Plane filled_{};  // the photo on the grid, with a guess at what it does not show
-    Plane scene_{};
-    Plane work_{};
-    Plane laplacian_{};
+    FloatImage photo_{};
+    FloatImage filled_{};  // the photo on the grid, with a guess at what it does not show
+    FloatImage scene_{};
+    FloatImage work_{};
+    FloatImage laplacian_{};
     Complex<float>* blurBins_;
     Complex<float>* photoBins_;
     Complex<float>* workBins_[3];
 
     Lease<spectral::Pipeline> psfPipeline_;
-    Plane psf_{};
-    Plane draft_{};
-    Plane nearby_{};
-    Plane target_{};
-    Plane product_{};
+    FloatImage psf_{};
+    FloatImage draft_{};
+    FloatImage nearby_{};
+    FloatImage target_{};
+    FloatImage product_{};
 };
 
 }  // namespace cv::gpuproc::ops::deconvolve

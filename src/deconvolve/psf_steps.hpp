@@ -7,7 +7,7 @@
 namespace cv::gpuproc::ops::deconvolve {
 
 /// A dense float image.
-struct Plane {
+struct FloatImage {
     float* values;
     int width;
     int height;
@@ -27,7 +27,7 @@ struct RateCells {
 
     spectral::Planes image;
     float ceiling;
-    Plane ratings;
+    FloatImage ratings;
 
     GPUPROC_HD void operator()(int cellX, int cellY) const {
         const int plane = image.count / 2;  // green
@@ -49,7 +49,7 @@ struct RateCells {
 
 struct MixPlanes {
     spectral::Source light;
-    Plane brightness;
+    FloatImage brightness;
 
     GPUPROC_HD void operator()(int x, int y) const {
         float mean = 0;
@@ -59,7 +59,7 @@ struct MixPlanes {
 };
 
 struct SumSquaredSlopes : FloatSum {
-    Plane image;
+    FloatImage image;
 
     GPUPROC_HD Result operator()(int x, int y) const {
         return squaredMagnitude(Complex<float>{image(x + 1, y) - image(x, y), image(x, y + 1) - image(x, y)});
@@ -68,9 +68,9 @@ struct SumSquaredSlopes : FloatSum {
 
 /// Each pixel is the mean over a square of `step` pixels a side.
 struct ShrinkImage {
-    Plane from;
+    FloatImage from;
     float step;
-    Plane to;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const {
         const auto overlap = [&](int source, int at) {
@@ -87,14 +87,14 @@ struct ShrinkImage {
 
 struct TabulateLaplacian {
     Transfer bins;
-    Plane laplacian;
+    FloatImage laplacian;
 
     GPUPROC_HD void operator()(int x, int y) const { laplacian(x, y) = bins.laplacian(x, y); }
 };
 
 /// A scene's gradients, where their square exceeds `least` and they lie within a rectangle.
 struct Edges {
-    Plane scene;
+    FloatImage scene;
     float least;
     int rim;
     int right;
@@ -114,7 +114,7 @@ struct DrawEdges {
 
     Edges edges;
     Part part;
-    Plane to;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const {
         const Complex<float> here = edges.at(x, y);
@@ -126,17 +126,17 @@ struct DrawEdges {
 };
 
 /// The spectra of one level.
-struct Bins {
+struct LevelSpectra {
     const Complex<float>* blur;
     const Complex<float>* photo;
-    Plane laplacian;
+    FloatImage laplacian;
 
     GPUPROC_HD size_t index(int x, int y) const { return size_t(y) * laplacian.width + x; }
 };
 
 /// Turns the spectrum of the edges' inflow into that of the scene which best fits both them and the photo.
 struct SolveScene {
-    Bins bins;
+    LevelSpectra bins;
     float edgeWeight;
     Complex<float>* spectrum;
 
@@ -149,7 +149,7 @@ struct SolveScene {
 };
 
 struct BlurScene {
-    Bins bins;
+    LevelSpectra bins;
     Complex<float>* spectrum;
 
     GPUPROC_HD void operator()(int x, int y) const {
@@ -159,9 +159,9 @@ struct BlurScene {
 
 /// Puts the photo over the blurred scene, which stays where the photo shows nothing or was clipped below it.
 struct OverlayPhoto {
-    Plane photo;
+    FloatImage photo;
     float ceiling;
-    Plane blurred;
+    FloatImage blurred;
 
     GPUPROC_HD void operator()(int x, int y) const {
         if (photo(x, y) < ceiling || photo(x, y) > blurred(x, y)) blurred(x, y) = photo(x, y);
@@ -170,9 +170,9 @@ struct OverlayPhoto {
 
 /// What the scene's search minimises.
 struct SumCost : FloatSum {
-    Plane photo;
+    FloatImage photo;
     float ceiling;
-    Plane blurred;
+    FloatImage blurred;
     Edges edges;
     float edgeCost;
 
@@ -186,7 +186,7 @@ struct SumCost : FloatSum {
 /// Turns the spectra of the edges' three parts into those of the PSF's normal equations: `across` into the edges'
 /// autocorrelation, and `inflow` into their correlation with the photo's gradients.
 struct CorrelateEdges {
-    Bins bins;
+    LevelSpectra bins;
     float softness;  ///< Half the variance of a Gaussian that real edges are wider by than the scene's steps.
     float floor;
     Complex<float>* across;
@@ -206,8 +206,8 @@ struct CorrelateEdges {
 
 /// Copies the surroundings of a periodic plane's origin, with that in the middle.
 struct CutAroundOrigin {
-    Plane from;
-    Plane to;
+    FloatImage from;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const {
         to(x, y) = from((x - to.width / 2 + from.width) % from.width, (y - to.height / 2 + from.height) % from.height);
@@ -216,7 +216,7 @@ struct CutAroundOrigin {
 
 struct RealPart {
     const Complex<float>* bins;
-    Plane to;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const { to(x, y) = bins[size_t(y) * to.width + x].re; }
 };
@@ -231,7 +231,7 @@ struct Mass {
 struct SumMass {
     using Result = Mass;
 
-    Plane plane;
+    FloatImage plane;
 
     GPUPROC_HD static Result identity() { return {}; }
     GPUPROC_HD static Result combine(Result a, Result b) {
@@ -246,11 +246,11 @@ struct SumMass {
 
 /// The sum over a square of the weights above a share of the largest.
 struct SumAround {
-    Plane psf;
+    FloatImage psf;
     int reach;
     const Mass* mass;
     float share;
-    Plane sums;
+    FloatImage sums;
 
     GPUPROC_HD void operator()(int x, int y) const {
         const float least = share * mass->peak;
@@ -264,14 +264,14 @@ struct SumAround {
 
 /// A step of projected gradient descent with momentum (Beck and Teboulle's FISTA).
 struct DescendPsf {
-    Plane product;  ///< Of the autocorrelation and `ahead`.
-    Plane target;
-    Plane nearby;          ///< Weights stay 0 where this is.
+    FloatImage product;  ///< Of the autocorrelation and `ahead`.
+    FloatImage target;
+    FloatImage nearby;     ///< Weights stay 0 where this is.
     const Mass* spectrum;  ///< Its peak is the autocorrelation's largest eigenvalue.
     float damping;
     float momentum;
-    Plane psf;
-    Plane ahead;
+    FloatImage psf;
+    FloatImage ahead;
 
     GPUPROC_HD void operator()(int x, int y) const {
         const float slope = product(x, y) + damping * ahead(x, y) - target(x, y);
@@ -283,12 +283,12 @@ struct DescendPsf {
 
 /// Drops faint weights, and specks that have little weight around them.
 struct PrunePsf {
-    Plane from;
-    Plane nearby;
+    FloatImage from;
+    FloatImage nearby;
     const Mass* mass;
     float share;
     float nearbyShare;
-    Plane to;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const {
         to(x, y) = from(x, y) > share * mass->peak && nearby(x, y) >= nearbyShare * mass->peak ? from(x, y) : 0;
@@ -297,9 +297,9 @@ struct PrunePsf {
 
 /// Enlarges a PSF about its middle, by linear interpolation.
 struct EnlargePsf {
-    Plane from;
+    FloatImage from;
     float factor;
-    Plane to;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const {
         const auto source = [&](int at) {
@@ -317,10 +317,10 @@ struct EnlargePsf {
 
 /// Gives a PSF a sum of 1, and may move its centroid to the middle by whole pixels. With no weight it becomes a dot.
 struct NormalisePsf {
-    Plane from;
+    FloatImage from;
     const Mass* mass;
     bool centres;
-    Plane to;
+    FloatImage to;
 
     GPUPROC_HD void operator()(int x, int y) const {
         if (!(mass->sum > 0)) {

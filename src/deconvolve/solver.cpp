@@ -81,13 +81,13 @@ void UnitsMeter::measure(const Site& site, const Problem& problem, const spectra
     }
 }
 
-Frame::Frame(const Site& site, Workspace& workspace)
+GridLoader::GridLoader(const Site& site, Workspace& workspace)
     : grid_(workspace.grid()),
       observed_(workspace.allocatePlanes(site)),
       meter_(site),
       sensor_(workspace.allocate<Sensor>(site, 1)) {}
 
-Source Frame::load(const Site& site, const Problem& problem, Source source) const {
+Source GridLoader::load(const Site& site, const Problem& problem, Source source) const {
     meter_.measure(site, problem, source);
     forEach(site, 1, 1, DescribeSensor{units(), grid_.planes, problem.encoding, sensor_});
     source.units = units();
@@ -99,7 +99,7 @@ Source Frame::load(const Site& site, const Problem& problem, Source source) cons
     return source;
 }
 
-Sink Frame::inUnits(Sink sink) const {
+Sink GridLoader::inUnits(Sink sink) const {
     sink.units = units();
     return sink;
 }
@@ -134,7 +134,7 @@ NoiseMeter::NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling)
       pooling_(pooling),
       logModel_(workspace.allocate<Ladder>(site, kReductionSlots)),
       powerOverModel_(workspace.allocate<Ladder>(site, kReductionSlots)),
-      levels_(workspace.allocate<Levels>(site, 1)) {}
+      levels_(workspace.allocate<NoiseFit>(site, 1)) {}
 
 void NoiseMeter::adopt(const Site& site, const Problem& problem, const Transfer& transfer) {
     constexpr double kBandwidthTimesSpread = 20;

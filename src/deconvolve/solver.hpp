@@ -103,9 +103,9 @@ private:
 };
 
 /// Brings images to the grid and back.
-class Frame {
+class GridLoader {
 public:
-    Frame(const Site& site, Workspace& workspace);
+    GridLoader(const Site& site, Workspace& workspace);
 
     /// Chooses the units and fills observed(). Returns the image in those units, with a guess at all that is missing.
     Source load(const Site& site, const Problem& problem, Source source) const;
@@ -141,20 +141,20 @@ public:
 
     /// Whether levels() are another tile's of the same image, which measure() has left as they were.
     bool isShared() const { return isShared_; }
-    const Levels* levels() const { return levels_; }
-    const Probe& probe() const { return probe_; }
+    const NoiseFit* levels() const { return levels_; }
+    const SampledBins& probe() const { return probe_; }
 
 private:
     spectral::Pipeline& pipeline_;
     Grid grid_;
     Pooling pooling_;
-    Probe probe_{};
+    SampledBins probe_{};
     float powerScale_ = 1;
     bool hasMeasured_ = false;
     bool isShared_ = false;
     Ladder* logModel_;
     Ladder* powerOverModel_;
-    Levels* levels_;
+    NoiseFit* levels_;
 };
 
 }  // namespace cv::gpuproc::ops::deconvolve

@@ -38,14 +38,14 @@ Vec3i marginsOf(const Problem& problem) {
 }
 
 /// A tile's place along one axis. In a periodic image it may start before 0, or end past the length.
-struct Span {
+struct TileSpan {
     int start;
     Range core;
 };
 
-std::vector<Span> spansOf(int length, int tile, int margin, bool wraps) {
+std::vector<TileSpan> spansOf(int length, int tile, int margin, bool wraps) {
     if (tile == length) return {{0, {0, length}}};
-    std::vector<Span> spans;
+    std::vector<TileSpan> spans;
     for (int done = 0; done < length; done = spans.back().core.end) {
         const int start = wraps ? done - margin : clamped(done - margin, 0, length - tile);
         const bool reachesEnd = !wraps && start + tile == length;
@@ -71,9 +71,10 @@ public:
         : image_(problem.grid.image), tile_(tile), pixels_(tile.rows(), tile.width, problem.type) {
         const Vec3i margins = marginsOf(problem);
         const bool wraps = problem.options.border == DeconvolveBorder::Wrap;
-        for (const Span& z : spansOf(image_.slices, tile.slices, margins[2], wraps)) {
-            for (const Span& y : spansOf(image_.height, tile.height, margins[1], wraps)) {
-                for (const Span& x : spansOf(image_.width, tile.width, margins[0], wraps)) places_.push_back({x, y, z});
+        for (const TileSpan& z : spansOf(image_.slices, tile.slices, margins[2], wraps)) {
+            for (const TileSpan& y : spansOf(image_.height, tile.height, margins[1], wraps)) {
+                for (const TileSpan& x : spansOf(image_.width, tile.width, margins[0], wraps))
+                    places_.push_back({x, y, z});
             }
         }
     }
@@ -108,9 +109,9 @@ public:
 
 private:
     struct Place {
-        Span x;
-        Span y;
-        Span z;
+        TileSpan x;
+        TileSpan y;
+        TileSpan z;
     };
 
     Extent image_;
@@ -129,13 +130,13 @@ Units unitsOf(const Problem& problem, const Mat& samples) {
     return *meter.units();
 }
 
-struct Survey {
+struct ImageStatistics {
     Units units;
     int typicalTile;
 };
 
 /// Looks at an even sample of the image's pixels. A tile is typical if its contrast is near the mean of all.
-Survey survey(const Problem& problem, Tiles& tiles, const TileAccess& read) {
+ImageStatistics survey(const Problem& problem, Tiles& tiles, const TileAccess& read) {
     constexpr size_t kSamples = 1 << 16;
     const size_t stride = problem.grid.image.points() / kSamples | 1;
     Mat all;
@@ -218,7 +219,7 @@ void solveInTiles(const Problem& problem, const Extent& tile, const TileAccess& 
     Problem part = problem.forTile(tile);
     std::optional<int> pilot;
     if (tiles.count() > 1) {
-        const Survey found = survey(problem, tiles, read);
+        const ImageStatistics found = survey(problem, tiles, read);
         part.sharedUnits = found.units;
         if (problem.options.method != DeconvolveMethod::Lucy) pilot = found.typicalTile;
     }

@@ -39,7 +39,7 @@ public:
         : grid_(problem.grid),
           workspace_(site, grid_, spectral::Purpose::Iterate),
           pipeline_(workspace_.pipeline()),
-          frame_(site, workspace_),
+          loader_(site, workspace_),
           meter_(site, workspace_, Pooling::Brightness),
           blur_(workspace_.allocateGain(site, problem.isSymmetric)),
           system_(workspace_.allocateGain(site, true)),
@@ -47,7 +47,7 @@ public:
           penalties_(workspace_.allocate<Penalties>(site, 1)),
           determined_(workspace_.allocate<float>(site, kReductionSlots)),
           logEnergy_(workspace_.allocate<float>(site, kReductionSlots)),
-          prior_(workspace_.allocate<Prior>(site, 1)),
+          prior_(workspace_.allocate<VariationPrior>(site, 1)),
           scene_(workspace_.allocatePlanes(site)),
           sampleState_(workspace_.allocatePlanes(site)),
           gradientState_(workspace_.allocate<Gradient>(site, grid_.values())),
@@ -66,13 +66,13 @@ public:
     void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
         // The state of the samples is free until the first iteration.
         forEach(site, grid_.image.width, grid_.image.height, ReadLight{source, {}, spikeRatio_, sampleState_});
-        start(site, problem, frame_.load(site, problem, spectral::Planes::dense(sampleState_, grid_.image, kPlanes)));
+        start(site, problem, loader_.load(site, problem, spectral::Planes::dense(sampleState_, grid_.image, kPlanes)));
         problem.repeat(site, [&](int iteration) {
             if (iteration == kSettlingIterations || iteration == 2 * kSettlingIterations) measureAgain(site, problem);
             if (iteration % kIterationsPerWeighting == 0) reweigh(site, cautionAt(iteration, problem.iterations));
             iterate(site, iteration == 0);
         });
-        spectral::storePlanes(site, scene_, grid_, frame_.inUnits(sink));
+        spectral::storePlanes(site, scene_, grid_, loader_.inUnits(sink));
     }
 
     size_t bytes() const override { return workspace_.bytes(); }
@@ -82,7 +82,7 @@ private:
         meter_.measure(site, problem, filled, spectra);
         const auto givenNoise = float(problem.options.strength.value_or(-1));
         forEach(site, 1, 1, ChoosePenalties{meter_.levels(), givenNoise, penalties_});
-        const Probe& probe = meter_.probe();
+        const SampledBins& probe = meter_.probe();
         reduceInto(site, probe.width(), probe.height(), CountDetermined{{}, probe, meter_.levels(), penalties_},
                    determined_);
     }
@@ -95,10 +95,10 @@ private:
         const auto cropped = [&](const float* values) { return spectral::Planes::dense(values, grid_.image, kPlanes); };
         pipeline_.filter(site, blur_);
         pipeline_.store(site, cropped(blur));
-        forEach(site, grid_.width, grid_.height, DimLamps{scene_, grid_, frame_.sensor(), dimmed});
+        forEach(site, grid_.width, grid_.height, DimLamps{scene_, grid_, loader_.sensor(), dimmed});
         pipeline_.convolve(site, workspace_.planes(dimmed), cropped(dimmed), blur_);
         forEach(site, grid_.image.width, grid_.image.height,
-                RedrawWithoutLamps{frame_.observed(), grid_, frame_.sensor(), penalties_, dimmed, blur});
+                RedrawWithoutLamps{loader_.observed(), grid_, loader_.sensor(), penalties_, dimmed, blur});
         measure(site, problem, cropped(blur), dimmed);
         workspace_.setGain(site, system_, transfer_, SystemFormula{penalties_, false}, spare_);
         pipeline_.load(site, workspace_.planes(scene_));
@@ -131,7 +131,7 @@ private:
     }
 
     void reweigh(const Site& site, float caution) {
-        const Structure<kPlanes> structure{scene_, grid_, penalties_, frame_.sensor()};
+        const Structure<kPlanes> structure{scene_, grid_, penalties_, loader_.sensor()};
         if (!meter_.isShared()) fitPrior(site, structure);
         auto* slopes = reinterpret_cast<Tensor*>(spare_);
         forEach(site, grid_.width, grid_.height, Differentiate<kPlanes>{structure, prior_, slopes});
@@ -141,7 +141,7 @@ private:
     void iterate(const Site& site, bool isFirst) {
         pipeline_.filter(site, blur_);
         pipeline_.update(
-            site, FitSamples{frame_.observed(), grid_.points(), frame_.sensor(), penalties_, isFirst, sampleState_});
+            site, FitSamples{loader_.observed(), grid_.points(), loader_.sensor(), penalties_, isFirst, sampleState_});
         pipeline_.filter(site, blur_, spectral::GainUse::Conjugate);
 
         auto* pull = reinterpret_cast<Gradient*>(spare_);
@@ -159,7 +159,7 @@ private:
     Grid grid_;
     Workspace workspace_;
     spectral::Pipeline& pipeline_;  // between iterations it holds the scene too
-    Frame frame_;
+    GridLoader loader_;
     NoiseMeter meter_;
     spectral::Gain& blur_;
     spectral::Gain& system_;
@@ -167,7 +167,7 @@ private:
     Penalties* penalties_;
     float* determined_;
     float* logEnergy_;
-    Prior* prior_;
+    VariationPrior* prior_;
     float* scene_;
     float* sampleState_;
     Gradient* gradientState_;

@@ -56,7 +56,7 @@ struct Penalties {
 };
 
 struct ChoosePenalties {
-    const Levels* levels;
+    const NoiseFit* levels;
     float givenNoise;  ///< Negative if there is none.
     Penalties* penalties;
 
@@ -212,8 +212,8 @@ struct Structure {
 
 /// Sums over bins how far each is above the noise, from 0 to 1: the degrees of freedom that the data determine.
 struct CountDetermined : FloatSum {
-    Probe probe;
-    const Levels* levels;
+    SampledBins probe;
+    const NoiseFit* levels;
     const Penalties* penalties;
 
     GPUPROC_HD Result operator()(int i, int j) const {
@@ -244,7 +244,7 @@ struct Mean {
 };
 
 /// The penalty is proportional to weight * (eigenvalue + knee)^(1/4), and so is quadratic below the knee.
-struct Prior {
+struct VariationPrior {
     float weight;
     float knee;
 };
@@ -255,11 +255,11 @@ struct Prior {
 struct ShapePrior {
     Mean determinedShare;
     Mean logEnergy;
-    const Levels* levels;
+    const NoiseFit* levels;
     const Penalties* penalties;
     int planes;
     float psfNorm;
-    Prior* prior;
+    VariationPrior* prior;
 
     GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
         constexpr float kWeightFactor = 1.3F;
@@ -284,7 +284,7 @@ struct ShapePrior {
 template <int kPlanes>
 struct Differentiate {
     Structure<kPlanes> structure;
-    const Prior* prior;
+    const VariationPrior* prior;
     Tensor* slopes;
 
     GPUPROC_HD void operator()(int x, int y) const {

@@ -29,7 +29,7 @@ struct Cells {
 
 /// Runs over links and their cells.
 struct MeasureCells {
-    Plane plane;
+    Channel plane;
     Lines lines;
     Cells cells;
 

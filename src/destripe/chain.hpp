@@ -13,7 +13,7 @@ struct PassEvidence {
 
     const Belief* evidence;
     int lines;
-    const Prior* prior;
+    const TermPrior* prior;
     Belief* fromSides;  ///< [side][line]: what all lines on that side say of this one.
 
     GPUPROC_HD void operator()(int run, int side) const {
@@ -36,7 +36,7 @@ struct PassEvidence {
 struct SettleStripes {
     const Belief* fromSides;
     int lines;
-    const Prior* prior;
+    const TermPrior* prior;
     const Fault* faults;
     Terms* stripes;
 

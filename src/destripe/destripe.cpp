@@ -54,13 +54,13 @@ public:
         for (const double angle : angles) estimators_.emplace_back(site, allocate, setup.size, planes_, angle);
     }
 
-    void measure(const Site& site, const Plane& source) {
+    void measure(const Site& site, const Channel& source) {
         for (Estimator& estimator : estimators_) {
             for (int c = 0; c < planes_; ++c) estimator.measure(site, {source.image, source.invalid, c}, strength_);
         }
     }
 
-    void remove(const Site& site, const Plane& source, const View& dst) const {
+    void remove(const Site& site, const Channel& source, const View& dst) const {
         SubtractStripes subtract{source, dst, planes_, 0, {}};
         for (const Estimator& estimator : estimators_) subtract.patterns[subtract.directions++] = estimator.pattern();
         forEach(site, dst.width, dst.height, subtract);
@@ -98,7 +98,7 @@ void dispatch(Operation& operation, const Setup& setup, const Array& in, const _
     const Array* mask = operation.mask(invalid, "invalid", in);
     Destination& out = operation.output(dst, "dst", in.size(), setup.outputType());
     operation.run(kSecondsPerValue * in.view.width * in.view.height * setup.planes(), [&](Stage& stage) {
-        work(stage, Plane{stage.read(in), mask != nullptr ? stage.read(*mask) : View{}, 0}, out);
+        work(stage, Channel{stage.read(in), mask != nullptr ? stage.read(*mask) : View{}, 0}, out);
     });
 }
 
@@ -114,7 +114,7 @@ std::vector<Stripes> removeOnce(const char* name, InputArray src, const _InputAr
     const Array& in = operation.input(src, "src");
     const Setup setup(in.size(), in.type(), options);
     std::vector<Stripes> found;
-    dispatch(operation, setup, in, invalid, dst, [&](Stage& stage, const Plane& source, Destination& out) {
+    dispatch(operation, setup, in, invalid, dst, [&](Stage& stage, const Channel& source, Destination& out) {
         const Site& site = stage.site();
         const std::optional<double> slant = options.angle ? std::nullopt : findSlant(site, source, setup.planes());
         const auto measured = [&](const std::vector<double>& angles) {
@@ -167,7 +167,7 @@ public:
                    sizeText(setup.size), ' ', typeText(setup.type));
         }
         ops::destripe::dispatch(operation, setup, in, invalid, dst,
-                                [&](Stage& stage, const ops::destripe::Plane& source, Destination& out) {
+                                [&](Stage& stage, const ops::destripe::Channel& source, Destination& out) {
                                     const auto plan = plans.on(stage.site());
                                     plan->measure(stage.site(), source);
                                     plan->remove(stage.site(), source, stage.write(out, InPlace::Safe));

@@ -91,7 +91,7 @@ void Estimator::uploadShapes(const Site& site) const {
     upload(site, bytesAt(shapes.data(), bytes), bytesAt(shapes_, bytes));
 }
 
-void Estimator::measure(const Site& site, const Plane& plane, double strength) {
+void Estimator::measure(const Site& site, const Channel& plane, double strength) {
     Scene* scene = scenes_ + plane.channel;
     Fault* faults = faults_ + plane.channel * lines_.count;
     forEach(site, cells_.links, cells_.count, MeasureCells{plane, lines_, cells_});
@@ -134,7 +134,7 @@ void Estimator::discountShading(const Site& site, const Scene* scene, double str
     forEach(site, links, 1, DiscountShading{shading_, links, prior_, evidence_});
 }
 
-void Estimator::mendDeadLines(const Site& site, const Plane& result) const {
+void Estimator::mendDeadLines(const Site& site, const Channel& result) const {
     forEach(site, lines_.count, divideUp(lines_.length, MendDeadLines::kStretch),
             MendDeadLines{result, lines_, faults_ + result.channel * lines_.count});
 }

@@ -19,10 +19,10 @@ public:
     /// `angle` is from 0 to 180, and both sides are at least kLeastSide.
     Estimator(const Site& site, Allocate allocate, Size size, int planes, double angle);
 
-    void measure(const Site& site, const Plane& plane, double strength);
+    void measure(const Site& site, const Channel& plane, double strength);
 
-    Pattern pattern() const { return {lines_, shapes_, scenes_, stripes_, faults_}; }
-    void mendDeadLines(const Site& site, const Plane& result) const;
+    StripePattern pattern() const { return {lines_, shapes_, scenes_, stripes_, faults_}; }
+    void mendDeadLines(const Site& site, const Channel& result) const;
     Stripes report(const Site& site) const;
 
     size_t bytes() const { return memory_.bytes(); }
@@ -42,7 +42,7 @@ private:
     Cells cells_;
     Buffer memory_;
 
-    // The result, as in Pattern.
+    // The result, as in StripePattern.
     Terms* shapes_ = nullptr;
     Scene* scenes_ = nullptr;
     Terms* stripes_ = nullptr;
@@ -55,7 +55,7 @@ private:
     Vector* ripples_ = nullptr;
     Shading* shading_ = nullptr;
     Belief* fromSides_ = nullptr;
-    Prior* prior_ = nullptr;
+    TermPrior* prior_ = nullptr;
     SumCells::Result* cellSums_ = nullptr;
     CountPaper::Result* paperSums_ = nullptr;
     SumOffsets::Result* offsetSums_ = nullptr;

@@ -15,7 +15,7 @@ using Terms = Pack<float, 8>;
 inline constexpr int kLeastSide = 16;
 
 /// One channel of an image.
-struct Plane {
+struct Channel {
     View image;
     View invalid;  ///< May have no data.
     int channel;
@@ -55,7 +55,7 @@ struct Lines {
     GPUPROC_HD float lineAt(int across, int along) const { return float(across - origin) - slope * float(along); }
 
     /// Not finite at holes and outside the image.
-    GPUPROC_HD float sample(const Plane& plane, int line, int along) const {
+    GPUPROC_HD float sample(const Channel& plane, int line, int along) const {
         return interpolate(float(line + origin) + slope * float(along), [&](int across) {
             if (across < 0 || across >= breadth) return kMissing;
             return isTransposed ? plane.at(along, across) : plane.at(across, along);

@@ -11,14 +11,14 @@ namespace cv::gpuproc::ops::destripe {
 struct SignDetail {
     static constexpr int kReach = 3;
 
-    Plane source;
+    Channel source;
     int planes;
     View signs;
 
     GPUPROC_HD void operator()(int x, int y) const {
         float detail = 0;
         if (x >= kReach && y >= kReach && x < source.image.width - kReach && y < source.image.height - kReach) {
-            for (Plane plane = source; plane.channel < planes; ++plane.channel) {
+            for (Channel plane = source; plane.channel < planes; ++plane.channel) {
                 const float centre = plane.at(x, y);
                 for (int d = 1; d <= kReach; d += 2) {
                     detail += (plane.at(x - d, y) - centre) + (plane.at(x + d, y) - centre) +

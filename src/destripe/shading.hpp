@@ -74,7 +74,7 @@ struct CorrelateRipples {
 };
 
 /// What to expect of each term.
-struct Prior {
+struct TermPrior {
     Vector variance;  ///< Of a line's stripe.
     Vector error;     ///< The variance of a link's difference about the truth.
     bool isPresent[kTerms];
@@ -93,7 +93,7 @@ struct SettlePrior {
     const SumLinks::Result* links;
     const CorrelateRipples::Result* ripples;
     double strength;
-    Prior* prior;
+    TermPrior* prior;
 
     GPUPROC_HD void operator()(int term, int /*y*/) const {
         const double ofDifference = links->variance(term, *scene);
@@ -135,7 +135,7 @@ struct FindShading {
 
     const Link* links;
     int count;
-    const Prior* prior;
+    const TermPrior* prior;
     Scale scales[kScales];  ///< The widest first.
     Shading* shading;
 
@@ -166,7 +166,7 @@ struct DiscountShading {
 
     const Shading* shading;
     int count;
-    const Prior* prior;
+    const TermPrior* prior;
     Belief* evidence;
 
     GPUPROC_HD void operator()(int link, int /*y*/) const {

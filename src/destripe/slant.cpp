@@ -24,7 +24,7 @@ View middleOf(const View& view) {
     return view.crop((view.width - width) / 2, (view.height - height) / 2, width, height);
 }
 
-std::vector<float> measureRays(const Site& site, const Plane& source, int planes) {
+std::vector<float> measureRays(const Site& site, const Channel& source, int planes) {
     const spectral::Shape shape{spectral::fastSize(source.image.width), spectral::fastSize(source.image.height), 1, 1};
     const Buffer signMemory = Buffer::scratch(site, shape.values() * sizeof(float));
     const Buffer halfMemory = Buffer::scratch(site, shape.halfValues() * sizeof(Complex<float>));
@@ -63,7 +63,7 @@ std::vector<double> ridgesOf(const std::vector<float>& levels, int shorterSide) 
 
 }  // namespace
 
-std::optional<double> findSlant(const Site& site, Plane source, int planes) {
+std::optional<double> findSlant(const Site& site, Channel source, int planes) {
     source.image = middleOf(source.image);
     source.invalid = middleOf(source.invalid);
     const int shorterSide = lesser(source.image.width, source.image.height);

@@ -9,6 +9,6 @@ namespace cv::gpuproc::ops::destripe {
 
 /// Returns the angle of the plainest stripes in the first `planes` channels, unless they are columns or rows or there
 /// are none. It waits for the site's stream.
-std::optional<double> findSlant(const Site& site, Plane source, int planes);
+std::optional<double> findSlant(const Site& site, Channel source, int planes);
 
 }  // namespace cv::gpuproc::ops::destripe

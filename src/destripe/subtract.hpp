@@ -9,7 +9,7 @@ inline constexpr int kMostPlanes = 3;
 inline constexpr int kMostDirections = 2;
 
 /// The stripes of all planes in one direction.
-struct Pattern {
+struct StripePattern {
     Lines lines;
     const Terms* shapes;   ///< [along]
     const Scene* scenes;   ///< [plane]
@@ -33,11 +33,11 @@ struct Pattern {
 
 /// Runs over pixels.
 struct SubtractStripes {
-    Plane source;
+    Channel source;
     View dst;
     int planes;
     int directions;
-    Pattern patterns[kMostDirections];
+    StripePattern patterns[kMostDirections];
 
     GPUPROC_HD void operator()(int x, int y) const {
         const bool isMasked = source.isMasked(x, y);
@@ -57,7 +57,7 @@ struct MendDeadLines {
     static constexpr int kStretch = 32;
     static constexpr int kFarthest = 4;
 
-    Plane result;
+    Channel result;
     Lines lines;
     const Fault* faults;
 

@@ -34,7 +34,7 @@ struct Setup {
 
     int type;
     Format format;
-    Layout layout;
+    PlanShape layout;
 };
 
 /// Checks the remaining arrays, then calls `filterFrame(site, frame)` on the chosen side. `invalid` may be null.
@@ -47,8 +47,8 @@ void dispatch(Operation& operation, const Setup& setup, const Array& in, const _
         requireFinitePixels(in.view, setup.format.planes, mask != nullptr ? mask->view : View{});
     }
     operation.run(kSecondsPerValue * double(setup.layout.shape().values()), [&](Stage& stage) {
-        filterFrame(stage.site(), Frame{stage.read(in), mask != nullptr ? stage.read(*mask) : View{},
-                                        stage.write(out, InPlace::Safe)});
+        filterFrame(stage.site(), CallArrays{stage.read(in), mask != nullptr ? stage.read(*mask) : View{},
+                                             stage.write(out, InPlace::Safe)});
     });
 }
 
@@ -58,7 +58,7 @@ struct CachedGain {
 
     size_t bytes() const { return gain.bytes(); }
 
-    Gain gain;
+    PreparedResponse gain;
 };
 
 void filterOnce(const char* name, InputArray src, const _InputArray* invalid, OutputArray dst, const Response& response,
@@ -67,7 +67,7 @@ void filterOnce(const char* name, InputArray src, const _InputArray* invalid, Ou
     const Array& in = operation.input(src, "src");
     const Setup setup(in.size(), in.type(), response, options);
     ResponseAccess::requireFits(response, in.size());
-    dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const Frame& frame) {
+    dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const CallArrays& frame) {
         const auto plan = cachedPlan<Plan>(site, setup.layout.key(), setup.layout);
         const std::string key = setup.layout.key() + ResponseAccess::key(response);
         const auto cached = cachedPlan<CachedGain>(site, key, *plan, response);
@@ -82,7 +82,7 @@ struct Prepared {
     size_t bytes() const { return plan.bytes() + gain.bytes(); }
 
     Plan plan;
-    Gain gain;
+    PreparedResponse gain;
     std::shared_ptr<const Response> response;  ///< That of the gain.
 };
 
@@ -141,7 +141,7 @@ public:
                    sizeText(setup.layout.image), ' ', typeText(setup.type));
         }
         ops::filter::dispatch(operation, setup, in, invalid, dst,
-                              [&](const Site& site, const ops::filter::Frame& frame) {
+                              [&](const Site& site, const ops::filter::CallArrays& frame) {
                                   if (in.onDevice()) mayBeInGraphs_ = true;
                                   const auto prepared = upToDate(site);
                                   prepared->plan.run(site, frame, prepared->gain, setup.format);

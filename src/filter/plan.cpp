@@ -13,18 +13,18 @@ void setResponse(const Site& site, const spectral::Pipeline& pipeline, const Res
     pipeline.setGain(site, half, gain);
 }
 
-Plan::Plan(const Site& site, const Layout& layout)
+Plan::Plan(const Site& site, const PlanShape& layout)
     : layout_(layout),
       pipeline_(site, layout.shape(), layout.reflects ? spectral::Purpose::Cosines : spectral::Purpose::Filter) {}
 
-void Plan::reserve(const Site& site, Gain& gain) {
+void Plan::reserve(const Site& site, PreparedResponse& gain) {
     pipeline_.reserve(site);
     if (!layout_.reflects) return;
     oddPart(site);
     gain.mirrored.odd = Buffer::lasting(site, layout_.shape().length() * sizeof(float));
 }
 
-void Plan::computeGain(const Site& site, const Response& response, Gain& gain) const {
+void Plan::computeGain(const Site& site, const Response& response, PreparedResponse& gain) const {
     if (!layout_.reflects) {
         if (gain.periodic.bytes() == 0) gain.periodic = pipeline_.makeGain(site, layout_.isComplex);
         return setResponse(site, pipeline_, response, gain.periodic);
@@ -40,7 +40,7 @@ void Plan::computeGain(const Site& site, const Response& response, Gain& gain) c
     ResponseAccess::sampleMirrored(site, response, transposed(parts.even), transposed(parts.odd));
 }
 
-void Plan::run(const Site& site, const Frame& frame, const Gain& gain, const Format& format) {
+void Plan::run(const Site& site, const CallArrays& frame, const PreparedResponse& gain, const Format& format) {
     spectral::Source source = spectral::Planes(frame.src, layout_.planes);
     spectral::Sink sink = format.sink(frame.dst, frame.src);
     if (frame.invalid.data != nullptr) {

@@ -11,7 +11,7 @@
 namespace cv::gpuproc::ops::filter {
 
 /// What a Plan is made for.
-struct Layout {
+struct PlanShape {
     Size image;
     int planes;
     bool reflects;
@@ -22,14 +22,14 @@ struct Layout {
 };
 
 /// The arrays of one call, on the plan's site.
-struct Frame {
+struct CallArrays {
     View src;
     View invalid;  ///< No data: no holes.
     View dst;
 };
 
-/// A response as one Layout needs it: with a reflected border `mirrored`, and otherwise `periodic`.
-struct Gain {
+/// A response as one PlanShape needs it: with a reflected border `mirrored`, and otherwise `periodic`.
+struct PreparedResponse {
     spectral::Gain periodic;
     spectral::MirroredGain mirrored;
 
@@ -42,22 +42,22 @@ void setResponse(const Site& site, const spectral::Pipeline& pipeline, const Res
 /// Filters images of one layout with any gain. It is a plan in the sense of core/plans.hpp.
 class Plan {
 public:
-    Plan(const Site& site, const Layout& layout);
+    Plan(const Site& site, const PlanShape& layout);
 
     /// Allocates all that later responses and frames without holes would, here and in `gain`.
-    void reserve(const Site& site, Gain& gain);
+    void reserve(const Site& site, PreparedResponse& gain);
 
     /// Fills `gain`, and allocates what it lacks.
-    void computeGain(const Site& site, const Response& response, Gain& gain) const;
+    void computeGain(const Site& site, const Response& response, PreparedResponse& gain) const;
 
-    void run(const Site& site, const Frame& frame, const Gain& gain, const Format& format);
+    void run(const Site& site, const CallArrays& frame, const PreparedResponse& gain, const Format& format);
 
     size_t bytes() const { return pipeline_.bytes() + oddPart_.bytes() + (filling_ ? filling_->bytes() : 0); }
 
 private:
     float* oddPart(const Site& site);
 
-    Layout layout_;
+    PlanShape layout_;
     spectral::Pipeline pipeline_;
     Buffer oddPart_;
     std::optional<HoleFilling> filling_;

@@ -21,7 +21,7 @@ bool isHalf(DftSpectrum spectrum) {
 }
 
 /// Turns the layout of a half spectrum into that of the real array that it stands for.
-void restoreHalvedAxis(Layout& layout, int length) {
+void restoreHalvedAxis(ImageBatch& layout, int length) {
     int& side = layout.alongRows() ? layout.image.width : layout.image.height;
     const int even = 2 * (side - 1);
     if (length < 0 || (length != 0 && length / 2 + 1 != side)) {
@@ -35,7 +35,7 @@ void restoreHalvedAxis(Layout& layout, int length) {
     }
 }
 
-void takeHermitianPart(const Site& site, const Layout& layout, const View& from, const View& to, double scale) {
+void takeHermitianPart(const Site& site, const ImageBatch& layout, const View& from, const View& to, double scale) {
     visitDepth<float, double>(from.depth, [&](auto zero) {
         using T = decltype(zero);
         forEach(site, to.width, to.height,
@@ -44,8 +44,8 @@ void takeHermitianPart(const Site& site, const Layout& layout, const View& from,
     });
 }
 
-void transform(Operation& operation, const Array& in, Destination& out, const Layout& layout, const DftOptions& options,
-               bool inverse) {
+void transform(Operation& operation, const Array& in, Destination& out, const ImageBatch& layout,
+               const DftOptions& options, bool inverse) {
     const bool isReal = in.view.channels == 1 || out.target().view.channels == 1;
     const Transform work{layout, inverse, isHalf(options.spectrum),
                          options.scale ? 1 / double(layout.shape().length()) : 1};
@@ -59,7 +59,7 @@ void shift(const char* name, InputArray src, OutputArray dst, const FftShiftOpti
            bool inverse) {
     Operation operation(name, executor);
     const Array& in = operation.input(src, "src", {kAllDepths, CV_CN_MAX, false});
-    const Layout layout = layoutOf(in, options.axes, options.batch);
+    const ImageBatch layout = layoutOf(in, options.axes, options.batch);
     Destination& out = operation.output(dst, "dst", in.size(), in.type());
     const auto distance = [&](int side) { return inverse ? side - side / 2 : side / 2; };
     const int right = layout.alongRows() ? distance(layout.image.width) : 0;
@@ -81,7 +81,7 @@ void shift(const char* name, InputArray src, OutputArray dst, const FftShiftOpti
 
 }  // namespace
 
-Layout layoutOf(const Array& src, DftAxes axes, int batch) {
+ImageBatch layoutOf(const Array& src, DftAxes axes, int batch) {
     if (axes != DftAxes::Both && axes != DftAxes::Rows && axes != DftAxes::Columns) {
         refuse("axes is ", int(axes), "; it must be DftAxes::Both, Rows or Columns");
     }
@@ -116,7 +116,7 @@ void Transform::run(const Site& site, const View& src, const View& dst) const {
 void dft(InputArray src, OutputArray dst, const DftOptions& options, const Executor& executor) {
     Operation operation("dft", executor);
     const Array& in = operation.input(src, "src", ops::fourier::kRealOrComplex);
-    const ops::fourier::Layout layout = ops::fourier::layoutOf(in, options.axes, options.batch);
+    const ops::fourier::ImageBatch layout = ops::fourier::layoutOf(in, options.axes, options.batch);
     const bool half = ops::fourier::isHalf(options.spectrum);
     if (half && in.view.channels != 1) {
         refuse("src is ", typeText(in.type()), ", but only a real array, with one channel, has a half spectrum");
@@ -130,7 +130,7 @@ void idft(InputArray src, OutputArray dst, const DftOptions& options, const Exec
     Operation operation("idft", executor);
     const Array& in = operation.input(src, "src", ops::fourier::kRealOrComplex);
     if (in.view.channels != 2) refuse("src is ", typeText(in.type()), "; a spectrum is complex: 32FC2 or 64FC2");
-    ops::fourier::Layout layout = ops::fourier::layoutOf(in, options.axes, options.batch);
+    ops::fourier::ImageBatch layout = ops::fourier::layoutOf(in, options.axes, options.batch);
     const bool half = ops::fourier::isHalf(options.spectrum);
     if (half) ops::fourier::restoreHalvedAxis(layout, options.length);
     const int channels = half || options.realOutput ? 1 : 2;
@@ -153,7 +153,7 @@ void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, c
     if (Point where; !in.onDevice() && in.view.depth >= k32F && !checkRange(matOf(in.view), true, &where)) {
         refuse("src holds NaN or infinity in row ", where.y, "; every value must be finite");
     }
-    const ops::fourier::Layout layout{in.size(), in.view.channels, DftAxes::Both};
+    const ops::fourier::ImageBatch layout{in.size(), in.view.channels, DftAxes::Both};
     const spectral::Shape shape = layout.shape();
 
     operation.run(3 * layout.cpuSeconds(), [&](Stage& stage) {

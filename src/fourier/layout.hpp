@@ -13,7 +13,7 @@ inline constexpr double kFftSecondsPerValue = 4e-9;
 inline constexpr double kCopySecondsPerByte = 2e-10;
 
 /// A batch of images and the axes along which each is transformed.
-struct Layout {
+struct ImageBatch {
     Size image;
     int batch;
     DftAxes axes;
@@ -37,11 +37,11 @@ struct Layout {
     }
 };
 
-Layout layoutOf(const Array& src, DftAxes axes, int batch);
+ImageBatch layoutOf(const Array& src, DftAxes axes, int batch);
 
 /// One transform. The channels of its arrays say whether it is real or complex.
 struct Transform {
-    Layout layout;
+    ImageBatch layout;
     bool inverse;
     bool half;  ///< Whether the spectrum of a real array has only its halfSize().
     double scale;

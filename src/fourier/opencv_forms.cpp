@@ -37,7 +37,7 @@ struct Temporary {
     View view;
 };
 
-void copySpectrum(const Site& site, const Layout& layout, const View& from, const View& to) {
+void copySpectrum(const Site& site, const ImageBatch& layout, const View& from, const View& to) {
     visitDepth<float, double>(from.depth, [&](auto zero) {
         forEach(site, layout.halfSize().width, layout.halfSize().height,
                 CopySpectrum<decltype(zero)>{{from, layout.alongColumns()}, {to, layout.alongColumns()}});
@@ -72,7 +72,7 @@ void transformAsOpenCv(const char* name, InputArray src, OutputArray dst, int bi
     Operation operation(name, executor);
     const Array& in = operation.input(src, "src", kRealOrComplex);
     const Flags flags(bits, in);
-    const Layout layout = layoutOf(in, flags.axes(), 1);
+    const ImageBatch layout = layoutOf(in, flags.axes(), 1);
     const bool inverse = flags.has(DFT_INVERSE);
     const bool isRealInput = in.view.channels == 1;
     const bool isRealOutput =
@@ -116,7 +116,7 @@ void dft(InputArray src, OutputArray dst, DftSize dftSize, int flags, const Exec
     if (isRealInput && isRealOutput) refuse("src is real, but DFT_REAL_OUTPUT needs a half spectrum with two channels");
 
     const bool isColumn = size.width == 1 && !given.has(DFT_ROWS);
-    const ops::fourier::Layout layout{size, 1, isColumn ? DftAxes::Columns : given.axes()};
+    const ops::fourier::ImageBatch layout{size, 1, isColumn ? DftAxes::Columns : given.axes()};
     const Size expected = isRealOutput ? layout.halfSize() : size;
     if (in.size() != expected) {
         refuse("src is ", sizeText(in.size()), ", but for a dftSize of ", sizeText(size),
@@ -142,7 +142,7 @@ void mulSpectrums(InputArray a, InputArray b, OutputArray c, int flags, bool con
         refuse("b is ", sizeText(second.size()), ' ', typeText(second.type()), "; it must be like a, which is ",
                sizeText(first.size()), ' ', typeText(first.type()));
     }
-    const ops::fourier::Layout layout{first.size(), 1, ops::fourier::Flags(flags).axes()};
+    const ops::fourier::ImageBatch layout{first.size(), 1, ops::fourier::Flags(flags).axes()};
     const Size bins = first.view.channels == 2 ? layout.fullSize() : layout.halfSize();
     Destination& out = operation.output(c, "c", first.size(), first.type());
     operation.run(2 * ops::fourier::kCopySecondsPerByte * double(first.view.bytes()), [&](Stage& stage) {

@@ -12,7 +12,7 @@ namespace cv::gpuproc::ops::fourier {
 
 /// Reads and writes the bin (u, v) in either form. For a packed spectrum, u is at most width / 2.
 template <class T>
-struct Bins {
+struct PackedBins {
     View array;
     bool alongColumns;
 
@@ -55,8 +55,8 @@ private:
 /// Packs or unpacks a half spectrum. It runs over the bins.
 template <class T>
 struct CopySpectrum {
-    Bins<T> from;
-    Bins<T> to;
+    PackedBins<T> from;
+    PackedBins<T> to;
 
     GPUPROC_HD void operator()(int u, int v) const {
         if (to.holds(u, v)) to.store(u, v, from.load(u, v));
@@ -65,9 +65,9 @@ struct CopySpectrum {
 
 template <class T>
 struct MultiplySpectra {
-    Bins<T> a;
-    Bins<T> b;
-    Bins<T> product;
+    PackedBins<T> a;
+    PackedBins<T> b;
+    PackedBins<T> product;
     bool conjugatesB;
 
     GPUPROC_HD void operator()(int u, int v) const {

@@ -10,10 +10,9 @@
 
 namespace cv::gpuproc::gpu {
 
-inline constexpr int kWarp = 32;
 inline constexpr unsigned kAllLanes = 0xffffffffU;
 
-struct Grid {
+struct LaunchShape {
     dim3 blocks;
     dim3 threads;
     size_t sharedBytes = 0;
@@ -38,7 +37,8 @@ __device__ __forceinline__ T* dynamicShared() {
 }
 
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const Grid& grid, StreamHandle stream, const Arguments&... arguments) {
+void launch(void (*kernel)(Parameters...), const LaunchShape& grid, StreamHandle stream,
+            const Arguments&... arguments) {
     constexpr size_t kSharedBytesWithoutOptIn = 48 * 1024;
     const DeviceLimits& device = limits();
     if (grid.sharedBytes > size_t(device.sharedBytesPerBlock)) {

@@ -15,6 +15,8 @@ namespace cv::gpuproc::gpu {
 
 using StreamHandle = CUstream_st*;
 
+inline constexpr int kWarp = 32;
+
 /// Calls into .cu files stand under `if constexpr (gpu::kBuilt)`, so a build without CUDA needs no stubs for them.
 inline constexpr bool kBuilt = GPUPROC_WITH_CUDA != 0;
 

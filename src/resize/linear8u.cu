@@ -13,7 +13,7 @@ namespace {
 constexpr int kMostTileRows = 64;
 
 template <int Channels>
-struct Layout {
+struct TileShape {
     static constexpr int kPixels = Channels == 1 ? 8 : 4;  // a thread's
     static constexpr int kValues = kPixels * Channels;
     static constexpr int kTileWidth = kPixels * gpu::kWarp;
@@ -45,9 +45,9 @@ struct alignas(16) RowTap {
 /// The start of shared memory. The source window follows.
 template <int Channels, class JobType>
 struct alignas(kPiece) Tables {
-    ColumnTap columns[Layout<Channels>::kTileWidth];
+    ColumnTap columns[TileShape<Channels>::kTileWidth];
     RowTap rows[kMostTileRows];
-    unsigned results[kWarps][Layout<Channels>::kRowWords + 4];
+    unsigned results[kWarps][TileShape<Channels>::kRowWords + 4];
     int chromaOffsets[JobType::kHasChroma ? kMostTileRows : 1][2];  // beside RowTap::offsets
 };
 
@@ -76,11 +76,11 @@ __device__ __forceinline__ unsigned addFloored(unsigned value, float factor, uns
 
 /// A thread's pixels.
 template <int Channels>
-class Run {
+class ThreadPixels {
 public:
-    using L = Layout<Channels>;
+    using L = TileShape<Channels>;
 
-    __device__ Run(const ColumnTap* taps, bool swapsChannels, bool exact) : scale_(exact ? 1 : 1.0F / 16) {
+    __device__ ThreadPixels(const ColumnTap* taps, bool swapsChannels, bool exact) : scale_(exact ? 1 : 1.0F / 16) {
         GPUPROC_UNROLL
         for (int pixel = 0; pixel < L::kPixels; ++pixel) taps_[pixel] = taps[pixel * L::kPixelStride];
         const auto pair = [=](int channel) { return unsigned(channel | (channel + Channels) << 4); };
@@ -166,16 +166,16 @@ __device__ __forceinline__ unsigned packFour(const unsigned* quadruples) {
 /// `to` is the start of the tile's row, which has `width` pixels.
 template <int Channels>
 __device__ __forceinline__ void storeInImage(unsigned char* to, int width,
-                                             const unsigned (&quadruples)[Layout<Channels>::kValues],
+                                             const unsigned (&quadruples)[TileShape<Channels>::kValues],
                                              unsigned* shared) {
-    if constexpr (Layout<Channels>::kNeighbours) {
+    if constexpr (TileShape<Channels>::kNeighbours) {
         const unsigned words[] = {packFour(quadruples), packFour(quadruples + 4), packFour(quadruples + 8)};
         storeThroughShared(to, width * Channels, words, shared);
     } else {
         const int lane = threadIdx.x % gpu::kWarp;
         to += lane * Channels;
         GPUPROC_UNROLL
-        for (int pixel = 0; pixel < Layout<Channels>::kPixels; ++pixel) {
+        for (int pixel = 0; pixel < TileShape<Channels>::kPixels; ++pixel) {
             Pack<uint8_t, Channels> values;
             if constexpr (Channels == 4) {
                 const unsigned word = packFour(quadruples + 4 * pixel);
@@ -192,15 +192,15 @@ __device__ __forceinline__ void storeInImage(unsigned char* to, int width,
 
 template <class T, int Channels>
 __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job& job, int x, int y,
-                                               const unsigned (&quadruples)[Layout<Channels>::kValues]) {
-    constexpr int kPixels = Layout<Channels>::kPixels;
+                                               const unsigned (&quadruples)[TileShape<Channels>::kValues]) {
+    constexpr int kPixels = TileShape<Channels>::kPixels;
     T values[kPixels * Channels];
     GPUPROC_UNROLL
     for (int at = 0; at < kPixels * Channels; ++at) {
         values[at] = toBlobValue<T>(blob.normalized(float(quadruples[at] >> 2), at % Channels));
     }
     const int pixels = job.x.count - x;
-    if constexpr (!Layout<Channels>::kNeighbours) {
+    if constexpr (!TileShape<Channels>::kNeighbours) {
         GPUPROC_UNROLL
         for (int at = 0; at < kPixels * Channels; ++at) {
             const int further = at / Channels * gpu::kWarp;
@@ -228,7 +228,7 @@ __device__ __forceinline__ void storeRunInBlob(const BlobFormat& blob, const Job
 
 template <int Channels, class JobType, int Capacity>
 __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant__ Batch<JobType, Capacity> batch) {
-    using L = Layout<Channels>;
+    using L = TileShape<Channels>;
     using Filter = EitherLinear;
     const JobType& job = batch.jobOfBlock();
     const int tile = blockIdx.x - job.firstBlock;
@@ -282,7 +282,7 @@ __global__ void __launch_bounds__(kThreads) linear8uKernel(const __grid_constant
     const int warp = threadIdx.x / gpu::kWarp;
     const int x = threadIdx.x % gpu::kWarp * (L::kNeighbours ? L::kPixels : 1);
     const bool swapsChannels = batch.writesBlob() && batch.blob.swapsChannels;
-    const Run<Channels> run(tables.columns + x, swapsChannels, exact);
+    const ThreadPixels<Channels> run(tables.columns + x, swapsChannels, exact);
     const int rowsPerWarp = divideUp(rows, kWarps);
     const int end = lesser((warp + 1) * rowsPerWarp, rows);
     unsigned sums[2][L::kValues];
@@ -342,7 +342,7 @@ struct KernelFor {
 
 template <int Channels, class JobType>
 bool tryLaunch(gpu::StreamHandle stream, Requests jobs, const BlobFormat* blob) {
-    using L = Layout<Channels>;
+    using L = TileShape<Channels>;
     constexpr int kMostSourceBytes = 40 * 1024;
     constexpr int kFewJobs = 8;
     // The last pixel's taps are read as whole words.

@@ -15,7 +15,7 @@ constexpr int kPillowThreads = 256;
 constexpr int kLines = gpu::kWarp;
 
 /// A tile along the axis of one pass.
-struct Extent {
+struct PassSize {
     int results;
     int taps;   ///< The most that a result has.
     int words;  ///< That they can touch.
@@ -34,7 +34,7 @@ struct alignas(16) WeightWord {
 };
 
 struct PillowJob : ConvertingJob {
-    Extent passes[2];
+    PassSize passes[2];
 
     GPUPROC_HD int weightWords(int pass) const { return passes[pass].results * passes[pass].words; }
     GPUPROC_HD int rawWeights(int pass) const { return passes[pass].results * passes[pass].taps; }
@@ -59,11 +59,11 @@ __device__ __forceinline__ unsigned dotWithSigned(unsigned values, unsigned sign
 }
 
 /// One pass of a tile.
-class Pass {
+class TilePass {
 public:
     /// `start` is the tile's first result, and `corner` the rectangle's place in its frame.
-    __device__ Pass(const Axis& axis, Method method, const Extent& extent, int start, int corner, WeightWord* weights,
-                    WordRange* ranges)
+    __device__ TilePass(const Axis& axis, Method method, const PassSize& extent, int start, int corner,
+                        WeightWord* weights, WordRange* ranges)
         : axis_(axis),
           method_(method),
           extent_(extent),
@@ -143,7 +143,7 @@ private:
 
     const Axis& axis_;
     Method method_;
-    Extent extent_;
+    PassSize extent_;
     int first_;
     int skipped_;  // `origin` within the rectangle
     WeightWord* weights_;
@@ -205,12 +205,12 @@ __global__ void __launch_bounds__(kPillowThreads, 4)
     unsigned* middle = window + job.windowWords();
     const auto passOf = [&](int pass) {
         const bool down = (pass == 0) == downFirst;
-        return Pass(down ? job.y : job.x, job.method, job.passes[pass], down ? top : left,
-                    down ? source.top : source.left, weights + pass * job.weightWords(0),
-                    ranges + pass * job.passes[0].results);
+        return TilePass(down ? job.y : job.x, job.method, job.passes[pass], down ? top : left,
+                        down ? source.top : source.left, weights + pass * job.weightWords(0),
+                        ranges + pass * job.passes[0].results);
     };
-    const Pass first = passOf(0);
-    const Pass second = passOf(1);
+    const TilePass first = passOf(0);
+    const TilePass second = passOf(1);
     auto* raw = reinterpret_cast<double*>(window);
     first.findRawWeights(raw);
     second.findRawWeights(raw + job.rawWeights(0));
@@ -284,7 +284,7 @@ struct KernelFor {
     }
 };
 
-Extent extentOf(const Axis& axis, Method method, int results, int channels) {
+PassSize passSizeOf(const Axis& axis, Method method, int results, int channels) {
     const int taps = mostPillowTaps(axis, method);
     const int length = int(lesser<double>((results - 1) * axis.step + taps, axis.source)) + kPatchSide - 1;
     return {results, taps, divideUp(taps + 3, 4), divideUp(length, 4) * channels | 1};
@@ -297,7 +297,7 @@ size_t tileJob(PillowJob& job, int channels, double resultsPerBlock) {
     constexpr int kWindowWords = 8 * 1024;
     constexpr int kMostResults = 96;
     const auto setResults = [&](int pass, int results) {
-        job.passes[pass] = extentOf((pass == 0) == job.downFirst ? job.y : job.x, job.method, results, channels);
+        job.passes[pass] = passSizeOf((pass == 0) == job.downFirst ? job.y : job.x, job.method, results, channels);
     };
     const int firstCount = job.downFirst ? job.y.count : job.x.count;
     const int secondCount = job.downFirst ? job.x.count : job.y.count;

@@ -39,9 +39,9 @@ Accumulator::Accumulator(const Site& site, const Settings& settings)
 }
 
 void Accumulator::makeTables(const Site& site) {
-    std::vector<Tone> tones(frequencies_);
+    std::vector<PhaseStep> tones(frequencies_);
     for (int k = 0; k < int(settings_.frequencies.size()); ++k) tones[k] = settings_.toneOf(k);
-    tones_ = Buffer::lasting(site, tones.size() * sizeof(Tone));
+    tones_ = Buffer::lasting(site, tones.size() * sizeof(PhaseStep));
     upload(site, bytesAt(tones.data(), tones_.bytes()), bytesAt(tones_.data(), tones_.bytes()));
     weights_ = Buffer::lasting(site, tones.size() * kMaxRun * sizeof(Complex<float>));
     weightSums_ = Buffer::lasting(site, tones.size() * kMaxRun * sizeof(Complex<double>));
@@ -51,9 +51,10 @@ void Accumulator::makeTables(const Site& site) {
 void Accumulator::weighFrames(const Site& site, int64_t first, int count) {
     const bool hasWindow = settings_.hasWindow();
     auto* sums = weightSums_.data<Complex<double>>();
-    forEach(site, count, frequencies_,
-            WeighFrames{tones_.data<Tone>(), momentsIndex_, settings_.decayPerFrame(), hasWindow,
-                        hasWindow ? settings_.windowTone() : Tone{}, first, weights_.data<Complex<float>>(), sums});
+    forEach(
+        site, count, frequencies_,
+        WeighFrames{tones_.data<PhaseStep>(), momentsIndex_, settings_.decayPerFrame(), hasWindow,
+                    hasWindow ? settings_.windowTone() : PhaseStep{}, first, weights_.data<Complex<float>>(), sums});
     forEach(site, frequencies_, 1, SumWeights{sums, count});
 }
 
@@ -79,7 +80,7 @@ void Accumulator::addRuns(const Site& site, const View& frames, int count, int64
     run.height = height_;
     run.frequencies = frequencies_;
     run.momentsIndex = momentsIndex_;
-    run.tones = tones_.data<Tone>();
+    run.tones = tones_.data<PhaseStep>();
     run.weights = weights_.data<Complex<float>>();
     run.weightSums = weightSums_.data<Complex<double>>();
     run.totals = totals_;

@@ -16,7 +16,7 @@ constexpr int kRingBatches = 4;
 
 template <class Pixel, int kTones>
 struct Shared {
-    Turn turns[kTones];
+    Rebasing turns[kTones];
     Pack<Complex<float>, kTones> weights[kMaxRun];
     Pack<Pixel, kQuad> ring[kRingBatches][kBatch][kThreads];
 };

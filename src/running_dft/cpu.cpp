@@ -15,7 +15,7 @@ constexpr int kFramesAtOnce = 4;
 
 class StripSums {
 public:
-    StripSums(const Run& run, const std::vector<Turn>& turns)
+    StripSums(const Run& run, const std::vector<Rebasing>& turns)
         : run_(run),
           turns_(turns),
           pitch_(lesser(run.frames.width, kStripValues)),
@@ -66,7 +66,7 @@ private:
     }
 
     const Run& run_;
-    const std::vector<Turn>& turns_;
+    const std::vector<Rebasing>& turns_;
     int pitch_;
     std::vector<float> baseline_;
     std::vector<float> values_;
@@ -76,7 +76,7 @@ private:
 }  // namespace
 
 void addRunOnHost(const Run& run) {
-    std::vector<Turn> turns(run.frequencies);
+    std::vector<Rebasing> turns(run.frequencies);
     for (int k = 0; k < run.frequencies; ++k) turns[k] = run.turnOf(k);
 
     constexpr double kProductsPerStripe = 1 << 20;

@@ -17,7 +17,7 @@ inline constexpr int kMaxRun = 256;
 inline constexpr int kQuad = 4;
 
 /// A phase in units of 2^-64 turns. It wraps as the circle does, so a product with a frame's index loses nothing.
-struct Tone {
+struct PhaseStep {
     uint64_t phase;
     uint64_t step;
 
@@ -43,7 +43,7 @@ struct Totals {
 };
 
 /// Takes a sum whose weights count from a run's first frame to one whose weights count from frame 0.
-struct Turn {
+struct Rebasing {
     Complex<double> ofReal;
     Complex<double> ofImaginary;
 
@@ -61,19 +61,19 @@ struct Run {
     int frequencies;  ///< With the moments.
     /// The "frequency" whose weights are 1 + i n, so that its totals are the sums of u and of n u; or -1.
     int momentsIndex;
-    const Tone* tones;
+    const PhaseStep* tones;
     const Complex<float>* weights;      ///< [frequency][kMaxRun]
     const Complex<double>* weightSums;  ///< Their running sums.
     Totals totals;
 
-    GPUPROC_HD Turn turnOf(int frequency) const {
+    GPUPROC_HD Rebasing turnOf(int frequency) const {
         if (frequency == momentsIndex) return {{1, double(first)}, {0, 1}};
         const Complex<double> weight = tones[frequency].at(first) * envelope;
         return {weight, {-weight.im, weight.re}};
     }
 
     /// What a value's total gains, if `partial` is its weighted sum over the run with `baseline` taken off.
-    GPUPROC_HD Complex<double> gain(int frequency, const Turn& turn, Complex<float> partial, float baseline) const {
+    GPUPROC_HD Complex<double> gain(int frequency, const Rebasing& turn, Complex<float> partial, float baseline) const {
         const Complex<double> level = weightSums[frequency * kMaxRun + count - 1] * double(baseline);
         return turn(Complex<double>{partial.re, partial.im} + level);
     }

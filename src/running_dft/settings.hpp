@@ -32,13 +32,13 @@ struct Settings {
     /// Each value has a total for each frequency. To detrend, it has its moments as one more: see Run::momentsIndex.
     int totalsPerValue() const { return int(frequencies.size()) + (detrends() ? 1 : 0); }
 
-    Tone toneOf(int index) const {
+    PhaseStep toneOf(int index) const {
         const double frequency = options.sign * frequencies[index];
         return {phaseOf(frequency, options.t0), phaseOf(frequency, dt)};
     }
 
     /// One turn over the window, whose weight is half of one less this tone's real part.
-    Tone windowTone() const { return {0, phaseOf(1.0 / double(options.windowLength), 1)}; }
+    PhaseStep windowTone() const { return {0, phaseOf(1.0 / double(options.windowLength), 1)}; }
 
     double decayPerFrame() const { return options.damping * dt; }
 

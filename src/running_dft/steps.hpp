@@ -19,11 +19,11 @@ struct HoldFrames {
 
 /// Runs over the frames of a run and the frequencies, and fills the tables of a Run. SumWeights follows it.
 struct WeighFrames {
-    const Tone* tones;
+    const PhaseStep* tones;
     int momentsIndex;
     double decay;  ///< Per frame.
     bool hasWindow;
-    Tone window;
+    PhaseStep window;
     int64_t first;
     Complex<float>* weights;
     Complex<double>* weightSums;
@@ -32,7 +32,7 @@ struct WeighFrames {
         Complex<double> weight{1, double(frame)};
         if (frequency != momentsIndex) {
             const double share = hasWindow ? (1 - window.at(first + frame).re) / 2 : 1;
-            weight = Tone{0, tones[frequency].step}.at(frame) * (share * std::exp(-decay * frame));
+            weight = PhaseStep{0, tones[frequency].step}.at(frame) * (share * std::exp(-decay * frame));
         }
         weights[frequency * kMaxRun + frame] = {float(weight.re), float(weight.im)};
         weightSums[frequency * kMaxRun + frame] = weight;

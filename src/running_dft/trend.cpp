@@ -18,7 +18,7 @@ struct WeightSums {
 /// Sums the first `count` powers of a damped tone, by doubling. The closed form would divide by zero at frequency 0,
 /// and lose its digits nearby.
 WeightSums sumPowers(uint64_t step, double decay, int64_t count) {
-    const auto power = [&](int64_t n) { return Tone{0, step}.at(n) * std::exp(-decay * double(n)); };
+    const auto power = [&](int64_t n) { return PhaseStep{0, step}.at(n) * std::exp(-decay * double(n)); };
     WeightSums sums;
     WeightSums block{{1, 0}, {0, 0}};
     for (int64_t length = 1, done = 0; done < count; length *= 2) {
@@ -40,7 +40,7 @@ Leak leakOfTrend(const Settings& settings, int frequency, const FrameRanges& fra
     double centre = 0;
     for (const auto range : frames.list()) centre += middleOf(range) * (double(range.length()) / count);
 
-    const Tone tone = settings.toneOf(frequency);
+    const PhaseStep tone = settings.toneOf(frequency);
     WeightSums sums;
     double squares = 0;  // of n - centre
     for (const auto range : frames.list()) {
@@ -48,7 +48,7 @@ Leak leakOfTrend(const Settings& settings, int frequency, const FrameRanges& fra
         squares += length * ((length * length - 1) / 12 + std::pow(middleOf(range) - centre, 2));
         const auto addTone = [&](uint64_t step, double share) {
             sums.add(sumPowers(step, settings.decayPerFrame(), range.length()),
-                     Tone{tone.phase, step}.at(range.begin) * (share * settings.envelopeAt(range.begin)),
+                     PhaseStep{tone.phase, step}.at(range.begin) * (share * settings.envelopeAt(range.begin)),
                      double(range.begin) - centre);
         };
         // Hann's window makes three tones of one.

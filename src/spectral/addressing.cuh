@@ -60,7 +60,7 @@ struct Strided {
     }
 };
 
-struct BatchStep {
+struct Iteration {
     int at;
     int count;   ///< Of the steps before it.
     bool leads;  ///< Its batch, which the compiler knows.
@@ -76,16 +76,16 @@ __device__ __forceinline__ void inBatches(int first, int end, int stride, const 
         const int before = settled(count);
         const int left = settled(end - first);
         // A value that is not always set would hold its register from the kernel's start.
-        decltype(fetch(BatchStep())) fetched[Batch] = {};
+        decltype(fetch(Iteration())) fetched[Batch] = {};
         GPUPROC_UNROLL
         for (int i = 0; i < Batch; ++i) {
-            if (i == 0 || i * stride < left) fetched[i] = fetch(BatchStep{start + i * stride, before + i, i == 0});
+            if (i == 0 || i * stride < left) fetched[i] = fetch(Iteration{start + i * stride, before + i, i == 0});
         }
         GPUPROC_UNROLL
         for (int i = 0; i < Batch; ++i) {
             // Leaving early, rather than skipping, lets each step reuse what the ones before it worked out.
             if (i > 0 && i * stride >= left) break;
-            use(BatchStep{start + i * stride, before + i, i == 0}, fetched[i]);
+            use(Iteration{start + i * stride, before + i, i == 0}, fetched[i]);
         }
     }
 }
@@ -99,22 +99,22 @@ __device__ __forceinline__ void inFours(int first, int end, int stride, const Fe
     for (; first + (kBatch - 1) * stride < end; first += kBatch * stride, count += kBatch) {
         const int start = settled(first);
         const int before = settled(count);
-        decltype(fetch(BatchStep())) fetched[kBatch];
+        decltype(fetch(Iteration())) fetched[kBatch];
         GPUPROC_UNROLL
-        for (int i = 0; i < kBatch; ++i) fetched[i] = fetch(BatchStep{start + i * stride, before + i, i == 0});
+        for (int i = 0; i < kBatch; ++i) fetched[i] = fetch(Iteration{start + i * stride, before + i, i == 0});
         GPUPROC_UNROLL
-        for (int i = 0; i < kBatch; ++i) use(BatchStep{start + i * stride, before + i, i == 0}, fetched[i]);
+        for (int i = 0; i < kBatch; ++i) use(Iteration{start + i * stride, before + i, i == 0}, fetched[i]);
     }
     GPUPROC_ROLLED
     for (; first < end; first += stride, ++count)
-        use(BatchStep{first, count, true}, fetch(BatchStep{first, count, true}));
+        use(Iteration{first, count, true}, fetch(Iteration{first, count, true}));
 }
 
 /// In place of a batch's size, it chooses inFours().
 inline constexpr int kFromShared = 0;
 
 template <int Batch, class Fetch, class Use>
-__device__ __forceinline__ void forEachStep(int first, int end, int stride, const Fetch& fetch, const Use& use) {
+__device__ __forceinline__ void forEachIteration(int first, int end, int stride, const Fetch& fetch, const Use& use) {
     if constexpr (Batch == kFromShared) {
         inFours(first, end, stride, fetch, use);
     } else {

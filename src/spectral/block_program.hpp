@@ -1,6 +1,6 @@
-// The steps that a block of the row or column kernel runs, with a barrier between each two. The host lists them, so
-// that a kernel holds each routine once, keeps nothing in registers from step to step, and reaches each by a single
-// jump.
+// The instructions that a block of the row or column kernel runs, with a barrier between each two. The host lists them,
+// so that a kernel holds each routine once, keeps nothing in registers from instruction to instruction, and reaches
+// each by a single jump.
 #pragma once
 
 #include "spectral/line_plan.hpp"
@@ -26,11 +26,11 @@ enum class PassKind {
 
 GPUPROC_HD constexpr int routineOf(PassKind kind, int radix) { return int(kind) * (kLargestRadix - 1) + radix - 2; }
 inline constexpr int kPrimeRoutine = routineOf(PassKind::Turning, kLargestLastRadix) + 1;
-inline constexpr int kStageRoutine = kPrimeRoutine + 1;
+inline constexpr int kActionRoutine = kPrimeRoutine + 1;
 
-struct BlockStep {
+struct Instruction {
     uint8_t routine = 0;
-    uint8_t index = 0;  ///< Of the pass, or else of the stage: whatever a kernel does before, between or after passes.
+    uint8_t index = 0;  ///< Of the pass, or else of the action: whatever a kernel does before, between or after passes.
     bool backward = false;
     bool inMemory = false;    ///< An opening pass loads its samples from global memory, and a twiddled one stores them.
     bool prefetches = false;  ///< It first has L2 fetch a later block's input.
@@ -49,16 +49,16 @@ struct SamplesInMemory {
 enum class RunBy { Workers, ScoutsToo };
 
 struct BlockProgram {
-    static constexpr int kMaxSteps = 4 * kMaxPasses + 1;  // two convolutions and three stages
+    static constexpr int kMaxInstructions = 4 * kMaxPasses + 1;  // two convolutions and three actions
 
     int count = 0;
-    BlockStep steps[2 * kMaxSteps];  ///< The scouts' follow the workers'.
-    bool scoutsSkip[kMaxSteps] = {};
+    Instruction instructions[2 * kMaxInstructions];  ///< The scouts' follow the workers'.
+    bool scoutsSkip[kMaxInstructions] = {};
 
-    template <class Stage>
-    BlockProgram& then(Stage stage, RunBy runBy = RunBy::Workers) {
+    template <class Action>
+    BlockProgram& then(Action action, RunBy runBy = RunBy::Workers) {
         scoutsSkip[count] = runBy == RunBy::Workers;
-        steps[count++] = {kStageRoutine, uint8_t(stage)};
+        instructions[count++] = {kActionRoutine, uint8_t(action)};
         return *this;
     }
 
@@ -71,20 +71,22 @@ struct BlockProgram {
             const int radix = plan.passes[index].radix;
             const bool turns = passes == Passes::Convolve && trip == turn;
             const PassKind kind = trip == first ? PassKind::Opening : turns ? PassKind::Turning : PassKind::Twiddled;
-            steps[count++] = {uint8_t(radix > kLargestRadix ? kPrimeRoutine : routineOf(kind, radix)), uint8_t(index),
-                              trip > turn, (trip == first && inMemory.before) || (trip == last && inMemory.after)};
+            instructions[count++] = {uint8_t(radix > kLargestRadix ? kPrimeRoutine : routineOf(kind, radix)),
+                                     uint8_t(index), trip > turn,
+                                     (trip == first && inMemory.before) || (trip == last && inMemory.after)};
         }
         return *this;
     }
 
-    /// Ends the program. It prefetches `lead` steps before the end: any earlier, and L2 drops the data again unread.
+    /// Ends the program. It prefetches `lead` instructions before the end: any earlier, and L2 drops the data again
+    /// unread.
     const BlockProgram& end(int lead) {
         int all = count;
         for (int i = 0; i < count; ++i) {
-            if (!scoutsSkip[i]) steps[all++] = steps[i];
+            if (!scoutsSkip[i]) instructions[all++] = instructions[i];
         }
-        steps[greater(count - lead, 0)].prefetches = true;
-        steps[count - 1].isLast = steps[all - 1].isLast = true;
+        instructions[greater(count - lead, 0)].prefetches = true;
+        instructions[count - 1].isLast = instructions[all - 1].isLast = true;
         return *this;
     }
 };

@@ -38,9 +38,9 @@ __device__ __forceinline__ void prefetchBand(const ColumnJob& job) {
 }
 
 /// A thread's column in the row spectra.
-class Cells {
+class OwnColumn {
 public:
-    __device__ __forceinline__ explicit Cells(const ColumnJob& job)
+    __device__ __forceinline__ explicit OwnColumn(const ColumnJob& job)
         : cells_(settled(reinterpret_cast<float2*>(isScout(job) ? job.spectra.spare
                                                                 : sheetOf(job) + (ownColumn(job) << job.runBits)))),
           runBits_(job.runBits),
@@ -84,7 +84,7 @@ __device__ __forceinline__ TileGain gainOfTile(const ColumnJob& job) {
 template <class AnyTile>
 __device__ __forceinline__ void loadBins(const ColumnJob& job, const AnyTile& tile) {
     tile.clearPadding();
-    const Cells cells(job);
+    const OwnColumn cells(job);
     const View half = inHalf(job);
     const auto bin = [&](int k) {
         if (!job.half.data) return cells.load(k);
@@ -109,7 +109,7 @@ __device__ __forceinline__ void storeBins(const ColumnJob& job, const AnyTile& t
                                                   });
     };
     if (!job.half.data) {
-        storeBy([cells = Cells(job)](int k, Complexf bin) { cells.put(k, bin); });
+        storeBy([cells = OwnColumn(job)](int k, Complexf bin) { cells.put(k, bin); });
     } else if (const View half = inHalf(job); half.data) {
         storeBy([&](int k, Complexf bin) { half.at<Complexf>(0, k) = bin; });
     }
@@ -120,12 +120,12 @@ template <bool kInwards>
 __device__ __forceinline__ void moveChirpedSamples(const ColumnJob& job) {
     const Tile<true> tile(job.columns);
     if (kInwards) tile.clearPadding();
-    const Cells cells(job);
+    const OwnColumn cells(job);
     Complexf* line = tile.line(tile.ownIndex());
-    forEachStep<kInwards ? 8 : kFromShared>(
+    forEachIteration<kInwards ? 8 : kFromShared>(
         tile.placeInLine(), job.columns.plan.length, tile.threadsPerLine(),
-        [&](BatchStep n) { return kInwards ? cells.load(n.at) : tile.takeSample(line, n.at); },
-        [&](BatchStep n, Complexf value) { kInwards ? tile.putSample(line, n.at, value) : cells.put(n.at, value); });
+        [&](Iteration n) { return kInwards ? cells.load(n.at) : tile.takeSample(line, n.at); },
+        [&](Iteration n, Complexf value) { kInwards ? tile.putSample(line, n.at, value) : cells.put(n.at, value); });
 }
 
 template <class AnyTile>
@@ -154,13 +154,13 @@ __device__ __forceinline__ void keepPhases(const ColumnJob& job) {
         const int butterfly = index >> plan.lineBits;
         Complexf* bins = tile.line(tile.ownIndex()) + pass.slotOf(butterfly);
         const float* factors = gain.values + gain.indexOf(index, pass.radix);
-        forEachStep<8>(
+        forEachIteration<8>(
             0, pass.radix, 1,
-            [&](BatchStep q) {
+            [&](Iteration q) {
                 return Complexf{__ldcg(factors + q.at * TileGain::kLanes),
                                 __ldcg(factors + (pass.radix + q.at) * TileGain::kLanes)};
             },
-            [&](BatchStep q, Complexf factor) {
+            [&](Iteration q, Complexf factor) {
                 const Complexf product = bins[q.at] * conjugate(factor) * job.scale;
                 bins[q.at] = conjugate(job.phases(product, x, butterfly + q.at * pass.butterflies, plan.length));
             });
@@ -199,7 +199,7 @@ __device__ __forceinline__ void storeGain(const ColumnJob& job) {
 }
 
 struct ColumnBlock {
-    enum class Stage {
+    enum class Action {
         LoadBins,
         StoreBins,
         LoadChirped,
@@ -213,16 +213,16 @@ struct ColumnBlock {
 
     const ColumnJob& job;
 
-    __device__ __forceinline__ void run(Stage stage) const {
-        switch (stage) {
-        case Stage::LoadBins: return visitTile(job.columns, [&](const auto& tile) { loadBins(job, tile); });
-        case Stage::StoreBins: return visitTile(job.columns, [&](const auto& tile) { storeBins(job, tile); });
-        case Stage::LoadChirped: return moveChirpedSamples<true>(job);
-        case Stage::StoreChirped: return moveChirpedSamples<false>(job);
-        case Stage::MixCosines: return visitTile(job.columns, [&](const auto& tile) { mixCosines(job, tile); });
-        case Stage::KeepPhases: return keepPhases(job);
-        case Stage::RepeatKernel: return repeatKernel(job);
-        case Stage::StoreGain: return storeGain(job);
+    __device__ __forceinline__ void run(Action action) const {
+        switch (action) {
+        case Action::LoadBins: return visitTile(job.columns, [&](const auto& tile) { loadBins(job, tile); });
+        case Action::StoreBins: return visitTile(job.columns, [&](const auto& tile) { storeBins(job, tile); });
+        case Action::LoadChirped: return moveChirpedSamples<true>(job);
+        case Action::StoreChirped: return moveChirpedSamples<false>(job);
+        case Action::MixCosines: return visitTile(job.columns, [&](const auto& tile) { mixCosines(job, tile); });
+        case Action::KeepPhases: return keepPhases(job);
+        case Action::RepeatKernel: return repeatKernel(job);
+        case Action::StoreGain: return storeGain(job);
         }
     }
 
@@ -234,7 +234,7 @@ struct ColumnBlock {
 
     template <int Radix>
     __device__ __forceinline__ void load(int first, int step, Complexf (&values)[Radix]) const {
-        const Cells cells(job);
+        const OwnColumn cells(job);
         GPUPROC_UNROLL
         for (int q = 0; q < Radix; ++q) values[q] = {0, 0};
         GPUPROC_UNROLL
@@ -245,7 +245,7 @@ struct ColumnBlock {
     }
     template <int Radix>
     __device__ __forceinline__ void store(int first, int step, const Complexf (&conjugates)[Radix]) const {
-        const Cells cells(job);
+        const OwnColumn cells(job);
         GPUPROC_UNROLL
         for (int q = 0; q < Radix; ++q) {
             if (first + q * step >= job.columns.plan.length) break;
@@ -261,38 +261,39 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 }
 
 BlockProgram programFor(ColumnWork work, const LinePlan& plan) {
-    using Stage = ColumnBlock::Stage;
+    using Action = ColumnBlock::Action;
     BlockProgram program;
     const auto forward = [&] {
-        if (plan.isPadded()) program.then(Stage::LoadChirped, RunBy::ScoutsToo);
+        if (plan.isPadded()) program.then(Action::LoadChirped, RunBy::ScoutsToo);
         program.then(plan, passesFor(plan, true), {!plan.isPadded(), false});
     };
     const auto inverse = [&] {
         program.then(plan, passesFor(plan, false), {false, !plan.isPadded()});
-        if (plan.isPadded()) program.then(Stage::StoreChirped, RunBy::ScoutsToo);
+        if (plan.isPadded()) program.then(Action::StoreChirped, RunBy::ScoutsToo);
     };
     switch (work) {
     case ColumnWork::Filter: return program.then(plan, Passes::Convolve, {true, true});
-    case ColumnWork::Forward: forward(); return program.then(Stage::StoreBins);
+    case ColumnWork::Forward: forward(); return program.then(Action::StoreBins);
     case ColumnWork::Inverse:
-        program.then(Stage::LoadBins);
+        program.then(Action::LoadBins);
         inverse();
         return program;
     case ColumnWork::FilterCosines:
         forward();
-        program.then(Stage::MixCosines);
+        program.then(Action::MixCosines);
         inverse();
         return program;
     case ColumnWork::FilterPhases:
         forward();
-        program.then(Stage::KeepPhases, RunBy::ScoutsToo);
+        program.then(Action::KeepPhases, RunBy::ScoutsToo);
         inverse();
         return program;
     case ColumnWork::ArrangeGain:
-        program.then(Stage::LoadBins);
-        if (plan.isPadded()) program.then(plan, Passes::Convolve).then(Stage::RepeatKernel).then(plan, Passes::Forward);
+        program.then(Action::LoadBins);
+        if (plan.isPadded())
+            program.then(plan, Passes::Convolve).then(Action::RepeatKernel).then(plan, Passes::Forward);
     }
-    return program.then(Stage::StoreGain);
+    return program.then(Action::StoreGain);
 }
 
 }  // namespace

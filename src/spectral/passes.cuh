@@ -12,9 +12,9 @@ namespace cv::gpuproc::spectral {
 /// A thread's butterflies in one pass: every few of one line.
 class PassShare {
 public:
-    __device__ __forceinline__ PassShare(const LinePlan& plan, const BlockStep& step)
-        : pass_(plan.passes[step.index]),
-          step_(step),
+    __device__ __forceinline__ PassShare(const LinePlan& plan, const Instruction& instruction)
+        : pass_(plan.passes[instruction.index]),
+          instruction_(instruction),
           thread_(freshThreadIndex()),
           first_(thread_ >> plan.lineBits),
           stride_(int(blockDim.x >> plan.lineBits)),
@@ -26,7 +26,7 @@ public:
         for (int index = first_; index < pass_.butterflies; index += stride_) {
             const Strided slots{line_ + pass_.slotOf(index), pass_.strideBytes};
             Complexf values[Radix];
-            if (Block::kReachesMemory && step_.inMemory) {
+            if (Block::kReachesMemory && instruction_.inMemory) {
                 if constexpr (Block::kReachesMemory) block.load(index, pass_.butterflies, values);
             } else {
                 GPUPROC_UNROLL
@@ -39,7 +39,7 @@ public:
 
     template <int Radix, class Block>
     __device__ __forceinline__ void proceed(const Block& block) const {
-        const Twiddle& twiddle = pass_.twiddles[step_.backward];
+        const Twiddle& twiddle = pass_.twiddles[instruction_.backward];
         GPUPROC_ROLLED
         for (int index = first_; index < pass_.butterflies; index += stride_) {
             const ButterflyNumber number = pass_.numbered(index);
@@ -48,7 +48,7 @@ public:
             GPUPROC_UNROLL
             for (int q = 0; q < Radix; ++q) values[q] = slots[q];
             twiddledButterfly(values, twiddleRoot<Radix>(twiddle.angle * float(twiddle.steps.of(number))));
-            if (Block::kReachesMemory && step_.inMemory) {
+            if (Block::kReachesMemory && instruction_.inMemory) {
                 if constexpr (Block::kReachesMemory) block.store(index, pass_.butterflies, values);
             } else {
                 const Strided results = slots.again<Radix>();
@@ -93,7 +93,7 @@ private:
     }
 
     const LinePass& pass_;
-    const BlockStep& step_;
+    const Instruction& instruction_;
     int thread_;
     int first_;
     int stride_;
@@ -101,14 +101,14 @@ private:
 };
 
 // Only a real switch becomes one jump. A search by templates misses the instruction cache at each of its levels.
-#define GPUPROC_PASS(kind, method, radix)                     \
-    case routineOf(PassKind::kind, radix):                    \
-        PassShare(transform.plan, step).method<radix>(block); \
+#define GPUPROC_PASS(kind, method, radix)                            \
+    case routineOf(PassKind::kind, radix):                           \
+        PassShare(transform.plan, instruction).method<radix>(block); \
         break;
 #define GPUPROC_PASSES_OF(radix) GPUPROC_PASS(Opening, open, radix) GPUPROC_PASS(Twiddled, proceed, radix)
 #define GPUPROC_LAST_PASSES_OF(radix) GPUPROC_PASSES_OF(radix) GPUPROC_PASS(Turning, turn, radix)
 
-/// `block.run(stage)` does what is not a pass. If `Block::kReachesMemory`, steps may be in memory or turn: then
+/// `block.run(action)` does what is not a pass. If `Block::kReachesMemory`, instructions may be in memory or turn: then
 /// `block.load` and `block.store` move a butterfly's samples of the thread's line, and `block.gain()` is the gain.
 template <class Block>
 __device__ __forceinline__ void runProgram(const BlockProgram& program, bool isScout, const LineTransform& transform,
@@ -116,9 +116,9 @@ __device__ __forceinline__ void runProgram(const BlockProgram& program, bool isS
     if (!isScout) gpu::awaitPredecessor();
     GPUPROC_ROLLED
     for (int next = isScout ? program.count : 0;; ++next) {
-        const BlockStep& step = program.steps[next];
-        if (step.prefetches) block.prefetch();
-        switch (step.routine) {
+        const Instruction& instruction = program.instructions[next];
+        if (instruction.prefetches) block.prefetch();
+        switch (instruction.routine) {
             // clang-format off
         GPUPROC_LAST_PASSES_OF(2) GPUPROC_LAST_PASSES_OF(3) GPUPROC_LAST_PASSES_OF(4) GPUPROC_LAST_PASSES_OF(5)
         GPUPROC_LAST_PASSES_OF(6) GPUPROC_LAST_PASSES_OF(7) GPUPROC_LAST_PASSES_OF(8) GPUPROC_LAST_PASSES_OF(9)
@@ -126,11 +126,11 @@ __device__ __forceinline__ void runProgram(const BlockProgram& program, bool isS
         GPUPROC_LAST_PASSES_OF(14) GPUPROC_LAST_PASSES_OF(15) GPUPROC_LAST_PASSES_OF(16)
         GPUPROC_PASSES_OF(17) GPUPROC_PASSES_OF(18) GPUPROC_PASSES_OF(19) GPUPROC_PASSES_OF(20)
                 // clang-format on
-                case kPrimeRoutine : runPrimePass(transform, step.index, step.backward);
+                case kPrimeRoutine : runPrimePass(transform, instruction.index, instruction.backward);
             break;
-        default: block.run(typename Block::Stage(step.index));
+        default: block.run(typename Block::Action(instruction.index));
         }
-        if (step.isLast) break;
+        if (instruction.isLast) break;
         __syncthreads();
     }
 }

@@ -16,7 +16,7 @@ namespace cv::gpuproc::spectral {
 struct PrimeShare {
     Strided slots;
     int prime;
-    const PrimeStep* steps;
+    const GeneratorPower* steps;
     int first;
     int count;  ///< 0 for a thread with no butterfly.
 
@@ -52,7 +52,7 @@ struct PrimeShare {
             odd[j] = {0, 0};
             roots[j] = steps[first + j].root;
         }
-        const PrimeStep* next = steps + first + kPairsPerThread;
+        const GeneratorPower* next = steps + first + kPairsPerThread;
         Strided pair{&slots[1], slots.bytes};
         GPUPROC_ROLLED
         for (int left = prime / 2; left > 0; left -= kPairsPerThread, next += kPairsPerThread) {
@@ -100,7 +100,7 @@ __device__ __forceinline__ void runPrimePass(const LineTransform& transform, int
         const int first = member * kPairsPerThread;
         const PrimeShare share{{gpu::dynamicShared<Complexf>() + slot, pass.strideBytes},
                                pass.radix,
-                               transform.primeSteps[index],
+                               transform.generatorPowers[index],
                                first,
                                works ? pass.radix / 2 - first : 0};
         share.pairUp(pass.twiddles[backward].angle * float(pass.twiddles[backward].steps.of(number)));

@@ -65,12 +65,11 @@ double passCost(int radix) {
     constexpr double kPlaceAndRoot = 35;  // once for a butterfly
     if (radix <= kLargestRadix) return butterflyCost(radix) + kLoadAndStore + kPlaceAndRoot / radix;
 
-    constexpr int kWarp = 32;
     constexpr int kPerInputPair = 4 * kPairsPerThread + 7;
     constexpr int kTwiddlingAndStoring = 50 * kPairsPerThread;
-    const int teams = kWarp / teamSize(radix);
+    const int teams = gpu::kWarp / teamSize(radix);
     const int perThread = kPerInputPair * (radix / 2) + kTwiddlingAndStoring;
-    return double(kWarp) / teams * perThread / radix;
+    return double(gpu::kWarp) / teams * perThread / radix;
 }
 
 std::vector<int> chooseRadices(int length, int longest, LineUse use) {

@@ -117,19 +117,19 @@ __device__ __forceinline__ void storePixels(const RowJob& job, const Sink& sink)
 }
 
 struct TransformingBlock {
-    enum class Stage { LoadPixels, StoreSpectra, LoadSpectra, StorePixels };
+    enum class Action { LoadPixels, StoreSpectra, LoadSpectra, StorePixels };
     static constexpr bool kReachesMemory = true;
 
     const RowJob& job;
     const Source& source;
     const Sink& image;  ///< Forwards it has the source's planes, so that passes find the pixels in one place.
 
-    __device__ __forceinline__ void run(Stage stage) const {
-        switch (stage) {
-        case Stage::LoadPixels: return loadPixels(job, source);
-        case Stage::StoreSpectra: return visitTile(job.rows, [&](const auto& tile) { storeSpectra(job, tile); });
-        case Stage::LoadSpectra: return visitTile(job.rows, [&](const auto& tile) { loadSpectra(job, tile); });
-        case Stage::StorePixels: return storePixels(job, image);
+    __device__ __forceinline__ void run(Action action) const {
+        switch (action) {
+        case Action::LoadPixels: return loadPixels(job, source);
+        case Action::StoreSpectra: return visitTile(job.rows, [&](const auto& tile) { storeSpectra(job, tile); });
+        case Action::LoadSpectra: return visitTile(job.rows, [&](const auto& tile) { loadSpectra(job, tile); });
+        case Action::StorePixels: return storePixels(job, image);
         }
     }
 
@@ -192,7 +192,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     runProgram(program, int(blockIdx.y) < job.scouts, job.rows, TransformingBlock{job, source, sink});
 }
 
-using Stage = TransformingBlock::Stage;
+using Action = TransformingBlock::Action;
 
 /// Whether the outer pass can work on the pixels themselves, if those are all that a line holds.
 bool suitsPasses(const RowJob& job, const View& image) {
@@ -204,19 +204,19 @@ bool suitsPasses(const RowJob& job, const View& image) {
 void transformRows(gpu::StreamHandle stream, const RowJob& job, const Source& source) {
     const bool inMemory = suitsPasses(job, source.image) && source.isPlain(job.grid);
     BlockProgram program;
-    if (!inMemory) program.then(Stage::LoadPixels);
+    if (!inMemory) program.then(Action::LoadPixels);
     program.then(job.rows.plan, passesFor(job.rows.plan, true), {inMemory, false})
-        .then(Stage::StoreSpectra, RunBy::ScoutsToo);
-    launchKernel(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
+        .then(Action::StoreSpectra, RunBy::ScoutsToo);
+    launchKernel(rowKernel, launchShapeOf(job), stream, program.end(kRowPrefetchLead), job, source, Sink(source));
 }
 
 void restoreRows(gpu::StreamHandle stream, const RowJob& job, const Sink& sink) {
     const bool inMemory = suitsPasses(job, sink.image) && sink.isPlain(job.grid) && !sink.hasOtherChannels();
     BlockProgram program;
-    program.then(Stage::LoadSpectra, RunBy::ScoutsToo)
+    program.then(Action::LoadSpectra, RunBy::ScoutsToo)
         .then(job.rows.plan, passesFor(job.rows.plan, false), {false, inMemory});
-    if (!inMemory) program.then(Stage::StorePixels);
-    launchKernel(rowKernel, gridOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
+    if (!inMemory) program.then(Action::StorePixels);
+    launchKernel(rowKernel, launchShapeOf(job), stream, program.end(kRowPrefetchLead), job, Source(), sink);
 }
 
 }  // namespace cv::gpuproc::spectral

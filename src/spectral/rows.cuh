@@ -33,7 +33,7 @@ struct RowBlock {
     }
 };
 
-inline gpu::Grid gridOf(const RowJob& job) {
+inline gpu::LaunchShape launchShapeOf(const RowJob& job) {
     const LinePlan& plan = job.rows.plan;
     return {dim3(job.planes, job.scouts + divideUp(job.grid.height, 2 * plan.lines()), job.grid.slices),
             dim3(plan.threads), plan.sharedBytes()};
@@ -66,9 +66,9 @@ struct RowLane {
     /// Runs `use(x, fetch(x))` for the samples before `limit`.
     template <int Batch, class Fetch, class Use>
     __device__ __forceinline__ void forEachSample(int limit, const Fetch& fetch, const Use& use) const {
-        forEachStep<Batch>(
-            first, lesser(limit, end), gpu::kWarp, [&](BatchStep x) { return fetch(x.at); },
-            [&](BatchStep x, const auto& fetched) { use(x.at, fetched); });
+        forEachIteration<Batch>(
+            first, lesser(limit, end), gpu::kWarp, [&](Iteration x) { return fetch(x.at); },
+            [&](Iteration x, const auto& fetched) { use(x.at, fetched); });
     }
 };
 
@@ -136,23 +136,23 @@ __device__ __forceinline__ void updateSamples(const RowJob& job, const Tile<fals
 /// In steps before the end, as measured best for images that exceed L2.
 inline constexpr int kRowPrefetchLead = 3;
 
-enum class UpdateStage { LoadSpectra, Apply, StoreSpectra };
+enum class UpdateAction { LoadSpectra, Apply, StoreSpectra };
 
 template <class Update>
 struct UpdatingBlock {
-    using Stage = UpdateStage;
+    using Action = UpdateAction;
     static constexpr bool kReachesMemory = false;
 
     const RowJob& job;
     const Update& update;
 
     __device__ __forceinline__ void prefetch() const { prefetchSpectra(job); }
-    __device__ __forceinline__ void run(Stage stage) const {
+    __device__ __forceinline__ void run(Action action) const {
         const Tile<false> tile(job.rows);
-        switch (stage) {
-        case Stage::LoadSpectra: return loadSpectra(job, tile);
-        case Stage::Apply: return updateSamples(job, tile, update);
-        case Stage::StoreSpectra: return storeSpectra(job, tile);
+        switch (action) {
+        case Action::LoadSpectra: return loadSpectra(job, tile);
+        case Action::Apply: return updateSamples(job, tile, update);
+        case Action::StoreSpectra: return storeSpectra(job, tile);
         }
     }
 };
@@ -166,11 +166,11 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 
 template <class Update>
 void updateRows(gpu::StreamHandle stream, const RowJob& job, const Update& update) {
-    using Stage = UpdateStage;
+    using Action = UpdateAction;
     BlockProgram program;
-    program.then(Stage::LoadSpectra, RunBy::ScoutsToo).then(job.rows.plan, Passes::Backward).then(Stage::Apply);
-    program.then(job.rows.plan, Passes::Forward).then(Stage::StoreSpectra, RunBy::ScoutsToo);
-    launchKernel(updateRowsKernel<Update>, gridOf(job), stream, program.end(kRowPrefetchLead), job, update);
+    program.then(Action::LoadSpectra, RunBy::ScoutsToo).then(job.rows.plan, Passes::Backward).then(Action::Apply);
+    program.then(job.rows.plan, Passes::Forward).then(Action::StoreSpectra, RunBy::ScoutsToo);
+    launchKernel(updateRowsKernel<Update>, launchShapeOf(job), stream, program.end(kRowPrefetchLead), job, update);
 }
 
 }  // namespace cv::gpuproc::spectral

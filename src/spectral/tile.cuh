@@ -66,7 +66,7 @@ public:
         for (int first = placeInLine(); first < step; first += threadsPerLine()) {
             const int run = settled(mine + last.slotOf(first));
             const int mirrorRun = settled(mine + last.radix + (first == 0 ? 0 : last.slotOf(step - first) - 1));
-            const auto slotsOf = [&](BatchStep bin) -> BinSlots<kChirps> {
+            const auto slotsOf = [&](Iteration bin) -> BinSlots<kChirps> {
                 const bool isZero = bin.leads && bin.at == 0;
                 const bool areOne = isZero || 2 * bin.at == plan_.length;
                 if (!kChirps)
@@ -77,9 +77,9 @@ public:
                         {own, own * (isZero || plan_.length % 2 == 0 ? 1.F : -1.F)},
                         areOne};
             };
-            forEachStep<Batch>(
-                first, plan_.length / 2 + 1, step, [&](BatchStep bin) { return fetch(bin.at, slotsOf(bin)); },
-                [&](BatchStep bin, const auto& fetched) { use(bin.at, slotsOf(bin), fetched); });
+            forEachIteration<Batch>(
+                first, plan_.length / 2 + 1, step, [&](Iteration bin) { return fetch(bin.at, slotsOf(bin)); },
+                [&](Iteration bin, const auto& fetched) { use(bin.at, slotsOf(bin), fetched); });
         }
     }
 

@@ -41,7 +41,7 @@ struct TileGain {
 };
 
 /// For a prime p with the generator g, the i-th step has g^i mod p and exp(-2πi g^i / p).
-struct PrimeStep {
+struct GeneratorPower {
     Complex<float> root;
     int power;
 };
@@ -49,7 +49,7 @@ struct PrimeStep {
 /// A LinePlan with its tables on the GPU.
 struct LineTransform {
     LinePlan plan;
-    const PrimeStep* primeSteps[kMaxPasses] = {};  ///< For the passes over kLargestRadix.
+    const GeneratorPower* generatorPowers[kMaxPasses] = {};  ///< For the passes over kLargestRadix.
     /// Only for a padded line: 2^64 / (2 length), and the spectrum of the chirp's conjugate.
     uint64_t chirpRate = 0;
     TileGain chirpGain;

@@ -8,7 +8,6 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
-constexpr int kWarp = 32;
 /// More lines only help short ones, and these fill a warp already.
 constexpr int kMostRowBits = 3;
 constexpr int kMostColumnBits = 4;
@@ -34,7 +33,7 @@ double timeOf(const LinePlan& plan, int64_t blocks, const gpu::DeviceLimits& dev
            inBusiest * (plan.paddedLength << plan.lineBits) * plan.passCount / kMostThreads;
 }
 
-struct Axis {
+struct LineSet {
     int length;
     LineUse use;
     int lines;       ///< In a sheet, which no block leaves.
@@ -43,13 +42,13 @@ struct Axis {
 };
 
 /// The best threads for each number of lines to a block, as far as those fit.
-std::vector<Choice> choicesFor(const Axis& axis, int mostBits, const gpu::DeviceLimits& device) {
+std::vector<Choice> choicesFor(const LineSet& set, int mostBits, const gpu::DeviceLimits& device) {
     // A little of shared memory is left for the gaps against bank conflicts.
     const int longest = device.sharedBytesPerBlock / int(sizeof(Complex<float>)) * 63 / 64;
-    const std::vector<int> radices = chooseRadices(axis.length, longest, axis.use);
+    const std::vector<int> radices = chooseRadices(set.length, longest, set.use);
     std::vector<Choice> choices;
     for (int bits = 0; bits <= mostBits; ++bits) {
-        std::optional<LinePlan> plan = planLines(axis.length, radices, bits, device);
+        std::optional<LinePlan> plan = planLines(set.length, radices, bits, device);
         if (!plan) break;
         constexpr int kReservedBytes = 1024;  // by the driver for each block
         const int fitting = (device.sharedBytesPerBlock + kReservedBytes) / (int(plan->sharedBytes()) + kReservedBytes);
@@ -57,10 +56,10 @@ std::vector<Choice> choicesFor(const Axis& axis, int mostBits, const gpu::Device
         plan->scouts = device.runsHopperCode ? device.multiprocessors / 4 : 0;
         Choice& best = choices.emplace_back();
         for (const int threads : {128, 192, 256, 384, 512}) {
-            if (axis.hasWarpsPerLine && threads % (kWarp << bits) != 0) continue;
+            if (set.hasWarpsPerLine && threads % (gpu::kWarp << bits) != 0) continue;
             plan->threads = threads;
             plan->blocksAtOnce = lesser(fitting, kMostThreads / threads) * device.multiprocessors;
-            const double time = timeOf(*plan, divideUp(axis.lines, 1 << bits) * axis.sheets, device);
+            const double time = timeOf(*plan, divideUp(set.lines, 1 << bits) * set.sheets, device);
             if (time < best.time) best = {*plan, time};
         }
     }

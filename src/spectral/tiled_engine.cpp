@@ -6,7 +6,7 @@ namespace cv::gpuproc::spectral {
 namespace {
 
 /// As many as spectral/prime_pass.cuh reads.
-std::vector<PrimeStep> primeSteps(int prime) {
+std::vector<GeneratorPower> generatorPowers(int prime) {
     const auto generates = [&](int candidate) {
         int order = 1;
         for (int power = candidate; power != 1; power = power * candidate % prime) ++order;
@@ -14,9 +14,9 @@ std::vector<PrimeStep> primeSteps(int prime) {
     };
     int generator = 2;
     while (!generates(generator)) ++generator;
-    std::vector<PrimeStep> steps(prime / 2 + teamSize(prime) * kPairsPerThread);
+    std::vector<GeneratorPower> steps(prime / 2 + teamSize(prime) * kPairsPerThread);
     int power = 1;
-    for (PrimeStep& step : steps) {
+    for (GeneratorPower& step : steps) {
         step = {narrowed<float>(rootOfUnity(power, prime)), power};
         power = power * generator % prime;
     }
@@ -42,7 +42,7 @@ public:
         transform_.plan = plan;
         for (int pass = 0; pass < plan.passCount; ++pass) {
             if (plan.passes[pass].radix > kLargestRadix)
-                transform_.primeSteps[pass] = keep(site, primeSteps(plan.passes[pass].radix));
+                transform_.generatorPowers[pass] = keep(site, generatorPowers(plan.passes[pass].radix));
         }
         if (!plan.isPadded()) return;
         transform_.chirpRate = (uint64_t{1} << 63) / plan.length;
@@ -166,9 +166,8 @@ public:
 private:
     RowJob rowJob() const {
         const LineTransform& rows = rows_.transform();
-        constexpr int kWarp = 32;
         const int planes = greater(planes_, 1);
-        const int warpShare = divideUp(shape_.width, rows.plan.threads >> rows.plan.lineBits) * kWarp;
+        const int warpShare = divideUp(shape_.width, rows.plan.threads >> rows.plan.lineBits) * gpu::kWarp;
         return {rows,
                 spectra_,
                 shape_.extent(),

@@ -14,7 +14,7 @@ constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7},    {14, 14, 7},    {14,
 constexpr int kOneImage = 31;  // an imageShift that no row reaches
 constexpr Bits kSlotBits = lowBits(kRowShift);
 
-Bits imageOf(Bits bits, const Layout& layout) {
+Bits imageOf(Bits bits, const BitPlaces& layout) {
     Bits image = 0;
     for (; bits != 0; bits &= bits - 1) image |= layout[numberOf(lowestOf(bits))];
     return image;
@@ -26,7 +26,7 @@ uint64_t tilesAlong(uint64_t extent, Bits tile) {
     return divideUp(extent, uint64_t{1} << spanBits) << (spanBits - sizeOf(tile));
 }
 
-Unfold unfoldFor(const Layout& layout) {
+Unfold unfoldFor(const BitPlaces& layout) {
     if (layout[1] == 3) return Unfold::Values;
     return layout[2] == 6 ? Unfold::Pairs : Unfold::Nothing;
 }
@@ -141,8 +141,8 @@ Access Planner::accessTo(View view, bool flat) const {
 
 Pass Planner::makePass(Bits tile, Bits active, Role role, const View& in, const View& out) const {
     const bool first = role != Role::Later;
-    const Layout& from = first ? source_ : straight_;
-    const Layout& to = first ? shuffled_ : straight_;
+    const BitPlaces& from = first ? source_ : straight_;
+    const BitPlaces& to = first ? shuffled_ : straight_;
     // A pass that only combines rows need not tell channels apart, so three of them need no fourth slot.
     const bool flat = (active & kSlotBits) == 0 && in.width == transform_.width;
 

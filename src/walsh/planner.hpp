@@ -50,9 +50,9 @@ private:
     uint64_t rows_;
     Bits existing_;
     Bits active_;
-    Layout straight_{};
-    Layout source_{};
-    Layout shuffled_{};
+    BitPlaces straight_{};
+    BitPlaces source_{};
+    BitPlaces shuffled_{};
 };
 
 }  // namespace cv::gpuproc::ops::walsh

@@ -44,7 +44,7 @@ struct Deal {
 /// Numbers a tile's bits in the order of one of its layouts, which is also how shared memory holds it.
 class Dealer {
 public:
-    Dealer(Bits tile, Bits active, const Layout& from, const Layout& to, const Layout& order, int sumBytes)
+    Dealer(Bits tile, Bits active, const BitPlaces& from, const BitPlaces& to, const BitPlaces& order, int sumBytes)
         : size_(sizeOf(tile)), registerBits_(kValueBits + vectorBitsFor(sumBytes)), sumBytes_(sumBytes) {
         std::array<int, kMaxTileBits> sorted{};
         for (int i = 0; i < size_; ++i, tile &= tile - 1) sorted[i] = numberOf(lowestOf(tile));
@@ -216,12 +216,12 @@ private:
 
 }  // namespace
 
-void dealTile(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass) {
+void dealTile(Bits tile, Bits active, const BitPlaces& from, const BitPlaces& to, Pass& pass) {
     pass.tileBits = sizeOf(tile);
     Dealer(tile, active, from, to, to, depthBytes(pass.sumDepth)).deal(pass);
 }
 
-void dealTileInTwoRounds(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass) {
+void dealTileInTwoRounds(Bits tile, Bits active, const BitPlaces& from, const BitPlaces& to, Pass& pass) {
     pass.tileBits = sizeOf(tile);
     Dealer(tile, active, from, to, from, depthBytes(pass.sumDepth)).dealInTwoRounds(pass);
 }

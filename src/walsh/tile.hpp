@@ -24,16 +24,16 @@ constexpr int bitsFor(uint64_t count) {
 }
 
 /// What each bit of an index adds, by XOR, to the place of its value.
-using Layout = std::array<Place, 64>;
+using BitPlaces = std::array<Place, 64>;
 
 constexpr Place inVectors(Place place) { return (place & ~lowBits(kRowShift)) | uint32_t(place) >> kValueBits; }
 
 /// Fills in the rounds of `pass`, and where its threads' vectors lie. The tile holds the bits that make the two
 /// lowest of a place in either layout, and `active` are those of its bits that are transformed.
-void dealTile(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass);
+void dealTile(Bits tile, Bits active, const BitPlaces& from, const BitPlaces& to, Pass& pass);
 
 /// The same with Turn::Gather, for a tile of 32-bit sums whose three lowest bits in `to` are not active, and are not
 /// among the five lowest in `from`. Eight lanes then store a sector, and every register bit is free for a butterfly.
-void dealTileInTwoRounds(Bits tile, Bits active, const Layout& from, const Layout& to, Pass& pass);
+void dealTileInTwoRounds(Bits tile, Bits active, const BitPlaces& from, const BitPlaces& to, Pass& pass);
 
 }  // namespace cv::gpuproc::ops::walsh

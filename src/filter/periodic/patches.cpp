@@ -23,7 +23,7 @@ float quantile(std::vector<float>& values, double share) {
 }
 
 /// Votes for (above zero) and against subtracting a pattern.
-class Tally {
+class Ballot {
 public:
     void add(double vote) {
         sum_ += vote;
@@ -181,7 +181,7 @@ double Patches::voteOnCalm(const Values& scene, const Values& pattern) const {
     for (int patch = 0; patch < count(); ++patch) {
         floor += kCalmest * varianceOf(patch, [&](int i) { return pattern[i]; }) / count();
     }
-    Tally tally;
+    Ballot tally;
     for (int patch = 0; patch < count(); ++patch) {
         bool abstains = isFlat_[patch];
         for (int i = 0; i < kPixels && abstains && isDrawing_; ++i) {
@@ -219,7 +219,7 @@ double Patches::voteOnLevels(const Values& scene, const Values& pattern) const {
     }
     GaussianBlur(counts, counts, {3, 1}, 0);
     log(counts, counts);
-    Tally tally;
+    Ballot tally;
     for (int patch = 0; patch < count(); ++patch) {
         double vote = 0;
         forEachVoter(patch, [&](int before, int after) { vote += counts(1, after) - counts(0, before); });

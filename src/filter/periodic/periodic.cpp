@@ -111,9 +111,9 @@ private:
 
     /// One of a group of tones that are fitted together.
     struct Member {
-        size_t index;  ///< In `found_`.
-        Probe probe;   ///< Of the residual.
-        bool isNew;    ///< So that the residual still holds it.
+        size_t index;     ///< In `found_`.
+        ToneProbe probe;  ///< Of the residual.
+        bool isNew;       ///< So that the residual still holds it.
     };
 
     std::vector<Tone> tones() const {
@@ -129,7 +129,7 @@ private:
         return broad;
     }
 
-    Probe probeAt(Point2d frequency) const { return {site_, residual_.view(), planes_, coverage_, frequency}; }
+    ToneProbe probeAt(Point2d frequency) const { return {site_, residual_.view(), planes_, coverage_, frequency}; }
 
     void updateResidual() const {
         residual_.subtract(tones());
@@ -174,8 +174,8 @@ private:
     void examine(const Survey& survey, const Candidate& candidate, std::vector<Member>& group) {
         const bool isFaint = candidate.amplitude < kFaintestOnBlockGrid * survey.contrast();
         if (isFaint && isOnBlockGrid(candidate.frequency)) return;
-        Probe measured = probeAt(candidate.frequency);
-        Probe probe = measured;
+        ToneProbe measured = probeAt(candidate.frequency);
+        ToneProbe probe = measured;
         for (const Member& other : group) probe.add(found_[other.index].tone, -1);
         Tone tone{candidate.frequency + kStartOffset * Point2d(1.0 / image_.width, 1.0 / image_.height)};
         double strength = probe.fit(tone, kFirstFitSteps);
@@ -219,7 +219,7 @@ private:
         }
         for (int sweep = 0; sweep < kJointSweeps; ++sweep) {
             for (const Member& one : group) {
-                Probe alone = one.probe;
+                ToneProbe alone = one.probe;
                 for (const Member& other : group) {
                     if (&other != &one) alone.add(found_[other.index].tone, -1);
                 }

@@ -26,13 +26,13 @@ double dot(Phasor a, Phasor b) { return a.real() * b.real() + a.imag() * b.imag(
 
 }  // namespace
 
-Probe::Axis::Axis(int extent, double cycle) {
+ToneProbe::Axis::Axis(int extent, double cycle) {
     const double wanted = std::max({2 * extent / (kWindowsAcross + 1), kLeastCyclesPerWindow * cycle, kLeastWindow});
     const int length = int(lesser(wanted, extent / 2.0));
     windows = {extent, length, divideUp(2 * (extent - length), length) + 1};
 }
 
-void Probe::Axis::tune(double frequency, bool rejectsOffset) {
+void ToneProbe::Axis::tune(double frequency, bool rejectsOffset) {
     const auto window = [&](int i) { return 2 * spectral::hann(i + 0.5, windows.length) / windows.length; };
     Phasor offset;
     for (int i = 0; rejectsOffset && i < windows.length; ++i) offset += window(i) * turn(-frequency * i);
@@ -42,7 +42,7 @@ void Probe::Axis::tune(double frequency, bool rejectsOffset) {
     }
 }
 
-std::vector<Phasor> Probe::Axis::respond(double frequency, bool derivative) const {
+std::vector<Phasor> ToneProbe::Axis::respond(double frequency, bool derivative) const {
     const Phasor step = turn(frequency);
     Phasor wave = 1;
     Phasor sum;
@@ -61,12 +61,12 @@ std::vector<Phasor> Probe::Axis::respond(double frequency, bool derivative) cons
     return outputs;
 }
 
-Range Probe::Axis::coreOn(int window, int cells) const {
+Range ToneProbe::Axis::coreOn(int window, int cells) const {
     const int first = windows.start(window) + windows.length / 4;
     return {first * cells / windows.extent, divideUp((first + windows.length / 2) * cells, windows.extent)};
 }
 
-Probe::Probe(const Site& site, const View& image, int planes, const Mat1f& coverage, Point2d frequency)
+ToneProbe::ToneProbe(const Site& site, const View& image, int planes, const Mat1f& coverage, Point2d frequency)
     : planes_(planes), x_(image.width, 1 / norm(frequency)), y_(image.height, 1 / norm(frequency)) {
     // The scene's brightness dwarfs a tone, so the axis with more cycles is made blind to it.
     const bool alongX = std::abs(frequency.x) * x_.windows.length >= std::abs(frequency.y) * y_.windows.length;
@@ -94,7 +94,7 @@ Probe::Probe(const Site& site, const View& image, int planes, const Mat1f& cover
     }
 }
 
-double Probe::medianWhereCovered(const Mat_<double>& values) const {
+double ToneProbe::medianWhereCovered(const Mat_<double>& values) const {
     std::vector<double> covered;
     for (int cell = 0; cell < cellCount(); ++cell) {
         if (trust_(cell) >= kLeastTrust) covered.push_back(values(cell));
@@ -105,7 +105,7 @@ double Probe::medianWhereCovered(const Mat_<double>& values) const {
     return *middle;
 }
 
-Probe::Basis Probe::basis(Point2d frequency, Derivative derivative) const {
+ToneProbe::Basis ToneProbe::basis(Point2d frequency, Derivative derivative) const {
     const bool byX = derivative == Derivative::ByX;
     const bool byY = derivative == Derivative::ByY;
     const auto waveX = x_.respond(frequency.x, byX);
@@ -125,7 +125,7 @@ Probe::Basis Probe::basis(Point2d frequency, Derivative derivative) const {
     return waves;
 }
 
-void Probe::add(const Tone& tone, double factor) {
+void ToneProbe::add(const Tone& tone, double factor) {
     const Basis waves = basis(tone.frequency);
     for (int plane = 0; plane < planes_; ++plane) {
         for (int cell = 0; cell < cellCount(); ++cell) {
@@ -135,7 +135,7 @@ void Probe::add(const Tone& tone, double factor) {
 }
 
 /// One over the scene's energy in and around each cell. Before the first step, only holes count less.
-Mat_<double> Probe::weigh(const Tone& tone, const Basis& waves) const {
+Mat_<double> ToneProbe::weigh(const Tone& tone, const Basis& waves) const {
     Mat_<double> misfit(y_.windows.count, x_.windows.count, 0.0);
     if (tone.amplitudes == Tone{}.amplitudes) return trust_;
     double energy = 0;
@@ -152,7 +152,7 @@ Mat_<double> Probe::weigh(const Tone& tone, const Basis& waves) const {
 }
 
 /// The unknowns are the frequency's two parts, in bins times the tone's size, and then each plane's amplitude.
-void Probe::improve(Tone& tone, const Basis& waves, const Mat_<double>& weights) const {
+void ToneProbe::improve(Tone& tone, const Basis& waves, const Mat_<double>& weights) const {
     const Basis byX = basis(tone.frequency, Derivative::ByX);
     const Basis byY = basis(tone.frequency, Derivative::ByY);
     double size = std::numeric_limits<float>::min();
@@ -187,7 +187,7 @@ void Probe::improve(Tone& tone, const Basis& waves, const Mat_<double>& weights)
     }
 }
 
-double Probe::fit(Tone& tone, int steps) const {
+double ToneProbe::fit(Tone& tone, int steps) const {
     Basis waves = basis(tone.frequency);
     for (int step = 0; step < steps; ++step) {
         improve(tone, waves, weigh(tone, waves));
@@ -203,7 +203,7 @@ double Probe::fit(Tone& tone, int steps) const {
     return 10 * std::log10(ratio);
 }
 
-bool Probe::isWidespread() const {
+bool ToneProbe::isWidespread() const {
     Mat_<double> energy(trust_.size(), 0.0);
     for (int plane = 0; plane < planes_; ++plane) {
         for (int cell = 0; cell < cellCount(); ++cell) energy(cell) += std::norm(measured(cell, plane));

@@ -14,11 +14,11 @@
 
 namespace cv::gpuproc::ops::filter::periodic {
 
-class Probe {
+class ToneProbe {
 public:
     /// Measures the first `planes` channels of a float image, at least 16 x 16, around `frequency`.
     /// `coverage` is a coarse map of the share of pixels that are not filled holes.
-    Probe(const Site& site, const View& image, int planes, const Mat1f& coverage, Point2d frequency);
+    ToneProbe(const Site& site, const View& image, int planes, const Mat1f& coverage, Point2d frequency);
 
     /// Changes the cells as adding `factor` times the tone to the image would have.
     void add(const Tone& tone, double factor);

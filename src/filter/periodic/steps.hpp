@@ -26,7 +26,7 @@ struct MeasureLevels {
 };
 
 /// The levels of a half spectrum, read as those of a whole, periodic one.
-struct Levels {
+struct SpectrumLevels {
     View half;
     int width;
 
@@ -61,7 +61,7 @@ struct FindSummits {
     static constexpr float kLeastStep = 0.002F;  // so that in a large image the lines reach beyond a broad peak
     static constexpr int kLeastCycles = 4;       // across the image; fewer are not a pattern
 
-    Levels levels;
+    SpectrumLevels levels;
     int tileWidth;
     int tileHeight;
     float minFrequency;
@@ -133,7 +133,7 @@ struct Ring {
 struct MeasureRings {
     static constexpr int kSamples = 16;  // on each side
 
-    Levels levels;
+    SpectrumLevels levels;
     Ring* rings;
 
     GPUPROC_HD void operator()(int index, int /*y*/) const {

@@ -49,7 +49,7 @@ public:
 
 private:
     double amplitudeAt(double level) const { return contrast_ * std::pow(10.0, level / 20); }
-    Levels levels() const { return {levels_.view(shape_.halfWidth(), shape_.height, k32F), shape_.width}; }
+    SpectrumLevels levels() const { return {levels_.view(shape_.halfWidth(), shape_.height, k32F), shape_.width}; }
 
     Site site_;
     spectral::Shape shape_;
