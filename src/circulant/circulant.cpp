@@ -125,7 +125,7 @@ CirculantReport invert(const Site& site, Spectrum<T>& matrix, int generatorDepth
     report.conditionNumber = range.smallest > 0 ? double(range.largest) / range.smallest : HUGE_VAL;
     if (range.smallest <= zero) {
         report.droppedBins =
-            reduceToHost(site, eigenvalues.width, rows, CountZeros<T>{eigenvalues, matrix.shape().width, zero});
+            reduceToHost(site, eigenvalues.width, rows, CountZeros<T>{{}, eigenvalues, matrix.shape().width, zero});
         if (options.ifSingular == IfSingular::Throw) {
             refuse("generator gives a singular matrix: ", report.droppedBins, " of its ", order,
                    " eigenvalues are zero, to within ", float(tolerance),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/complex.hpp"
+#include "core/step_launch.hpp"
 #include "core/view.hpp"
 
 namespace cv::gpuproc::ops::circulant {
@@ -58,16 +59,12 @@ struct MagnitudeRange {
 };
 
 template <class T>
-struct CountZeros {
-    using Result = int64_t;
-
+struct CountZeros : Adding<int64_t> {
     Eigenvalues<T> eigenvalues;
     int fullWidth;
     T zero;
 
-    GPUPROC_HD static Result identity() { return 0; }
-    GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
-    GPUPROC_HD Result operator()(int x, int y) const {
+    GPUPROC_HD int64_t operator()(int x, int y) const {
         const bool standsForItsMirror = x > 0 && fullWidth - x >= eigenvalues.width;
         return eigenvalues.magnitude(x, y) > zero ? 0 : standsForItsMirror ? 2 : 1;
     }

@@ -34,12 +34,4 @@ inline constexpr int kQuadsPerRow = 256;
 GPUPROC_HD size_t quadIndex(int x, int y) { return size_t(y) * kQuadsPerRow + x; }
 inline Quad* quads(float* values) { return reinterpret_cast<Quad*>(values); }
 
-/// The base of reductions that add floats.
-struct FloatSum {
-    using Result = float;
-
-    GPUPROC_HD static Result identity() { return 0; }
-    GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
-};
-
 }  // namespace cv::gpuproc::ops::deconvolve

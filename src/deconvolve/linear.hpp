@@ -5,6 +5,7 @@
 // periodic filter solves the problem with an unknown border.
 #pragma once
 
+#include "core/step_launch.hpp"
 #include "deconvolve/noise.hpp"
 
 namespace cv::gpuproc::ops::deconvolve {
@@ -57,7 +58,7 @@ struct MisfitFormula {
     }
 };
 
-struct Dot : FloatSum {
+struct Dot : Adding<float> {
     const Quad* a;
     const Quad* b;
 

@@ -1,6 +1,7 @@
 // The pointwise work of psf_search.cpp, which explains the method.
 #pragma once
 
+#include "core/step_launch.hpp"
 #include "deconvolve/light.hpp"
 #include "deconvolve/response.hpp"
 
@@ -58,7 +59,7 @@ struct MixPlanes {
     }
 };
 
-struct SumSquaredSlopes : FloatSum {
+struct SumSquaredSlopes : Adding<float> {
     FloatImage image;
 
     GPUPROC_HD Result operator()(int x, int y) const {
@@ -169,7 +170,7 @@ struct OverlayPhoto {
 };
 
 /// What the scene's search minimises.
-struct SumCost : FloatSum {
+struct SumCost : Adding<float> {
     FloatImage photo;
     float ceiling;
     FloatImage blurred;

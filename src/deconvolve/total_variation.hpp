@@ -11,6 +11,7 @@
 // Each reweighting also refits the penalty to the image. See ShapePrior.
 #pragma once
 
+#include "core/step_launch.hpp"
 #include "deconvolve/light.hpp"
 #include "deconvolve/noise.hpp"
 
@@ -211,7 +212,7 @@ struct Structure {
 };
 
 /// Sums over bins how far each is above the noise, from 0 to 1: the degrees of freedom that the data determine.
-struct CountDetermined : FloatSum {
+struct CountDetermined : Adding<float> {
     SampledBins probe;
     const NoiseFit* levels;
     const Penalties* penalties;
@@ -224,7 +225,7 @@ struct CountDetermined : FloatSum {
 };
 
 template <int kPlanes>
-struct SumLogEnergy : FloatSum {
+struct SumLogEnergy : Adding<float> {
     Structure<kPlanes> structure;
     int stride;
 

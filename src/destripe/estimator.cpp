@@ -111,7 +111,7 @@ void Estimator::measure(const Site& site, const Channel& plane, double strength)
 void Estimator::findFaults(const Site& site, const Scene* scene, Fault* faults) const {
     forEach(site, lines_.count, cells_.count, MeasureSpikes{cells_, scene, spikes_});
     forEach(site, lines_.count, 1, FindFaults{spikes_, lines_.count, cells_.count, lines_.slope == 0, scene, faults});
-    reduceInto(site, lines_.count, 1, SumOffsets{faults}, offsetSums_);
+    reduceInto(site, lines_.count, 1, SumOffsets{{}, faults}, offsetSums_);
     forEach(site, lines_.count, 1, KeepOutliers{offsetSums_, faults});
 }
 

@@ -2,6 +2,7 @@
 // the later steps would take them for the scene.
 #pragma once
 
+#include "core/step_launch.hpp"
 #include "destripe/cells.hpp"
 
 namespace cv::gpuproc::ops::destripe {
@@ -149,13 +150,9 @@ struct FindFaults {
 };
 
 /// A reduction over lines.
-struct SumOffsets {
-    using Result = Typical;
-
+struct SumOffsets : Adding<Typical> {
     const Fault* faults;
 
-    GPUPROC_HD static Result identity() { return {}; }
-    GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
     GPUPROC_HD Result operator()(int line, int /*y*/) const { return Typical::of(std::abs(faults[line].offset)); }
 };
 

@@ -57,7 +57,8 @@ int64_t keepLargest(InputArray coefficients, OutputArray dst, double fraction, c
         const Site& site = stage.site();
         const View from = stage.read(in);
         const uint64_t threshold = site.onGpu() ? thresholdOnGpu(site, from, rank) : thresholdOnHost(from, rank);
-        kept = reduceToHost(site, rowValues, from.height, ClearSmall{from, stage.write(out, InPlace::Safe), threshold});
+        kept = reduceToHost(site, rowValues, from.height,
+                            ClearSmall{{}, from, stage.write(out, InPlace::Safe), threshold});
     });
     return kept;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "core/step_launch.hpp"
 #include "core/view.hpp"
 
 namespace cv::gpuproc::ops::walsh {
@@ -48,15 +49,10 @@ struct CountDigits {
 };
 
 /// Clears the values whose key is below `threshold`, and counts those left that are not zero.
-struct ClearSmall {
-    using Result = int64_t;
-
+struct ClearSmall : Adding<int64_t> {
     View from;
     View to;
     uint64_t threshold;
-
-    GPUPROC_HD static Result identity() { return 0; }
-    GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
 
     GPUPROC_HD Result operator()(int x, int y) const {
         const uint64_t key = magnitudeKey(from, x, y);

@@ -29,8 +29,12 @@ double Residual::dampOutliers() const {
     const Buffer memory = Buffer::scratch(site_, onHost.bytes());
     const View levels = memory.view(onHost.width, onHost.height, k32F, planes_);
     upload(site_, onHost, levels);
-    const DampOutliers damp{view_, levels, float(levels.width) / float(view_.width),
-                            float(levels.height) / float(view_.height), background.limit};
+    const DampOutliers damp{{},
+                            view_,
+                            levels,
+                            float(levels.width) / float(view_.width),
+                            float(levels.height) / float(view_.height),
+                            background.limit};
     return std::sqrt(reduceToHost(site_, view_.width, view_.height, damp) / view_.width / view_.height / planes_);
 }
 

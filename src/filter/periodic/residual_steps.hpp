@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/complex.hpp"
+#include "core/step_launch.hpp"
 #include "spectral/source.hpp"
 
 namespace cv::gpuproc::ops::filter::periodic {
@@ -90,17 +91,12 @@ struct GatherPatches {
 
 /// Takes out stars and hot pixels, which flood the spectrum. Beyond `limit` from a coarse background, a value sinks
 /// back, and reaches the background at twice that. As a reduction, it sums the squares of the changes.
-struct DampOutliers {
-    using Result = double;
-
+struct DampOutliers : Adding<double> {
     View image;
     View background;  ///< With a channel for each plane.
     float cellsPerColumn;
     float cellsPerRow;
     float limit;
-
-    GPUPROC_HD static Result identity() { return 0; }
-    GPUPROC_HD static Result combine(Result a, Result b) { return a + b; }
 
     GPUPROC_HD Result operator()(int x, int y) const {
         Result squares = 0;
