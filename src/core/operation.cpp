@@ -12,11 +12,11 @@ thread_local Backend latestBackend = Backend::Auto;
 
 /// Backend::Auto's choice for host arrays, from rough rates that only need to be right within a factor of two.
 bool gpuFinishesSooner(const CpuCost& cost, size_t bytesMoved) {
-    constexpr double kCallSeconds = 100e-6;
-    constexpr double kBytesPerSecondPerCore = 5e9;
-    constexpr double kBusBytesPerSecond = 15e9;
-    constexpr double kGainPerFurtherCore = 0.6;
-    constexpr int64_t kStartMicroseconds = 400'000;
+    constexpr double kCallSeconds = 100e-6;          // launches, and the wait for the result
+    constexpr double kBytesPerSecondPerCore = 5e9;   // copying through page-locked memory
+    constexpr double kBusBytesPerSecond = 15e9;      // PCIe 3 with 16 lanes
+    constexpr double kGainPerFurtherCore = 0.6;      // cores share the memory's bandwidth
+    constexpr int64_t kStartMicroseconds = 400'000;  // starting the driver and making a context
     if (cost.seconds <= kCallSeconds) return false;
 
     const auto gainOf = [](int threads) { return 1 + kGainPerFurtherCore * (std::max(threads, 1) - 1); };

@@ -7,6 +7,7 @@
 
 namespace cv::gpuproc {
 
+/// A power of two, as the halving in reductionKernel needs.
 inline constexpr int kStepThreads = 256;
 
 /// A block as wide as the rectangle needs, so that thin rectangles still fill their warps.

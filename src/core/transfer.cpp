@@ -75,6 +75,7 @@ public:
     }
 
 private:
+    /// The host fills some slots while others travel. Each is large enough to hide the cost of starting a copy.
     static constexpr size_t kSlots = 4;
     static constexpr size_t kSlotBytes = size_t{4} << 20;
 

@@ -11,6 +11,7 @@
 
 namespace cv::gpuproc::ops::correlation {
 
+/// The weights travel as kernel parameters, and suitsDirectSums() never asks for more.
 inline constexpr int kMostDirectTaps = 160;
 
 /// It runs over the values of a row x strips of kRows. Sums are in float; with `Pixel` double they are in double, and

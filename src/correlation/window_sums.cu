@@ -9,7 +9,9 @@
 namespace cv::gpuproc::ops::correlation {
 namespace {
 
+/// Warps share nothing; this only makes blocks of a usual size.
 constexpr int kWarpsPerBlock = 8;
+/// A running total is a chain of waits, so the loads of several of its links are issued first.
 constexpr int kStepsInFlight = 4;
 
 __device__ __forceinline__ Sums<double> ofLane(Sums<double> sums, int lane) {

@@ -6,6 +6,7 @@
 
 namespace cv::gpuproc::ops::resize {
 
+/// Small blocks, so that many share a multiprocessor and some compute while others wait for their source.
 inline constexpr int kThreads = 128;
 inline constexpr int kWarps = kThreads / gpu::kWarp;
 
@@ -17,6 +18,7 @@ inline constexpr bool kLargeParameters = CUDART_VERSION >= 12010;
 struct TiledJob : Job {
     static constexpr bool kConverts = false;
     static constexpr bool kHasChroma = false;
+    /// About as many as fit in a kernel's parameters.
     static constexpr int kPerLaunch = kLargeParameters ? 200 : 24;
 
     int firstBlock;
@@ -125,6 +127,7 @@ struct Launch {
 /// tiles, and returns the shared memory that it needs.
 template <class JobType, int Capacity, class Tile, class KernelFor>
 void launchBatches(const Launch& launch, const Tile& tile, const KernelFor& kernelFor) {
+    // So that one more job's blocks cannot overflow the grid.
     constexpr int kMostBlocks = 1 << 30;
     const auto& [stream, jobs, channels, blob, threads] = launch;
     Batch<JobType, Capacity> batch{0, channels, blob != nullptr, blob ? *blob : BlobFormat{}, {}};

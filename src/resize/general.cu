@@ -4,6 +4,9 @@
 // shared memory has few conflicts and stores coalesce at any alignment. The block brings the source under the tile to
 // shared memory; then each thread walks down its columns, keeping the sums across the last few rows in registers.
 // Where taps lie far apart, and for wide averages, which share no rows, the source is read where it lies.
+//
+// For example, to halve 4K in 16UC3 with cubic taps, each of 128 threads owns 4 values of a row, so a tile is 512
+// values wide: 170 pixels and a part. Its source rows have about 2 KB, so the window holds 11, which make 4 results.
 #include "resize/area_math.hpp"
 #include "resize/pillow_math.hpp"
 #include "resize/source_window.cuh"
@@ -11,7 +14,9 @@
 namespace cv::gpuproc::ops::resize {
 namespace {
 
+/// Taller tiles would gain little, since neighbours share only a few source rows.
 constexpr int kMostTileRows = 64;
+/// An average reads many source rows for each of its own, and shares almost none.
 constexpr int kMostAverageRows = 16;
 
 /// As many as its registers hold, for narrow types, which have the most arithmetic for each byte.
@@ -304,6 +309,7 @@ int tapsOf(const Job& job) {
 
 /// Lowers an average's tiles until their converted source fits in shared memory, and returns its size: 0 if none does.
 int fitCells(TiledJob& job, int tilePixels, int pixelBytes) {
+    // With the table of rows, this stays within the 48 KB that every GPU gives a block.
     constexpr int kBytes = 36 * 1024;
     constexpr int kSpare = 3;  // pixels that are covered in part, and one for rounding
     const double rowBytes = lesser<double>(tilePixels * job.x.step + kSpare, job.x.source) * pixelBytes;
@@ -319,9 +325,13 @@ int fitCells(TiledJob& job, int tilePixels, int pixelBytes) {
 /// Cuts a job into tiles, and returns their shared memory.
 template <class JobType>
 size_t tileJob(JobType& job, int valueBytes, int channels, double pixels) {
+    // The least window must stay within those 48 KB too, or the source is read where it lies.
     constexpr int kMostWindowBytes = 40 * 1024;
+    // The usual windows let 8 to 10 blocks share a multiprocessor on Hopper. Filters of more taps get the larger, since
+    // more of their rows are overlap.
     constexpr int kWindowBytes = 24 * 1024;
     constexpr int kLightWindowBytes = 20 * 1024;
+    // Small images get lower tiles, until there are this many blocks: about twice what runs at once.
     constexpr int kBlocksPerMultiprocessor = 16;
     const int taps = tapsOf(job);
     const int tileValues = columnsPerThread(taps, valueBytes) * kThreads;

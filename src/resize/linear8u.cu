@@ -4,12 +4,16 @@
 // walks down a few result rows. A thread keeps its pixels' sums across one even and one odd source row in registers,
 // so a row that two results share is summed once and nothing is ever moved. NV12 stays as it is in shared memory, and
 // only the taps are converted.
+//
+// For example, from 1080p to 4K in 8UC3 on an H200, a block makes 128x44 pixels from some 66x24. Each of its four
+// warps takes 11 rows, and each thread four neighbouring pixels of them, which it stores as three words.
 #include "resize/math.hpp"
 #include "resize/source_window.cuh"
 
 namespace cv::gpuproc::ops::resize {
 namespace {
 
+/// It sizes the tables. Taller tiles would gain little, since neighbours share only a source row or two.
 constexpr int kMostTileRows = 64;
 
 template <int Channels>
@@ -343,7 +347,9 @@ struct KernelFor {
 template <int Channels, class JobType>
 bool tryLaunch(gpu::StreamHandle stream, Requests jobs, const BlobFormat* blob) {
     using L = TileShape<Channels>;
+    // With the tables, this stays within the 48 KB that every GPU gives a block.
     constexpr int kMostSourceBytes = 40 * 1024;
+    // So many fit in the 4 KB of parameters that every driver takes.
     constexpr int kFewJobs = 8;
     // The last pixel's taps are read as whole words.
     const auto pitchOf = [](const Job& job) {

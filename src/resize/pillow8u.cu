@@ -5,12 +5,16 @@
 // shares its weights and has no bank conflicts. The results go to shared memory transposed, and the second pass is the
 // same loop over them. Channels are kept apart, four neighbours to a word, and a weight is split into three bytes, so
 // that three dot products do four taps.
+//
+// For example, from 1920 to 224 pixels across, a bilinear result has up to 19 taps. 32 results then need some 290
+// source pixels of each line, and 32 such lines of three channels make a window of 27 KB.
 #include "resize/batch.cuh"
 #include "resize/pillow_math.hpp"
 
 namespace cv::gpuproc::ops::resize {
 namespace {
 
+/// Eight warps share the results of the same 32 lines.
 constexpr int kPillowThreads = 256;
 constexpr int kLines = gpu::kWarp;
 
@@ -294,7 +298,9 @@ PassSize passSizeOf(const Axis& axis, Method method, int results, int channels) 
 size_t tileJob(PillowJob& job, int channels, double resultsPerBlock) {
     // Four such blocks share a multiprocessor on Hopper, and one fits on any GPU.
     constexpr size_t kTileBytes = 55 * 1024;
+    // 32 KB, which leaves the rest to the weights and the second pass's input.
     constexpr int kWindowWords = 8 * 1024;
+    // Along the second axis. By then the overlap with the next tile is a small share.
     constexpr int kMostResults = 96;
     const auto setResults = [&](int pass, int results) {
         job.passes[pass] = passSizeOf((pass == 0) == job.downFirst ? job.y : job.x, job.method, results, channels);
@@ -322,7 +328,9 @@ size_t tileJob(PillowJob& job, int channels, double resultsPerBlock) {
 }  // namespace
 
 bool tryPillow8u(gpu::StreamHandle stream, Requests requests, const BlobFormat* blob) {
+    // Small images get smaller tiles, until there are as many blocks as run at once.
     constexpr int kBlocksPerMultiprocessor = 4;
+    // So many fit in the 4 KB of parameters that every driver takes.
     constexpr int kFewJobs = 4;
     const int channels = requests.channels();
     if (requests.depth() != k8U || channels > 4) return false;

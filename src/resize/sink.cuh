@@ -8,6 +8,7 @@
 
 namespace cv::gpuproc::ops::resize {
 
+/// A letterbox's border is filled by blocks of its own, each of which takes this many rows of the blob.
 inline constexpr int kPaddingRowsPerBlock = 8;
 
 template <class T>

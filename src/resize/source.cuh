@@ -59,6 +59,7 @@ struct ConvertedRow {
     __device__ ConvertedRow below(int rows) const { return {source, start, y + rows}; }
 };
 
+/// A thread converts a square of pixels, since neighbours share their chroma or their Bayer samples.
 inline constexpr int kPatchSide = 4;
 
 /// Four neighbouring pixels, as an image holds them.

@@ -9,6 +9,7 @@
 
 namespace cv::gpuproc::ops::resize {
 
+/// The bytes of the widest load, which is also the copy engine's alignment.
 inline constexpr int kPiece = 16;
 /// Rows start at multiples of this in shared memory. At odd multiples of a piece, resizes took 4 to 7% longer.
 inline constexpr int kRowAlign = 128;

@@ -2,6 +2,9 @@
 // frequencies in registers, so a frame is read once and the totals once a run. The frames reach it through a ring of
 // its own in shared memory, which keeps memory busy while it multiplies. With more frequencies, neighbouring blocks
 // share the same values, which L2 then serves.
+//
+// For example, 256 frames at 8 frequencies are one run. A thread reads 256 x 4 values, adds them into 4 x 8 complex
+// floats, and only then adds those to the totals in double.
 #include "core/launch.cuh"
 #include "gpu/async_copy.cuh"
 #include "running_dft/steps.hpp"
@@ -9,9 +12,11 @@
 namespace cv::gpuproc::ops::running_dft {
 namespace {
 
+/// 512 threads on a multiprocessor leave each 128 registers, half of them for its sums.
 constexpr int kThreads = 128;
 constexpr int kBlocksPerMultiprocessor = 4;
 constexpr int kBatch = 4;  // frames
+/// Three batches travel while one is multiplied.
 constexpr int kRingBatches = 4;
 
 template <class Pixel, int kTones>
@@ -145,6 +150,8 @@ void launchRun(gpu::StreamHandle stream, const Run& run) {
 }  // namespace
 
 void addRunOnGpu(gpu::StreamHandle stream, const Run& run) {
+    // Two kernels for each depth: one that wastes no products on one or two frequencies, and one that fills its
+    // registers.
     constexpr int kFewTones = 2;
     constexpr int kManyTones = 8;
     visitDepth<uint8_t, uint16_t, int16_t, float>(run.frames.depth, [&](auto pixel) {

@@ -10,7 +10,9 @@
 namespace cv::gpuproc::ops::running_dft {
 namespace {
 
+/// A strip's sums stay in the core's cache through a whole run.
 constexpr int kStripValues = 1024;
+/// They share one load and store of each sum.
 constexpr int kFramesAtOnce = 4;
 
 class StripSums {

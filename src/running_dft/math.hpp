@@ -12,6 +12,7 @@
 
 namespace cv::gpuproc::ops::running_dft {
 
+/// A run is summed in float, so it is short enough to lose few digits; its weights also fit in shared memory.
 inline constexpr int kMaxRun = 256;
 /// Values are taken four neighbours at a time.
 inline constexpr int kQuad = 4;

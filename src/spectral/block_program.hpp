@@ -1,6 +1,8 @@
 // The instructions that a block of the row or column kernel runs, with a barrier between each two. The host lists them,
-// so that a kernel holds each routine once, keeps nothing in registers from instruction to instruction, and reaches
-// each by a single jump.
+// so that a kernel holds each routine once, keeps nothing in registers from one to the next, and reaches each by a
+// single jump. For example, filtering columns of 3024 = 18 x 12 x 14 values takes five:
+//
+//   Opening 18, from memory | Twiddled 12 | Turning 14, with the gain | Twiddled 12 | Twiddled 18, to memory
 #pragma once
 
 #include "spectral/line_plan.hpp"
@@ -78,8 +80,7 @@ struct BlockProgram {
         return *this;
     }
 
-    /// Ends the program. It prefetches `lead` instructions before the end: any earlier, and L2 drops the data again
-    /// unread.
+    /// Ends the program. It prefetches `lead` instructions early: any sooner, and L2 drops the data again unread.
     const BlockProgram& end(int lead) {
         int all = count;
         for (int i = 0; i < count; ++i) {

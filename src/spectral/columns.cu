@@ -300,7 +300,7 @@ BlockProgram programFor(ColumnWork work, const LinePlan& plan) {
 
 void runColumns(gpu::StreamHandle stream, const ColumnJob& job) {
     const LinePlan& plan = job.columns.plan;
-    constexpr int kPrefetchLead = 2;
+    constexpr int kPrefetchLead = 2;  // instructions before the end: see BlockProgram::end
     const dim3 blocks(job.scouts + job.tiles, job.alongSlices ? 1 : job.grid.slices, job.planes);
     launchKernel(columnKernel, {blocks, dim3(plan.threads), plan.sharedBytes()}, stream,
                  programFor(job.work, plan).end(kPrefetchLead), job);

@@ -146,7 +146,9 @@ void transformLine(const LaneFft<T>& fft, Value* line) {
 
 template <class Value, class T, class Lines>
 void transformInLanes(const LaneFft<T>& fft, size_t count, const Lines& lines) {
+    // One AVX2 register.
     constexpr size_t kLanes = Value::kCount;
+    // Less work than this is not worth waking a thread for.
     constexpr double kLeastValuesPerTask = 16384;
     const auto work = [&](const Range& vectors) {
         const Buffer memory = Buffer::scratch({}, fft.paddedLength() * sizeof(Value));
@@ -167,6 +169,7 @@ void transformInLanes(const LaneFft<T>& fft, size_t count, const Lines& lines) {
 template <class T, class Lines>
 void transformLines(const LaneFft<T>& fft, size_t count, const Lines& lines) {
     constexpr int kLanes = 32 / sizeof(T);
+    // Such lines take 16 MB for each thread.
     constexpr int kLongestInLanes = 1 << 18;
     if (count >= 2 && fft.paddedLength() <= kLongestInLanes) {
         transformInLanes<ComplexLanes<T, kLanes>>(fft, count, lines);

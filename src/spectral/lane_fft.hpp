@@ -76,6 +76,7 @@ public:
         for (size_t k = 0; k < chirp_.size(); ++k) line[k] = conjugate(line[k]) * chirp_[k];
     }
 
+    /// A prime's butterfly costs its square, so lengths with a larger factor are padded instead.
     static constexpr int kLargestPrime = 61;
 
 private:

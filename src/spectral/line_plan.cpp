@@ -76,7 +76,7 @@ double bankTurns(const LinePlan& plan, const LinePass& pass) {
 
 /// What an order and a gap add to the passes' cost, in the units of passCost().
 double layoutCost(const LinePlan& plan) {
-    constexpr double kPerTurn = 8;
+    constexpr double kPerTurn = 8;  // a further turn repeats the load and the store
     // The passes at the ends wait for global memory, with one butterfly's values in flight for each thread.
     constexpr double kPerWait = 40;
     double cost = kPerWait / plan.passes[0].radix + kPerWait / plan.lastPass().radix;

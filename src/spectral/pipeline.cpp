@@ -4,6 +4,7 @@ namespace cv::gpuproc::spectral {
 namespace {
 
 GridPlanes gridPlanes(const Site& site, const float* values, const Extent& grid, bool folds) {
+    // They share the work of finding their row.
     constexpr int kPixelsPerThread = 4;
     return {const_cast<float*>(values), grid, folds, site.onGpu() ? divideUp(grid.width, kPixelsPerThread) : 1};
 }

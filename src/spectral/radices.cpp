@@ -7,10 +7,10 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
-/// Arithmetic instructions for each value of a butterfly, as spectral/twiddled.hpp computes it.
+/// Arithmetic instructions for each value of a butterfly, as spectral/twiddled.cuh computes it.
 double butterflyCost(int radix) {
-    constexpr double kHalving = 3.5;
-    constexpr double kTwiddle = 8;
+    constexpr double kHalving = 3.5;  // a step of radix 2, with its factor folded into multiply-adds
+    constexpr double kTwiddle = 8;    // two complex products: one for the factor, one to apply it
     if (radix == 1) return 0;
     if (radix % 2 == 0) return kHalving + butterflyCost(radix / 2);
     double cost = kTwiddle * (radix - 1) / radix;
@@ -61,10 +61,11 @@ private:
 }  // namespace
 
 double passCost(int radix) {
-    constexpr double kLoadAndStore = 12;
+    constexpr double kLoadAndStore = 12;  // a value's trip through shared memory
     constexpr double kPlaceAndRoot = 35;  // once for a butterfly
     if (radix <= kLargestRadix) return butterflyCost(radix) + kLoadAndStore + kPlaceAndRoot / radix;
 
+    // Four multiply-adds for each pair of bins that a thread sums, and the loads and indexing that they share.
     constexpr int kPerInputPair = 4 * kPairsPerThread + 7;
     constexpr int kTwiddlingAndStoring = 50 * kPairsPerThread;
     const int teams = gpu::kWarp / teamSize(radix);

@@ -2,6 +2,9 @@
 //
 // A length with a large prime factor becomes a convolution at a friendly length of at least twice as much (Bluestein).
 // A filter is a convolution already, so it needs only that padding, which never leaves shared memory.
+//
+// For example, 1936 is 16 x 11 x 11, and 1216 is 19 x 8 x 8. But 3001 is prime, so it is padded to the cheapest length
+// from 6001 up: 6400 = 20 x 20 x 16.
 #pragma once
 
 #include <vector>
@@ -10,6 +13,7 @@
 
 namespace cv::gpuproc::spectral {
 
+/// Four radices reach any length that shared memory holds.
 inline constexpr int kMaxPasses = 4;
 
 /// Up to this radix one thread holds a butterfly in its registers. The first pass is always such a one.

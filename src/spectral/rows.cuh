@@ -133,7 +133,7 @@ __device__ __forceinline__ void updateSamples(const RowJob& job, const Tile<fals
         });
 }
 
-/// In steps before the end, as measured best for images that exceed L2.
+/// In instructions before the end, as measured best for images that exceed L2.
 inline constexpr int kRowPrefetchLead = 3;
 
 enum class UpdateAction { LoadSpectra, Apply, StoreSpectra };

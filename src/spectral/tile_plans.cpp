@@ -1,6 +1,18 @@
 // Each way of cutting the work into blocks gets an estimated time, in the time that a thread takes for one value of a
 // pass. The weights were fitted to timings of all the ways at 31 sizes on an H200, where the choice is 3% slower than
 // the best one on average.
+//
+// Few lines to a block let many blocks share a multiprocessor, so that one computes while another waits for memory.
+// Many lines make the pieces that a block moves longer. For example, a filter of 4032x3024 gets:
+//
+//   GPU                 Kernel    Radices         Lines   Threads   Shared memory   Blocks on a multiprocessor
+//   Hopper, 227 KB      rows      16 x 18 x 14    2       256       63 KB           3
+//                       columns   18 x 12 x 14    2       192       48 KB           4
+//   Turing, 64 KB       rows      16 x 18 x 14    2       512       63 KB           1
+//                       columns   18 x 12 x 14    1       256       25 KB           2
+//
+// A line of the row kernel is a pair of rows. So on Hopper a group of RowSpectra has 4 rows, and a column block moves
+// pieces of 2 columns x 4 rows, or 64 bytes. On Turing it has one column, and groups of 8 rows make up for that.
 #include "spectral/tile_plans.hpp"
 
 #include <algorithm>
@@ -8,7 +20,8 @@
 namespace cv::gpuproc::spectral {
 namespace {
 
-/// More lines only help short ones, and these fill a warp already.
+/// A block has up to 8 pairs of rows, 16 columns or 32 lines through the slices. More would only help short lines, and
+/// these fill a warp already.
 constexpr int kMostRowBits = 3;
 constexpr int kMostColumnBits = 4;
 constexpr int kMostSliceBits = 5;
@@ -20,8 +33,8 @@ struct Choice {
 
 /// The blocks of a kernel run in waves, and each takes as long as its threads' rounds of butterflies.
 double timeOf(const LinePlan& plan, int64_t blocks, const gpu::DeviceLimits& device) {
-    constexpr int kPerButterfly = 8;
-    constexpr double kAlone = 0.6;  // what a block loses with no other to compute while it waits for memory
+    constexpr int kPerButterfly = 8;  // finding its place and its root, whatever the radix
+    constexpr double kAlone = 0.6;    // what a block loses with no other to compute while it waits for memory
     int rounds = 0;
     for (int index = 0; index < plan.passCount; ++index) {
         const LinePass& pass = plan.passes[index];
@@ -33,6 +46,7 @@ double timeOf(const LinePlan& plan, int64_t blocks, const gpu::DeviceLimits& dev
            inBusiest * (plan.paddedLength << plan.lineBits) * plan.passCount / kMostThreads;
 }
 
+/// The lines that one kernel transforms.
 struct LineSet {
     int length;
     LineUse use;
@@ -55,6 +69,7 @@ std::vector<Choice> choicesFor(const LineSet& set, int mostBits, const gpu::Devi
         // A few for each cluster of multiprocessors, which share an instruction cache.
         plan->scouts = device.runsHopperCode ? device.multiprocessors / 4 : 0;
         Choice& best = choices.emplace_back();
+        // These divide kMostThreads, but for 512, which suits a block that is alone on its multiprocessor.
         for (const int threads : {128, 192, 256, 384, 512}) {
             if (set.hasWarpsPerLine && threads % (gpu::kWarp << bits) != 0) continue;
             plan->threads = threads;
@@ -68,7 +83,7 @@ std::vector<Choice> choicesFor(const LineSet& set, int mostBits, const gpu::Devi
 
 /// What it costs to move all of the spectra in pieces of 2^bits values rather than in long runs.
 double scatteringTime(const Shape& shape, int bits, const gpu::DeviceLimits& device) {
-    constexpr double kPerPiece = 24;
+    constexpr double kPerPiece = 24;  // fitted
     return kPerPiece * double(shape.halfValues()) / (1 << bits) / (device.multiprocessors * kMostThreads);
 }
 
@@ -126,7 +141,7 @@ bool losesToCufft(const TilePlans& plans, bool emits, const gpu::DeviceLimits& d
 }  // namespace
 
 std::optional<TilePlans> planTiles(const Shape& shape, Purpose purpose, const gpu::DeviceLimits& device) {
-    constexpr int kMostInGrid = 65'535;
+    constexpr int kMostInGrid = 65'535;                // CUDA's limit for the grid's second and third axes
     constexpr size_t kLongestPlane = size_t{1} << 31;  // so that a column's offsets fit in 32 bits, with all padding
     if (shape.width == 1 || shape.height == 1 || shape.batch > kMostInGrid || shape.length() > kLongestPlane) return {};
     const bool emits = purpose == Purpose::Transform;

@@ -12,6 +12,7 @@
 namespace cv::gpuproc::ops::walsh {
 namespace {
 
+/// A tile stays in a core's L2 cache through all its butterflies.
 constexpr int kTileBytes = 512 << 10;
 constexpr int kLineValues = 16;  // a strip is at least a cache line wide
 constexpr int kRowsAhead = 4;
@@ -82,6 +83,7 @@ private:
         const int across = divideUp(rowValues_, shape.values);
         const int64_t band = int64_t{shape.rows} * shape.rowStride;
         const int tiles = across * int(divideUp<int64_t>(rows_, band)) * shape.rowStride;
+        // A few each, so that a slow core holds nobody up.
         constexpr int kStripesPerThread = 4;
         const auto stripe = [&](const Range& range) {
             const Buffer memory =

@@ -19,10 +19,10 @@ inline constexpr int kRowShift = 32;
 /// A thread holds vectors of four values, which are neighbours in memory when it loads or stores them.
 inline constexpr int kValueBits = 2;
 inline constexpr int kVectorValues = 1 << kValueBits;
-inline constexpr int kMaxVectorBits = 4;
-inline constexpr int kLaneBits = 5;
-inline constexpr int kMaxThreadBits = 9;
-inline constexpr int kMaxRounds = 5;
+inline constexpr int kMaxVectorBits = 4;  // 16 vectors to a thread
+inline constexpr int kLaneBits = 5;       // 32 threads to a warp
+inline constexpr int kMaxThreadBits = 9;  // 512 threads, which leaves each 128 registers
+inline constexpr int kMaxRounds = 5;      // the planner's tests check that no tile needs more
 
 /// A thread's sums fill 64 registers.
 constexpr int vectorBitsFor(int sumBytes) { return sumBytes == 8 ? kMaxVectorBits - 1 : kMaxVectorBits; }

@@ -1,12 +1,24 @@
 // The first pass takes whole rows if it can, and as many bits of y as then fit. It writes every value to its final
 // row and column, so later passes work in place, on tiles that are a segment wide and as tall as the bits left.
+//
+// For example, 2048x2048 floats have 22 index bits, 11 of x and 11 of y, and each needs one round of butterflies.
+// In natural order, the tiling {16, 15, 7} does them in two passes:
+//
+//   Pass  Tile                 Its values                                      Bits transformed
+//   1     2^16 bytes, 64 KB    8 whole rows                                    all 11 of x, and the lowest 3 of y
+//   2     2^15 bytes, 32 KB    a segment of 2^7 bytes from every eighth row    the other 8 of y
+//
+// The second tile has 13 bits, but 5 of them only make its reads wide. The tiling before it in the list, {15, 15, 7},
+// would cover 13 + 8 bits and need a third pass for the last one. So choose() takes {16, 15, 7}: the first in the list
+// with the fewest passes.
 #include "walsh/planner.hpp"
 
 namespace cv::gpuproc::ops::walsh {
 namespace {
 
 /// From the fastest to the roomiest. Small tiles let several blocks share a multiprocessor, so that one computes
-/// while another waits for memory; long segments make fewer requests of L2.
+/// while another waits for memory; long segments make fewer requests of L2. A segment of 2^7 bytes is a
+/// cache line, and one of 2^5 a sector, the least that memory moves. 2^17 bytes fill a block's registers.
 constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7},    {14, 14, 7},    {14, 15, 7},    {15, 14, 7},
                                {15, 15, 7}, {16, 15, 7},    {16, 15, 6, 7}, {16, 15, 5, 7}, {16, 16, 7},
                                {16, 16, 6}, {17, 16, 5, 7}, {17, 16, 6},    {17, 17, 6},    {17, 17, 5, 7}};
@@ -14,6 +26,7 @@ constexpr Tiling kTilings[] = {{13, 13, 7}, {14, 13, 7},    {14, 14, 7},    {14,
 constexpr int kOneImage = 31;  // an imageShift that no row reaches
 constexpr Bits kSlotBits = lowBits(kRowShift);
 
+/// Returns all the bits of a place that these bits of an index can change.
 Bits imageOf(Bits bits, const BitPlaces& layout) {
     Bits image = 0;
     for (; bits != 0; bits &= bits - 1) image |= layout[numberOf(lowestOf(bits))];
@@ -26,6 +39,7 @@ uint64_t tilesAlong(uint64_t extent, Bits tile) {
     return divideUp(extent, uint64_t{1} << spanBits) << (spanBits - sizeOf(tile));
 }
 
+/// Recognises the Gray code within a vector by what it does to the second and third bits of an index.
 Unfold unfoldFor(const BitPlaces& layout) {
     if (layout[1] == 3) return Unfold::Values;
     return layout[2] == 6 ? Unfold::Pairs : Unfold::Nothing;
@@ -56,10 +70,13 @@ Planner::Planner(const Transform& transform, const View& src, const View& dst)
     }
 }
 
+/// The lowest bits of x, which every tile holds so that it moves whole segments.
 Bits Planner::segmentOf(const Tiling& tiling) const {
     return (lowBits(tiling.segment - sumBits_) & existing_) | lowBits(kValueBits);
 }
 
+/// Adds bits until the tile has its size: first those that wait for a butterfly, then any of the image's, and for a
+/// small image rows past its end.
 Bits Planner::grow(Bits tile, Bits waiting, int tileBytesBits) const {
     int room = tileBytesBits - sumBits_ - sizeOf(tile);
     for (Bits choice : {waiting, existing_, ~kSlotBits}) {
@@ -68,6 +85,7 @@ Bits Planner::grow(Bits tile, Bits waiting, int tileBytesBits) const {
     return tile;
 }
 
+/// The bits that the first pass leaves alone because of Tiling::laterRun.
 Bits Planner::deferredBy(const Tiling& tiling) const {
     return tiling.laterRun == 0 ? 0 : imageOf(lowBits(tiling.laterRun - sumBits_) & ~segmentOf(tiling), shuffled_);
 }
@@ -81,8 +99,8 @@ bool Planner::suits(const Tiling& tiling) const {
 /// A segment's bits lie in the tiles of both passes, so either can transform them. If it is one sector, leaving them
 /// to the second spares the first, which has the larger tile and the slower stores, a trip through shared memory.
 Bits Planner::handedOn(const Tiling& tiling, const View& sums) const {
-    constexpr int kSectorBits = 5;
-    constexpr int kLineBits = 7;
+    constexpr int kSectorBits = 5;  // 32 bytes
+    constexpr int kLineBits = 7;    // a cache line
     if (tiling.segment != kSectorBits || tiling.laterRun == 0 || depthBytes(transform_.sumDepth) != 4) return 0;
     const Bits tile = firstTile(tiling);
     const Bits sector = imageOf(segmentOf(tiling), shuffled_);
@@ -119,6 +137,7 @@ Tiling Planner::choose(int sharedBytes) const {
     return best;
 }
 
+/// A `flat` array is seen as having one channel.
 Access Planner::accessTo(View view, bool flat) const {
     Access array{};
     array.data = view.data;
@@ -139,6 +158,7 @@ Access Planner::accessTo(View view, bool flat) const {
     return array;
 }
 
+/// `active` are the bits of `tile` that this pass transforms. The bits outside the tile number the blocks.
 Pass Planner::makePass(Bits tile, Bits active, Role role, const View& in, const View& out) const {
     const bool first = role != Role::Later;
     const BitPlaces& from = first ? source_ : straight_;

@@ -10,9 +10,9 @@ namespace cv::gpuproc::ops::walsh {
 
 /// Sizes, as powers of two of bytes.
 struct Tiling {
-    int firstTile;
-    int laterTiles;
-    int segment;  ///< The run of a row that the tiles of all passes share.
+    int firstTile;   ///< What a block holds in the first pass.
+    int laterTiles;  ///< And in the others.
+    int segment;     ///< The run of a row that the tiles of all passes share.
     /// If not 0, the first pass leaves to the later ones the butterflies within runs of this size. Its own stores
     /// are then the only accesses as short as a segment, and L2 joins those of neighbouring blocks.
     int laterRun = 0;
@@ -44,15 +44,15 @@ private:
     Transform transform_;
     View src_;
     View dst_;
-    int sumBits_;
+    int sumBits_;  // a sum has 2^sumBits_ bytes
     int channelBits_;
     int imageShift_;
     uint64_t rows_;
-    Bits existing_;
-    Bits active_;
-    BitPlaces straight_{};
-    BitPlaces source_{};
-    BitPlaces shuffled_{};
+    Bits existing_;         // the index bits that the array's size reaches
+    Bits active_;           // those that are transformed
+    BitPlaces straight_{};  // where later passes read and write
+    BitPlaces source_{};    // where the first pass reads: Gray-coded for sequency order
+    BitPlaces shuffled_{};  // where it writes: bit-reversed unless the order is natural
 };
 
 }  // namespace cv::gpuproc::ops::walsh

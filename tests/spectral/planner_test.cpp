@@ -42,6 +42,16 @@ void expectEachSlotOnce(const LinePlan& plan) {
     }
 }
 
+TEST(SpectralPlanner, ChoosesAsItsWorkedExampleSays) {
+    const auto choices = [](const DeviceLimits& device) {
+        const TilePlans plans = planTiles({4032, 3024}, Purpose::Filter, device).value();
+        return std::vector{plans.rows.lines(), plans.rows.threads, plans.columns.lines(), plans.columns.threads,
+                           1 << plans.spectra.groupBits};
+    };
+    EXPECT_EQ(choices(kHopper), (std::vector{2, 256, 2, 192, 4}));
+    EXPECT_EQ(choices(kTuring), (std::vector{2, 512, 1, 256, 8}));
+}
+
 TEST(SpectralPlanner, KeepsWithinEachGpusLimitsAtSeededShapes) {
     cv::RNG random(5);
     for (const DeviceLimits& device : {kHopper, kAda, kTuring}) {

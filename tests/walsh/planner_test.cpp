@@ -30,6 +30,13 @@ std::vector<Pass> planFor(const Transform& transform, int sharedBytes) {
     return planner.passes(planner.choose(sharedBytes), view);
 }
 
+TEST(WalshPlanner, ChoosesAsItsWorkedExampleSays) {
+    const auto passes = planFor(wholeImage({2048, 2048}, 1, CV_32F, gp::WalshOrder::Natural), kHopperSharedBytes);
+    ASSERT_EQ(passes.size(), 2U);
+    EXPECT_EQ(sizeof(float) << passes[0].tileBits, 64U << 10);
+    EXPECT_EQ(sizeof(float) << passes[1].tileBits, 32U << 10);
+}
+
 TEST(WalshPlanner, EveryPlanFitsItsGpuAndTransformsEachBitOnce) {
     cv::RNG random(1);
     for (int trial = 0; trial < 4000; ++trial) {
