@@ -106,7 +106,7 @@ int runBatch(const ImageCommand& command, const Arguments& arguments) {
     const Operation operation = prepare(command, arguments);
     // Two threads even on one core, so that waiting for the disk or the GPU overlaps with decoding.
     const int threads =
-        arguments.integer("--jobs", 1, 1024).value_or(operation.streams ? 1 : std::clamp(cv::getNumberOfCPUs(), 2, 32));
+        arguments.integer("--jobs", 1, 1024).value_or(operation.memory ? 1 : std::clamp(cv::getNumberOfCPUs(), 2, 32));
     FileProcessor processor(arguments, operation);
     const Jobs jobs = planJobs(arguments, operation.extension);
     if (arguments.has("--preview")) requireRoomForPreview(jobs, arguments.required("--preview"));

@@ -44,7 +44,7 @@ Json factsOf(const Layout& layout, const Applied& applied, int slices) {
     Json facts;
     facts.add("backend", backendName(applied.outcome.backend))
         .add("width", pixels.cols)
-        .add("height", pixels.rows / slices);
+        .add("height", applied.image.pageSize().height / slices);
     facts.add("channels", pixels.channels()).add("depth", applied.image.samples.type->name);
     facts.add("pages", layout.pageCount()).add("axes", layout.series[0].axesText());
     if (const auto voxel = layout.series[0].voxel; voxel && applied.outcome.kind == Outcome::Kind::Picture) {
@@ -134,13 +134,12 @@ FileReport FileProcessor::convert(const Job& job, const std::function<void(doubl
                 return true;
             };
         }
-        const auto read = [&](const Run& pages) {
-            Image input = reader.read(pages);
+        const auto prepared = [&](Image input) {
             if (dropAlpha_) input.dropAlpha();
             return input;
         };
         const auto inMemory = [&] {
-            const Image input = read(run);
+            const Image input = prepared(reader.read(run));
             Applied applied = applyOperation(operation_, input, request, clipping);
             if (applied.outcome.kind == Outcome::Kind::Chart && writer.leaveOutMetadata(input.metadata)) {
                 report.messages.add("not kept: the input's metadata, which does not describe a picture of frequencies");
@@ -153,18 +152,24 @@ FileReport FileProcessor::convert(const Job& job, const std::function<void(doubl
             }
             return applied;
         };
-        const bool streams = operation_.streams && run.count > 1;
-        const Applied applied =
-            streams ? applyThroughDisk(
-                          operation_, request, clipping, job.output, [&](int slice) { return read({run.page(slice)}); },
-                          [&](int slice, const Image& page) { writer.write(run.page(slice), page); })
-                    : inMemory();
+        const auto throughDisk = [&] {
+            // Rows are held several times over as floats, and should leave most of the memory to the operation.
+            constexpr double kMemoryPerValue = 400;
+            const double mostValues = writer.takesPortions() ? *operation_.memory / kMemoryPerValue : HUGE_VAL;
+            return applyThroughDisk(
+                operation_, request, clipping, job.output,
+                [&](int slice, int top) {
+                    return prepared(reader.read(run.page(slice), {top, mostValues}));
+                },
+                [&](int slice, const Image& rows) { writer.write(run.page(slice), rows); });
+        };
+        const Applied applied = operation_.streams ? throughDisk() : inMemory();
         const Outcome& outcome = applied.outcome;
         report.backend = outcome.backend;
         report.messages.add(outcome.notes);
         const std::string name = runs.size() > 1 ? text("page ", run.first + 1, ": ") : "";
         for (const std::string& line : outcome.results) report.results.push_back(name + line);
-        if (index == 0) report.facts = factsOf(reader.layout(), applied, streams ? 1 : run.count);
+        if (index == 0) report.facts = factsOf(reader.layout(), applied, operation_.streams ? 1 : run.count);
         if (runs.size() > 1 && !outcome.facts.empty()) runFacts.push_back(outcome.facts);
         if (progress) request.progress(1);
     }

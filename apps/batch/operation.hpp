@@ -25,7 +25,7 @@ struct Request {
     Place place = {};  ///< Of the page in its file.
 };
 
-/// A volume of floats on disk, with NaN at its holes, and room for the result.
+/// A page or volume of floats on disk, with NaN at its holes, and room for the result.
 struct VolumeOnDisk {
     cv::Size size;  ///< Of all slices, one below the other.
     gp::TileAccess read;
@@ -41,7 +41,7 @@ struct Task : Request {
     std::optional<double> ownWhite = {};  ///< As in Samples.
     int firstBand = 0;
     int dataBands = 1;  ///< Of the page, without alpha.
-    /// If set, `image` is only one of its slices, and the Outcome needs no pixels.
+    /// If set, `image` is only some rows of it, and the Outcome needs no pixels.
     const VolumeOnDisk* volume = nullptr;
 
     /// Returns the image as it is if the frequency operations take its depth, and else as floats.
@@ -78,7 +78,9 @@ struct Operation {
     bool takesAlpha = false;          ///< As a band like any other. Else alpha is copied.
     bool picksValues = false;         ///< It makes no new values, so it can work on a palette's numbers.
     const char* extension = nullptr;  ///< Of files written to a folder. Null keeps each input's.
-    bool streams = false;             ///< It takes its volumes as a VolumeOnDisk, and one file at a time.
+    /// The bytes that the process may use, which makes it take one file at a time.
+    std::optional<double> memory = {};
+    bool streams = false;  ///< It takes each page or volume as a VolumeOnDisk. This needs `memory`.
 };
 
 struct ImageCommand {

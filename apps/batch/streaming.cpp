@@ -36,8 +36,8 @@ private:
 
 /// The bands that the operation takes together.
 struct Group {
-    Group(const Task& first, const fs::path& output)
-        : task(first), input(output, first.image.size()), result(output, first.image.size()) {}
+    Group(Task first, cv::Size slice, const fs::path& output)
+        : task(std::move(first)), input(output, slice), result(output, slice) {}
 
     Task task;
     ScratchVolume input;
@@ -45,42 +45,51 @@ struct Group {
     std::optional<Outcome> outcome;
 };
 
+std::runtime_error differing(int slice) {
+    return std::runtime_error(text("slice ", slice + 1, " differs in size or type from the first"));
+}
+
 }  // namespace
 
 Applied applyThroughDisk(const Operation& operation, const Request& request, Clipping& clipping, const fs::path& output,
-                         const std::function<Image(int slice)>& read,
+                         const std::function<Image(int slice, int top)>& read,
                          const std::function<void(int slice, const Image&)>& write) {
     std::deque<Group> groups;
     Request ofSlice = request;
     ofSlice.slices = 1;
     ofSlice.progress = {};
-    // The runner splits a slice into the same groups each time, and calls `visit` for one after the other.
-    const auto applyToSlice = [&](int slice, Clipping& counts, const auto& visit) {
-        Operation stepping = operation;
-        size_t group = 0;
-        stepping.apply = [&](const Task& task) { return visit(task, group++); };
-        return applyOperation(stepping, read(slice), ofSlice, counts);
+    cv::Size sliceSize;
+    // The runner splits each portion into the same groups of bands, and `visit` gets one after the other.
+    const auto applyToPortions = [&](Clipping& counts, const auto& visit, const auto& take) {
+        for (int slice = 0, top = 0;;) {
+            Image portion = read(slice, top);
+            if (sliceSize.empty()) sliceSize = portion.pageSize();
+            if (portion.pageSize() != sliceSize) throw differing(slice);
+            const cv::Rect area({0, top}, portion.pixels.size());
+            Operation stepping = operation;
+            size_t group = 0;
+            stepping.apply = [&](const Task& task) { return visit(task, group++, slice, area); };
+            Applied applied = applyOperation(stepping, std::move(portion), ofSlice, counts);
+            take(slice, applied.image);
+            top = area.br().y % sliceSize.height;
+            if (top == 0 && ++slice == request.slices) return applied;
+        }
     };
 
-    for (int slice = 0; slice < request.slices; ++slice) {
-        Clipping ignored;
-        applyToSlice(slice, ignored, [&](const Task& task, size_t group) {
-            if (slice == 0) groups.emplace_back(task, output);
-            if (group >= groups.size() || task.image.size() != groups[group].task.image.size() ||
-                task.image.type() != groups[group].task.image.type()) {
-                throw std::runtime_error(text("slice ", slice + 1, " differs in size or type from the first"));
-            }
-            groups[group].input.write(slice, {{}, task.image.size()},
-                                      withHolesSet(converted(task.image, CV_32F), task.holes, NAN));
-            return Outcome(task.image);
-        });
-    }
+    Clipping ignored;
+    const auto save = [&](const Task& task, size_t group, int slice, cv::Rect area) {
+        if (slice == 0 && area.y == 0) groups.emplace_back(task, sliceSize, output);
+        if (group >= groups.size() || task.image.type() != groups[group].task.image.type()) throw differing(slice);
+        groups[group].input.write(slice, area, withHolesSet(converted(task.image, CV_32F), task.holes, NAN));
+        return Outcome(task.image);
+    };
+    applyToPortions(ignored, save, [](int /*slice*/, const Image& /*portion*/) {});
 
     for (size_t index = 0; index < groups.size(); ++index) {
         Group& group = groups[index];
         Task task = group.task;
         const VolumeOnDisk volume{
-            {task.image.cols, task.image.rows * request.slices},
+            {sliceSize.width, sliceSize.height * request.slices},
             [&](int slice, cv::Rect area, cv::Mat& pixels) { group.input.read(slice, area, pixels); },
             [&](int slice, cv::Rect area, cv::Mat& pixels) { group.result.write(slice, area, pixels); }};
         task.volume = &volume;
@@ -92,16 +101,13 @@ Applied applyThroughDisk(const Operation& operation, const Request& request, Cli
         group.outcome = operation.apply(task);
     }
 
-    for (int slice = 0;; ++slice) {
-        Applied applied = applyToSlice(slice, clipping, [&](const Task& task, size_t group) {
-            Outcome outcome = *groups[group].outcome;
-            outcome.image = cv::Mat(task.image.size(), CV_32FC(task.image.channels()));
-            groups[group].result.read(slice, {{}, task.image.size()}, outcome.image);
-            return outcome;
-        });
-        write(slice, applied.image);
-        if (slice + 1 == request.slices) return applied;
-    }
+    const auto restore = [&](const Task& task, size_t group, int slice, cv::Rect area) {
+        Outcome outcome = *groups[group].outcome;
+        outcome.image = cv::Mat(area.size(), CV_32FC(task.image.channels()));
+        groups[group].result.read(slice, area, outcome.image);
+        return outcome;
+    };
+    return applyToPortions(clipping, restore, write);
 }
 
 }  // namespace app

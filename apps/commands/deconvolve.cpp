@@ -75,9 +75,9 @@ public:
             if (!volume && source.slices() > 1)
                 throw UsageError(text("--psf has ", source.slices(), " pages, which needs --volume"));
         }
-        if (arguments.has("--region") && !sources_.empty()) throw UsageError("--region needs --psf auto");
+        if (arguments.has("--region") && !estimatesPsf()) throw UsageError("--region needs --psf auto");
         if (memory_ && arguments.has("--preview"))
-            throw UsageError("--preview needs whole volumes, and so takes no --memory");
+            throw UsageError("--preview needs whole images, and so takes no --memory");
         if (!arguments.has("--save-psf")) return;
         if (arguments.all("IN").size() > 1 || fs::is_directory(arguments.required("IN")))
             throw UsageError("--save-psf takes a single input");
@@ -87,13 +87,16 @@ public:
         requireWritable(*savedPsf_, replace_);
     }
 
+    std::optional<double> memory() const { return memory_; }
+    bool estimatesPsf() const { return sources_.empty(); }
+
     Outcome apply(const Task& task) {
         // The library takes NaN for a missing sample.
         const cv::Mat image = withHolesSet(converted(task.image, CV_32F), task.holes, NAN);
         gp::DeconvolveOptions options = optionsFor(task);
         Outcome outcome{cv::Mat()};
         std::vector<gp::VolumePsf> psfs;
-        if (sources_.empty()) {
+        if (estimatesPsf()) {
             psfs.push_back({estimate(task, image, options, outcome)});
         } else {
             psfs = givenPsfs(task, outcome.notes);
@@ -101,7 +104,7 @@ public:
         savePsf(psfs[0], task, outcome.notes);
         if (task.wantsDetail) outcome.detail = psfPanel(psfs[0]);
 
-        const double start = sources_.empty() ? kEstimatesShare : 0;
+        const double start = estimatesPsf() ? kEstimatesShare : 0;
         const auto count = static_cast<int>(psfs.size());
         std::vector<cv::Mat> results(count);
         for (int index = 0; index < count; ++index) {
@@ -129,19 +132,20 @@ private:
     gp::DeconvolveOptions optionsFor(const Task& task) const {
         gp::DeconvolveOptions options = options_;
         options.slices = task.slices;
-        const bool isPhoto = sources_.empty() && task.type->depth == CV_8U && task.image.channels() == 3;
+        const bool isPhoto = estimatesPsf() && task.type->depth == CV_8U && task.image.channels() == 3;
         options.gamma = gamma_.value_or(isPhoto ? gp::GAMMA_SRGB : gp::GAMMA_LINEAR);
         const double white = task.ownWhite.value_or(task.type->white());
         if (task.type->kind != SampleType::Float) options.white = std::min(white, options.maximum.value_or(white));
         if (!memory_) return options;
 
-        // The program itself, and the copies of a page on its way from file to file.
+        // The program itself, and the copies of a page, or of some of its rows, on their way from file to file.
         constexpr double kProgram = 96 << 20;
         constexpr double kCopies = 5;
         const double held = kProgram + kCopies * sizeof(float) * double(task.image.total()) * task.dataBands;
         if (*memory_ <= held) {
-            throw std::runtime_error(text("--memory is too little: the program and a page of this size take ",
-                                          cvCeil(held / (1 << 20)), "M before any work"));
+            throw std::runtime_error(text("--memory is too little: the program and the ", sizeText(task.image.size()),
+                                          " pixels that are read at a time take ", cvCeil(held / (1 << 20)),
+                                          "M before any work"));
         }
         options.memoryLimit = size_t(*memory_ - held);
         return options;
@@ -194,8 +198,7 @@ private:
     void savePsf(const gp::VolumePsf& psf, const Task& task, Notes& notes) {
         if (!savedPsf_) return;
         if (std::exchange(hasSaved_, true)) return notes.add("--save-psf has only the PSF of the first page and band");
-        writePsf(*savedPsf_, psf, sources_.empty() ? task.place.voxel : sources_[0].voxelFor(task.place.voxel),
-                 replace_);
+        writePsf(*savedPsf_, psf, estimatesPsf() ? task.place.voxel : sources_[0].voxelFor(task.place.voxel), replace_);
     }
 
     static Panel psfPanel(const gp::VolumePsf& psf) {
@@ -215,10 +218,11 @@ private:
 };
 
 Operation prepare(const Arguments& arguments) {
-    Operation operation{
-        [work = std::make_shared<Deconvolution>(arguments)](const Task& task) { return work->apply(task); }};
+    const auto work = std::make_shared<Deconvolution>(arguments);
+    Operation operation{[work](const Task& task) { return work->apply(task); }};
     operation.takesVolumes = arguments.has("--volume");
-    operation.streams = arguments.has("--memory");
+    operation.memory = work->memory();
+    operation.streams = operation.memory && !work->estimatesPsf();  // which looks at the whole page
     return operation;
 }
 

@@ -111,7 +111,7 @@ void fitMetadata(const Format& format, Image& image, Notes& notes) {
     Metadata& metadata = image.metadata;
     for (const std::string& unread : metadata.unread) notes.add("not kept: " + unread);
     forgetOldValues(metadata.georeference, metadata.hasSameUnits, notes);
-    setXmpSize(metadata.xmp, image.pixels.size());
+    setXmpSize(metadata.xmp, image.pageSize());
     constexpr size_t kSpaceOffset = 16;
     const std::string space = metadata.profile.substr(std::min(kSpaceOffset, metadata.profile.size()), 4);
     if (space == "CMYK" || space == "Lab " || (space == "GRAY" && image.samples.color)) {

@@ -46,12 +46,30 @@ struct Storage {
     cv::Size chromaStep = {2, 2};  ///< The pixels that share a colour in a JPEG.
 };
 
+/// Asks for the rows of a page from `top` on: as many as have about `mostValues` samples, if the file lets them be read
+/// on their own.
+struct RowRequest {
+    int top = 0;
+    double mostValues = HUGE_VAL;
+};
+
+/// Where some rows lie in their page.
+struct Portion {
+    int top = 0;
+    int pageHeight = 0;
+};
+
 struct Image {
     cv::Mat pixels;  ///< Of the depth of `samples.type`.
     Samples samples;
     Metadata metadata;
     Storage storage;
     std::vector<Tags> sliceTags;  ///< A volume's Exif::main for each slice, which may have its own name and time.
+    std::optional<Portion> portion = {};  ///< Set if `pixels` are not the whole page.
+
+    int top() const { return portion ? portion->top : 0; }
+    cv::Size pageSize() const { return {pixels.cols, portion ? portion->pageHeight : pixels.rows}; }
+    bool endsPage() const { return top() + pixels.rows == pageSize().height; }
 
     /// Describes 1 channel as grey, 2 as grey and alpha, 3 as RGB and 4 as RGBA, as most formats do.
     static Image plain(cv::Mat pixels);

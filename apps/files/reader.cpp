@@ -107,8 +107,8 @@ const Layout& ImageReader::layout() const {
     return tiff_ ? tiff_->layout() : kSinglePage;
 }
 
-Image ImageReader::read(int page) {
-    Image image = tiff_ ? upright(tiff_->read(page, notes_)) : image_;
+Image ImageReader::read(int page, RowRequest rows) {
+    Image image = tiff_ ? upright(tiff_->read(page, rows, notes_)) : image_;
     image.metadata.unread.insert(image.metadata.unread.end(), companions_.begin(), companions_.end());
     return image;
 }

@@ -23,7 +23,7 @@ public:
 
     const Layout& layout() const;
     int pageCount() const { return layout().pageCount(); }
-    Image read(int page = 0);
+    Image read(int page = 0, RowRequest rows = {});
 
     /// Reads pages, which must be alike, into one image, each below the one before. It is described as the first is.
     Image read(const Run& run);

@@ -23,6 +23,9 @@ public:
     /// Does as WriteOptions::strip, before any page is written. Returns whether that loses anything of a first page's.
     bool leaveOutMetadata(const Metadata& metadata = {});
 
+    /// Whether a page may come in portions: from the top down, and all of one height but the last.
+    bool takesPortions() const { return tiff_ && options_.compression != Compression::Group4; }
+
     /// Takes the pages in any order, and refuses one that the format cannot hold.
     void write(int page, Image image);
     /// Returns the notes on what the file could not keep.

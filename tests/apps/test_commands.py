@@ -211,6 +211,36 @@ def test_memory_bounds_a_volume_and_leaves_its_result():
     assert sorted(path.name for path in Path().iterdir()) == ["in.tif", "tiled.tif", "whole.tif"]
 
 
+def test_memory_bounds_a_page_that_would_not_fit_and_leaves_its_result():
+    stars = np.uint16(noise(3000, 4000) > 254) * 3000 + 100
+    tifffile.imwrite("in.tif", stars // 2 + np.roll(stars, 1, 1) // 2, rowsperstrip=3000)
+    line = "deconvolve in.tif --psf gaussian:1 --iterations 2 --background 100 -o "
+    peaks = peak_megabytes(line + "whole.tif"), peak_megabytes(line + "tiled.tif --memory 200M")
+    assert BACKEND != "cpu" or peaks[1] < 200 < peaks[0]
+    assert_allclose(load("tiled.tif"), load("whole.tif"), atol=2)
+    assert "4000x3000 pixels that are read at a time" in refusal(line + "no.png --memory 200M", status=1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "storage"),
+    [
+        ((700, 601, 4), {"tile": (48, 64), "compression": "zlib", "photometric": "rgb", "extrasamples": [2]}),
+        ((2, 700, 601), {"rowsperstrip": 7, "planarconfig": "separate", "photometric": "minisblack"}),
+        ((2, 700, 601), {"imagej": True, "truncate": True, "byteorder": ">"}),
+        ((700, 601), {"rowsperstrip": 9, "extratags": [(274, "H", 1, 6)]}),  # it lies on its side
+        ((1100, 601), {"rowsperstrip": 1, "extratags": [(42113, "s", 0, "0")]}),  # 0 is no-data
+    ],
+)
+def test_memory_reads_and_writes_some_rows_at_a_time_however_they_are_stored(shape, storage):
+    image = noise(*shape, dtype=np.uint16)
+    image[:600] *= len(shape) > 2
+    tifffile.imwrite("in.tif", image, **storage)
+    line = "deconvolve in.tif --psf gaussian:1 --method lucy --iterations 1 -o "
+    whole, streamed = records(line + "whole.tif")[0], records(line + "streamed.tif --memory 135M")[0]
+    assert [streamed[key] for key in ("width", "height", "notes")] == [whole[key] for key in ("width", "height", "notes")]
+    assert_allclose(tifffile.imread("streamed.tif"), tifffile.imread("whole.tif"), atol=2)
+
+
 def test_circulant():
     assert run("circulant --column 2,2,4 --solve 1,2,3").stdout == "0.75 -0.25 0.25\n"
     inverse = np.linalg.inv([[2, 4, 2], [2, 2, 4], [4, 2, 2]])

@@ -108,7 +108,7 @@ Image readRendered(Libtiff& tiff, int photometric, Notes& notes) {
 
 }  // namespace
 
-Image readTiffPage(Libtiff& tiff, const Tags& tags, int frame, bool fromImageJ, Notes& notes) {
+Image readTiffPage(Libtiff& tiff, const Tags& tags, int frame, RowRequest rows, bool fromImageJ, Notes& notes) {
     const auto code = tiff.field<uint16_t>(TIFFTAG_COMPRESSION);
     requireCodec(code);
     if (tiff.field<uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1) {
@@ -131,7 +131,9 @@ Image readTiffPage(Libtiff& tiff, const Tags& tags, int frame, bool fromImageJ, 
     if (photometric > PHOTOMETRIC_PALETTE) {
         image = readRendered(tiff, photometric, notes);
     } else {
-        image.pixels = decodeSamples(tiff, type, noData.value_or(0), frame, notes);
+        image.pixels = decodeSamples(tiff, type, noData.value_or(0), frame, rows, notes);
+        const auto height = int(tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH));
+        if (image.pixels.rows < height) image.portion = {rows.top, height};
         image.samples.type = &type;
         image.samples.color = photometric == PHOTOMETRIC_RGB && image.pixels.channels() >= 3;
         findAlpha(tags, image);

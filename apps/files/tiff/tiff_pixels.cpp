@@ -39,28 +39,32 @@ int planesOf(const Libtiff& tiff) {
     return hasPlanes ? tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) : 1;
 }
 
-/// Reads the strips or tiles of a page.
+cv::Size blockSizeOf(Libtiff& tiff) {
+    const auto side = [&](uint32_t tag) { return tiff.field<uint32_t>(tag); };
+    if (TIFFIsTiled(tiff) != 0) return {int(side(TIFFTAG_TILEWIDTH)), int(side(TIFFTAG_TILELENGTH))};
+    return {int(side(TIFFTAG_IMAGEWIDTH)), int(std::min(side(TIFFTAG_ROWSPERSTRIP), side(TIFFTAG_IMAGELENGTH)))};
+}
+
+/// Reads the strips or tiles of a page, from the row `top` on.
 class BlockReader {
 public:
-    BlockReader(Libtiff& tiff, const SampleType& type, int frame)
+    BlockReader(Libtiff& tiff, const SampleType& type, int frame, int top)
         : tiff_(tiff),
           type_(type),
           bits_(tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE)),
           isTiled_(TIFFIsTiled(tiff) != 0),
+          top_(top),
           shift_(frame * TIFFScanlineSize64(tiff) * tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH) * planesOf(tiff)) {}
 
     /// `page` has every band, unless the file keeps them apart in planes. Returns false at damage.
     bool read(cv::Mat& page, uint16_t plane, double missing) {
-        const auto side = [&](uint32_t tag) { return tiff_.field<uint32_t>(tag); };
-        const cv::Size block(
-            isTiled_ ? side(TIFFTAG_TILEWIDTH) : page.cols,
-            isTiled_ ? side(TIFFTAG_TILELENGTH) : std::min<uint32_t>(side(TIFFTAG_ROWSPERSTRIP), page.rows));
+        const cv::Size block = blockSizeOf(tiff_);
         const size_t rowBytes = (size_t(block.width) * page.channels() * bits_ + 7) / 8;
         const cv::Mat room = allocateImage(block.width, block.height, page.depth(), page.channels());
         for (int y = 0; y < page.rows; y += block.height) {
             for (int x = 0; x < page.cols; x += block.width) {
                 const uint32_t index =
-                    isTiled_ ? TIFFComputeTile(tiff_, x, y, 0, plane) : TIFFComputeStrip(tiff_, y, plane);
+                    isTiled_ ? TIFFComputeTile(tiff_, x, top_ + y, 0, plane) : TIFFComputeStrip(tiff_, top_ + y, plane);
                 cv::Mat area = page(cv::Rect({x, y}, block) & cv::Rect({}, page.size())).reshape(1);
                 if (isLeftOut(index)) {
                     area = missing;
@@ -100,20 +104,20 @@ private:
     const SampleType& type_;
     int bits_;
     bool isTiled_;
+    int top_;
     uint64_t shift_;
 };
 
-cv::Mat allocatePage(const Libtiff& tiff, int depth, int bands) {
-    return allocateImage(tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH), depth,
-                         bands);
-}
-
 }  // namespace
 
-cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int frame, Notes& notes) {
+cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int frame, RowRequest rows, Notes& notes) {
     const int bands = tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
-    cv::Mat page = allocatePage(tiff, type.depth, bands);
-    BlockReader reader(tiff, type, frame);
+    const auto width = tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH);
+    const double blockRows = std::max(blockSizeOf(tiff).height, 1);
+    const double wanted = blockRows * std::max(std::floor(rows.mostValues / bands / width / blockRows), 1.0);
+    const uint32_t left = tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH) - rows.top;
+    cv::Mat page = allocateImage(width, uint32_t(std::min<double>(wanted, left)), type.depth, bands);
+    BlockReader reader(tiff, type, frame, rows.top);
     bool whole = true;
     if (planesOf(tiff) == 1) {
         whole = reader.read(page, 0, missing);
@@ -129,7 +133,8 @@ cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int
 }
 
 cv::Mat decodeAsRgb(Libtiff& tiff, Notes& notes) {
-    cv::Mat page = allocatePage(tiff, CV_8U, 4);
+    cv::Mat page =
+        allocateImage(tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH), CV_8U, 4);
     // Asking for the file's own orientation leaves the rows as they are stored.
     const int whole = TIFFReadRGBAImageOriented(tiff, page.cols, page.rows, page.ptr<uint32_t>(),
                                                 tiff.field<uint16_t>(TIFFTAG_ORIENTATION), /*stop on error*/ 1);

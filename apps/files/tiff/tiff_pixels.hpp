@@ -9,7 +9,8 @@ namespace app {
 
 /// Decodes the page that `tiff` stands at. Blocks that a sparse file leaves out get the value `missing`.
 /// A frame above 0 is one of those that follow an uncompressed page without directories of their own.
-cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int frame, Notes& notes);
+/// Rows come in whole strips or tiles, so `rows.top` must be 0 or where an earlier answer ended.
+cv::Mat decodeSamples(Libtiff& tiff, const SampleType& type, double missing, int frame, RowRequest rows, Notes& notes);
 
 /// Has libtiff turn the page's colour space into 8-bit RGB.
 cv::Mat decodeAsRgb(Libtiff& tiff, Notes& notes);

@@ -159,7 +159,7 @@ Metadata TiffReader::metadataOf(const Tags& tags) {
     return metadata;
 }
 
-Image TiffReader::read(int page, Notes& notes) {
+Image TiffReader::read(int page, RowRequest rows, Notes& notes) {
     const bool sharesDirectory = directories_.size() == 1;
     const uint64_t offset = directories_[sharesDirectory ? 0 : page];
     Tags own;
@@ -177,7 +177,10 @@ Image TiffReader::read(int page, Notes& notes) {
         throw std::runtime_error("damaged or cut-off TIFF file: " + tiff_.cause());
     }
     tiff_.messages.clear();  // of tags that libtiff does not know
-    Image image = readTiffPage(tiff_, tags, sharesDirectory ? page : 0, layout_.dialect == Dialect::ImageJ, notes);
+    // Turning a page upright takes all of it.
+    if (numberOf(tags, TIFFTAG_ORIENTATION) > ORIENTATION_TOPLEFT) rows = {};
+    Image image =
+        readTiffPage(tiff_, tags, sharesDirectory ? page : 0, rows, layout_.dialect == Dialect::ImageJ, notes);
     image.metadata = metadataOf(tags);
     if (image.metadata.orientation > ORIENTATION_TOPLEFT && !layout_.description.empty()) {
         notes.add("warning: the pages are turned upright, but not the pixel sizes and regions in their description");

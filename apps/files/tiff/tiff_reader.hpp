@@ -14,7 +14,7 @@ public:
     TiffReader(const std::filesystem::path& path, Notes& notes);
 
     const Layout& layout() const { return layout_; }
-    Image read(int page, Notes& notes);
+    Image read(int page, RowRequest rows, Notes& notes);
 
 private:
     void listDirectories();

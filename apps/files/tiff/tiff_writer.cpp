@@ -14,7 +14,8 @@ namespace {
 constexpr uint64_t kHeaderRoom = 16;
 
 uint64_t storedBytes(const Image& image) {
-    return image.pixels.total() * image.pixels.channels() * (image.samples.type->bits / 8);
+    const cv::Size size = image.pageSize();
+    return uint64_t(size.width) * size.height * image.pixels.channels() * (image.samples.type->bits / 8);
 }
 
 /// Returns rows of the image as the file has them before compression.
@@ -36,12 +37,22 @@ uint64_t roomForDirectory(const Layout& layout, const Metadata& metadata) {
     return room + room % 2;
 }
 
+/// Strips are all of one height, so it has to divide that of a portion.
+int stripRowsFor(const Image& image, uint64_t rowBytes) {
+    constexpr uint64_t kStripBytes = 1 << 18;
+    const int height = image.pixels.rows;
+    if (image.storage.bilevel) return height;  // a fax is coded row against row, and starts afresh in each strip
+    int rows = int(std::clamp<uint64_t>(kStripBytes / rowBytes, 1, height));
+    while (image.portion && height % rows != 0) --rows;
+    return rows;
+}
+
 /// Leaves only what suits these pixels.
 Storage storageFor(const Image& image) {
     Storage storage = image.storage;
     const Compression asked = storage.compression;
     storage.bilevel = asked != Compression::None && (storage.bilevel || asked == Compression::Group4) &&
-                      !image.samples.palette && isBlackAndWhite(image.pixels);
+                      !image.samples.palette && !image.portion && isBlackAndWhite(image.pixels);
     if (asked == Compression::Group4 && !storage.bilevel) storage.compression = Compression::Deflate;
     storage.predicts =
         storage.predicts && !storage.bilevel && asked != Compression::None && asked != Compression::PackBits;
@@ -76,11 +87,16 @@ void TiffWriter::begin(const Image& image) {
 void TiffWriter::write(int page, Image image) {
     image.storage = storageFor(image);
     if (end_ == 0) begin(image);
-    Tags tags = writeStrips(page, image);
-    if (size_t(page) >= places_.size()) return;
+    writeStrips(page, image);
+    if (!image.endsPage() || size_t(page) >= places_.size()) return;
+    Tags tags = formatTagsOf(image);
+    tags[TIFFTAG_IMAGELENGTH] = Tag::ofNumbers(Tag::Long, {double(image.pageSize().height)});
+    tags[TIFFTAG_ROWSPERSTRIP] = Tag::ofNumbers(Tag::Long, {double(strips_.rows)});
+    tags[TIFFTAG_STRIPOFFSETS] = encoding_.offsets(strips_.offsets);
+    tags[TIFFTAG_STRIPBYTECOUNTS] = encoding_.offsets(strips_.counts);
     tags.merge(meaningTagsOf(image));
     std::string exif;
-    tags.merge(appendExifDirectories(exif, end_, image.metadata, image.pixels.size(), encoding_));
+    tags.merge(appendExifDirectories(exif, end_, image.metadata, image.pageSize(), encoding_));
     append(exif);
     if (page == 0) {
         firstPage_ = tags;
@@ -89,38 +105,36 @@ void TiffWriter::write(int page, Image image) {
     }
     size_t series = 0;
     for (int rest = page; rest >= layout_.series[series].pageCount();) rest -= layout_.series[series++].pageCount();
-    samples_[series] = {image.pixels.size(), image.pixels.channels(),     image.samples.type,
+    samples_[series] = {image.pageSize(),    image.pixels.channels(),     image.samples.type,
                         image.metadata.zoom, image.metadata.hasSameUnits, image.storage.hasPlanes};
 }
 
-Tags TiffWriter::writeStrips(int page, const Image& image) {
-    constexpr uint64_t kStripBytes = 1 << 18;
+void TiffWriter::writeStrips(int page, const Image& image) {
     if (runBytes_ != 0 && (storedBytes(image) != runBytes_ || image.storage.compression != Compression::None)) {
         throw std::runtime_error(text("page ", page + 1, " differs in size or type from the rest of its ImageJ stack"));
     }
-    const int height = image.pixels.rows;
-    const int bands = image.storage.hasPlanes ? 1 : image.pixels.channels();
-    const uint64_t rowBytes = storedBytes(image) / height / image.pixels.channels() * bands;
-    // A fax is coded row against row, and starts afresh in each strip.
-    const int stripRows = image.storage.bilevel ? height : int(std::clamp<uint64_t>(kStripBytes / rowBytes, 1, height));
-    Tags tags = formatTagsOf(image);
-    std::vector<double> offsets;
-    std::vector<double> counts;
-    uint64_t inRun = runStart_ + runBytes_ * page;
-    for (int band = 0; band < image.pixels.channels(); band += bands) {
-        for (int y = 0; y < height; y += stripRows) {
-            const cv::Mat rows = storedRows(image, {y, std::min(y + stripRows, height)}, {band, band + bands});
-            const std::string strip = encodeStrip(rows, tags);
+    const int height = image.pageSize().height;
+    const int planes = image.storage.hasPlanes ? image.pixels.channels() : 1;
+    const int bands = image.pixels.channels() / planes;
+    const uint64_t rowBytes = storedBytes(image) / height / planes;
+    if (image.top() == 0) strips_.rows = stripRowsFor(image, rowBytes);
+    const size_t stripsPerPlane = cv::divUp(height, strips_.rows);
+    strips_.offsets.resize(planes * stripsPerPlane);
+    strips_.counts.resize(planes * stripsPerPlane);
+    const Tags format = formatTagsOf(image);
+    for (int plane = 0; plane < planes; ++plane) {
+        for (int y = 0; y < image.pixels.rows; y += strips_.rows) {
+            const cv::Range rows(y, std::min(y + strips_.rows, image.pixels.rows));
+            const std::string strip =
+                encodeStrip(storedRows(image, rows, {plane * bands, (plane + 1) * bands}), format);
+            const uint64_t inRun =
+                runStart_ + runBytes_ * page + (uint64_t(plane) * height + image.top() + y) * rowBytes;
             if (runBytes_ != 0) file_.write(strip, inRun);
-            offsets.push_back(double(runBytes_ != 0 ? std::exchange(inRun, inRun + strip.size()) : append(strip)));
-            counts.push_back(double(strip.size()));
+            const size_t index = plane * stripsPerPlane + (image.top() + y) / strips_.rows;
+            strips_.offsets[index] = double(runBytes_ != 0 ? inRun : append(strip));
+            strips_.counts[index] = double(strip.size());
         }
     }
-    tags[TIFFTAG_IMAGELENGTH] = Tag::ofNumbers(Tag::Long, {double(height)});
-    tags[TIFFTAG_ROWSPERSTRIP] = Tag::ofNumbers(Tag::Long, {double(stripRows)});
-    tags[TIFFTAG_STRIPOFFSETS] = encoding_.offsets(offsets);
-    tags[TIFFTAG_STRIPBYTECOUNTS] = encoding_.offsets(counts);
-    return tags;
 }
 
 TiffWriter::Place TiffWriter::writeDirectory(const Tags& tags) {

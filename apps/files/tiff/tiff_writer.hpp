@@ -24,8 +24,15 @@ private:
         uint64_t link = 0;  ///< Where it has the offset of the next.
     };
 
+    /// Of the page that is being written.
+    struct Strips {
+        int rows = 0;
+        std::vector<double> offsets;
+        std::vector<double> counts;
+    };
+
     void begin(const Image& image);
-    Tags writeStrips(int page, const Image& image);
+    void writeStrips(int page, const Image& image);
     Place writeDirectory(const Tags& tags);
     uint64_t append(const std::string& bytes);
 
@@ -37,6 +44,7 @@ private:
     uint64_t runStart_ = 0;
     uint64_t runBytes_ = 0;  ///< Of each page, if all lie in one run.
     std::vector<Place> places_;
+    Strips strips_;
     Tags firstPage_;
     std::vector<SeriesSample> samples_;
 };
