@@ -177,11 +177,12 @@ Image TiffReader::read(int page, RowRequest rows, Notes& notes) {
         throw std::runtime_error("damaged or cut-off TIFF file: " + tiff_.cause());
     }
     tiff_.messages.clear();  // of tags that libtiff does not know
+    Metadata metadata = metadataOf(tags);
     // Turning a page upright takes all of it.
-    if (numberOf(tags, TIFFTAG_ORIENTATION) > ORIENTATION_TOPLEFT) rows = {};
+    if (Metadata(metadata).takeOrientation() != ORIENTATION_TOPLEFT) rows = {};
     Image image =
         readTiffPage(tiff_, tags, sharesDirectory ? page : 0, rows, layout_.dialect == Dialect::ImageJ, notes);
-    image.metadata = metadataOf(tags);
+    image.metadata = std::move(metadata);
     if (image.metadata.orientation > ORIENTATION_TOPLEFT && !layout_.description.empty()) {
         notes.add("warning: the pages are turned upright, but not the pixel sizes and regions in their description");
     }
