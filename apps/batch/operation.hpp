@@ -2,6 +2,8 @@
 // The runner (apply.hpp) sees to all else that a file means: further bands, alpha, palettes, holes and sample types.
 #pragma once
 
+#include <map>
+
 #include <opencv2/gpuproc/deconvolve.hpp>
 
 #include "files/formats.hpp"
@@ -11,6 +13,13 @@
 #include "text/json.hpp"
 
 namespace app {
+
+struct FoundPsf {
+    cv::Mat weights;
+    gp::PsfEstimate estimate;
+};
+/// The PSFs that were estimated from one page, under the settings that they depend on.
+using FoundPsfs = std::map<std::string, FoundPsf>;
 
 /// How a page is to be treated, besides the command's own flags.
 struct Request {
@@ -22,7 +31,8 @@ struct Request {
     bool wantsDetail = false;
     /// May be empty. It gets the share that is done, and returns false to cancel.
     std::function<bool(double)> progress = {};
-    Place place = {};  ///< Of the page in its file.
+    Place place = {};                ///< Of the page in its file.
+    FoundPsfs* foundPsfs = nullptr;  ///< For a caller that tries many settings on the same page.
 };
 
 /// A page or volume of floats on disk, with NaN at its holes, and room for the result.

@@ -55,6 +55,15 @@ std::function<bool(int, int)> reporting(const Task& task, double from, double to
     return [&task, from, to](int done, int total) { return task.progress(from + (to - from) * done / total); };
 }
 
+FoundPsf findPsf(const Task& task, const cv::Mat& image, const gp::PsfOptions& options) {
+    const std::string key = text(task.firstBand, options.region, options.gamma, ' ', options.white.value_or(0));
+    if (task.foundPsfs != nullptr && task.foundPsfs->count(key) != 0) return task.foundPsfs->at(key);
+    FoundPsf found;
+    found.estimate = gp::estimatePsf(image, found.weights, options, task.backend);
+    if (task.foundPsfs != nullptr) task.foundPsfs->emplace(key, found);
+    return found;
+}
+
 class Deconvolution {
 public:
     explicit Deconvolution(const Arguments& arguments)
@@ -153,9 +162,8 @@ private:
 
     cv::Mat estimate(const Task& task, const cv::Mat& image, const gp::DeconvolveOptions& options,
                      Outcome& outcome) const {
-        cv::Mat psf;
-        const gp::PsfEstimate found = gp::estimatePsf(
-            image, psf, {region_, options.gamma, options.white, reporting(task, 0, kEstimatesShare)}, task.backend);
+        const auto [psf, found] =
+            findPsf(task, image, {region_, options.gamma, options.white, reporting(task, 0, kEstimatesShare)});
         if (!found.isReliable()) {
             throw std::runtime_error(cv::format(
                 "no clear shake, motion or defocus was found (confidence %.2f), so the image may be sharp; give --psf, "

@@ -18,6 +18,7 @@ Document::Document(fs::path path, gp::Backend backend)
 void Document::load(int page) {
     image_ = namingFile(path_, [&] { return reader_.read(page); });
     page_ = page;
+    foundPsfs_.clear();
     shown_ = shownPixels(image_);
     spectrum_ = brightnessSpectrum(shown_, backend_);
 }
@@ -56,6 +57,7 @@ Rendering Document::render(const ViewerState& state, const std::atomic<bool>& ca
         request.backend = backend_;
         request.format = &formatOf("a.tif");
         request.wantsDetail = true;
+        request.foundPsfs = &foundPsfs_;
         request.progress = [&](double) { return !cancelled; };
         Clipping clipping;
         const auto [result, outcome] =

@@ -32,7 +32,7 @@ public:
     /// Moves on through the slices and times of this channel, and through the channels, as far as there are any.
     void turn(int pages, int channels);
 
-    /// Runs the state's command on the whole image. Long work stops once `cancelled` is set.
+    /// Runs the state's command on the whole image. Long work stops once `cancelled` is set. One call at a time.
     Rendering render(const ViewerState& state, const std::atomic<bool>& cancelled) const;
 
     /// Returns a name in the current folder that is free, in a format that loses nothing.
@@ -51,6 +51,7 @@ private:
     Image image_;
     cv::Mat shown_;
     cv::Mat spectrum_;
+    mutable FoundPsfs foundPsfs_;  // so that moving a slider does not start the search again
 };
 
 }  // namespace app

@@ -145,6 +145,21 @@ TEST_F(ViewerOnImage, ADragOverTheInputIsTheRegionOfTheEstimate) {
     EXPECT_EQ(state.region(), cv::Rect(24, 0, 72, 32));
 }
 
+TEST_F(ViewerOnImage, SearchesForAPsfOnlyOnceForEachPage) {
+    // A search that is cancelled from the start gets no answer, and so gives another status.
+    const auto statusWithoutSearch = [&] { return document.render(state, std::atomic(true)).status; };
+    state.setMode(Mode::Deconvolve);
+    state.toggleEstimate();
+    const std::string cancelled = statusWithoutSearch();
+    const std::string answer = render().status;
+    ASSERT_NE(answer.find("no clear shake"), std::string::npos) << answer;
+    state.slide(Id::Strength, 0.5);
+    EXPECT_EQ(statusWithoutSearch(), answer);
+    document.turn(0, 0);
+    EXPECT_EQ(statusWithoutSearch(), cancelled);
+    EXPECT_NE(cancelled, answer);
+}
+
 TEST_F(ViewerOnImage, ResizeShowsItsDifferenceFromOpenCv) {
     state.setMode(Mode::Resize);
     EXPECT_EQ(render().detail.label, "difference from cv::resize: 0 of 1536 values");
