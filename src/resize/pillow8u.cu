@@ -157,7 +157,7 @@ private:
 template <int Channels>
 __device__ __forceinline__ void weighByAlpha(Patch<Channels>& patch) {
     GPUPROC_UNROLL
-    for (Quad<Channels>& quad : patch.rows) {
+    for (FourPixels<Channels>& quad : patch.rows) {
         GPUPROC_UNROLL
         for (unsigned& pixel : quad.words) {
             const int alpha = byteOf(pixel, 3);

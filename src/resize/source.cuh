@@ -64,13 +64,13 @@ inline constexpr int kPatchSide = 4;
 
 /// Four neighbouring pixels, as an image holds them.
 template <int Channels>
-struct Quad {
+struct FourPixels {
     unsigned words[Channels];
 };
 
 template <int Channels>
 struct Patch {
-    Quad<Channels> rows[kPatchSide];
+    FourPixels<Channels> rows[kPatchSide];
 };
 
 __device__ __forceinline__ int byteOf(unsigned word, int index) { return int(__byte_perm(word, 0, 0x4440 + index)); }
@@ -91,7 +91,7 @@ __device__ __forceinline__ unsigned packSaturated(const int* values) {
 }
 
 template <int Channels>
-GPUPROC_OUT_OF_LINE Quad<Channels> quadByPixels(const Source& source, int x, int y) {
+GPUPROC_OUT_OF_LINE FourPixels<Channels> quadByPixels(const Source& source, int x, int y) {
     int values[4 * Channels];
     GPUPROC_UNROLL
     for (int index = 0; index < 4; ++index) {
@@ -99,7 +99,7 @@ GPUPROC_OUT_OF_LINE Quad<Channels> quadByPixels(const Source& source, int x, int
         GPUPROC_UNROLL
         for (int channel = 0; channel < Channels; ++channel) values[index * Channels + channel] = pixel.values[channel];
     }
-    Quad<Channels> quad;
+    FourPixels<Channels> quad;
     GPUPROC_UNROLL
     for (int word = 0; word < Channels; ++word) quad.words[word] = packSaturated(values + 4 * word);
     return quad;
@@ -107,10 +107,10 @@ GPUPROC_OUT_OF_LINE Quad<Channels> quadByPixels(const Source& source, int x, int
 
 /// Unless `Aligned`, it also reads the rest of the first and the last word that it needs.
 template <int Count, bool Aligned>
-__device__ __forceinline__ Quad<Count> wordsAt(const unsigned char* address) {
+__device__ __forceinline__ FourPixels<Count> wordsAt(const unsigned char* address) {
     const unsigned shift = Aligned ? 0 : reinterpret_cast<uintptr_t>(address) & 3;
     const auto* words = reinterpret_cast<const unsigned*>(address - shift);
-    Quad<Count> quad;
+    FourPixels<Count> quad;
     GPUPROC_UNROLL
     for (int word = 0; word < Count; ++word) {
         quad.words[word] = Aligned ? words[word] : __funnelshift_r(words[word], words[word + 1], 8 * shift);
@@ -119,7 +119,7 @@ __device__ __forceinline__ Quad<Count> wordsAt(const unsigned char* address) {
 }
 
 /// `chroma` holds U and V of the first two pixels, then of the other two.
-__device__ __forceinline__ Quad<3> quadOfYuv(const YuvMatrix& matrix, unsigned luma, unsigned chroma) {
+__device__ __forceinline__ FourPixels<3> quadOfYuv(const YuvMatrix& matrix, unsigned luma, unsigned chroma) {
     int values[12];
     GPUPROC_UNROLL
     for (int index = 0; index < 4; ++index) {
@@ -156,7 +156,7 @@ __device__ __forceinline__ Patch<Channels> patchByWords(const Source& source, in
             });
         case Packing::PackedYuv:
             return ofRows([&](const uint8_t* row, int /*y*/) {
-                const Quad<2> both = wordsAt<2, Aligned>(row + 2 * x);
+                const FourPixels<2> both = wordsAt<2, Aligned>(row + 2 * x);
                 const unsigned luma = 0x6420 + 0x1111 * source.lumaChannel;
                 return quadOfYuv(source.matrix, __byte_perm(both.words[0], both.words[1], luma),
                                  __byte_perm(both.words[0], both.words[1], luma ^ 0x1111));
@@ -164,15 +164,15 @@ __device__ __forceinline__ Patch<Channels> patchByWords(const Source& source, in
         case Packing::Gray:
             return ofRows([&](const uint8_t* row, int /*y*/) {
                 const unsigned gray = wordsAt<1, Aligned>(row + x).words[0];
-                return Quad<3>{
+                return FourPixels<3>{
                     {__byte_perm(gray, 0, 0x1000), __byte_perm(gray, 0, 0x2211), __byte_perm(gray, 0, 0x3332)}};
             });
         case Packing::Bgra:
             return ofRows([&](const uint8_t* row, int /*y*/) {
-                const Quad<4> all = wordsAt<4, Aligned>(row + 4 * x);
-                return Quad<3>{{__byte_perm(all.words[0], all.words[1], 0x4210),
-                                __byte_perm(all.words[1], all.words[2], 0x5421),
-                                __byte_perm(all.words[2], all.words[3], 0x6542)}};
+                const FourPixels<4> all = wordsAt<4, Aligned>(row + 4 * x);
+                return FourPixels<3>{{__byte_perm(all.words[0], all.words[1], 0x4210),
+                                      __byte_perm(all.words[1], all.words[2], 0x5421),
+                                      __byte_perm(all.words[2], all.words[3], 0x6542)}};
             });
         default: break;
         }

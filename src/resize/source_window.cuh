@@ -75,7 +75,8 @@ __device__ __forceinline__ void convertRowsInPatches(const Source& source, int l
     const auto put = [&](int column, int row, const Patch<3>& patch) {
         GPUPROC_UNROLL
         for (int line = 0; line < kPatchSide; ++line) {
-            reinterpret_cast<Quad<3>*>(shared + slotAt(row * kPatchSide + line) * pitch)[column] = patch.rows[line];
+            reinterpret_cast<FourPixels<3>*>(shared + slotAt(row * kPatchSide + line) * pitch)[column] =
+                patch.rows[line];
         }
     };
     readPatches<3>(source, columns.start, divideUp(columns.count, kPatchSide), divideUp(rows.count, kPatchSide), rowOf,

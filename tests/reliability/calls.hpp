@@ -128,17 +128,37 @@ inline void convertBgra(In src, Out dst, On on) { gp::convertFrame({gp::PixelFor
 
 inline void convertNv12(In src, Out dst, On on) { gp::convertFrame({gp::PixelFormat::NV12, src}, dst, on); }
 
+/// Makes a blob of 13x11 on the host with `make(tensor, size)`, and hands it on as an image.
+template <class Make>
+void throughTensor(Out dst, On on, const Make& make) {
+    const cv::Size size(13, 11);
+    cv::Mat tensor;
+    make(tensor, size);
+    gp::copy(tensor.reshape(1, {int(tensor.total()) / size.width, size.width}), dst, on);
+}
+
 /// So many regions, which leave the frame unless they are given.
 inline Call regions(gp::PixelFormat format, int interpolation, size_t count, cv::Rect given = {}) {
     return [=](In src, Out dst, On on) {
         gp::BlobOptions options;
         options.interpolation = interpolation;
         const std::vector<gp::BlobRegion> all(count, {0, given.empty() ? cv::Rect({-3, 2}, operandSize(src)) : given});
-        const cv::Size size(13, 11);
-        cv::Mat tensor;
-        gp::blobFromRegions({{format, src}}, all, tensor, size, options, on);
-        gp::copy(tensor.reshape(1, {int(tensor.total()) / size.width, size.width}), dst, on);
+        throughTensor(dst, on, [&](Out tensor, cv::Size size) {
+            gp::blobFromRegions({{format, src}}, all, tensor, size, options, on);
+        });
     };
+}
+
+inline void blobOfOne(In src, Out dst, On on) {
+    throughTensor(dst, on, [&](Out tensor, cv::Size size) {
+        gp::blobFromImage({gp::PixelFormat::Gray, src}, tensor, size, {}, on);
+    });
+}
+
+inline void blobOfBgra(In src, Out dst, On on) {
+    throughTensor(dst, on, [&](Out tensor, cv::Size size) {
+        gp::blobFromFrames({{gp::PixelFormat::BGRA, src}}, tensor, size, {}, on);
+    });
 }
 
 inline Call bandStop() { return callOf(gp::bandStop, 0.1, 0.2, gp::BandOptions()); }
@@ -152,6 +172,10 @@ inline void filterWithHoles(In src, Out dst, On on) {
 
 inline void removeMaskedNoise(In src, Out dst, On on) {
     gp::removePeriodicNoiseMasked(src, randomImage(operandSize(src), CV_8U) > 250, dst, {}, on);
+}
+
+inline void removeMaskedStripes(In src, Out dst, On on) {
+    gp::removeStripesMasked(src, randomImage(operandSize(src), CV_8U) > 250, dst, {90}, on);
 }
 
 inline void packedDft(In src, Out dst, On on) { gp::dft(src, dst, 0, 0, on); }

@@ -79,6 +79,9 @@ static std::vector<Subject> listFunctions() {
         {"deconvolve by Wiener", CV_32FC3, kRounding, deconvolve(briefly(Method::Wiener, Border::Wrap, 0.01)), kLinear},
         {"estimateBlur", CV_8UC1, kIterated, estimateBlur, kWrapped | kSlow, "src", blurredNoise},
         {"RunningDft", CV_16UC1, kRounding, runningDft(3), kLinear | kWrapped | kHostOperand, "frame"},
+        {"blobFromImage", CV_8UC1, kExact, blobOfOne, kWrapped, "image"},
+        {"blobFromFrames", CV_8UC4, kExact, blobOfBgra, kWrapped, "frames[0]"},
+        {"removeStripesMasked", CV_32FC1, kIterated, removeMaskedStripes, kSlow | kHostOperand, "src", stripedNoise},
     };
     // Its thousands of launches take the emulator minutes. It keeps or drops each weight, so rounding may show.
     if (!isEmulated())
