@@ -1,3 +1,6 @@
+/** @file
+ * @brief Includes the whole library.
+ */
 #pragma once
 
 #include <opencv2/gpuproc/circulant.hpp>
@@ -14,3 +17,11 @@
 #include <opencv2/gpuproc/runtime.hpp>
 #include <opencv2/gpuproc/video_frame.hpp>
 #include <opencv2/gpuproc/walsh.hpp>
+
+/** @namespace cv
+ * @brief OpenCV's namespace.
+ */
+
+/** @namespace cv::gpuproc
+ * @brief Holds every name of the library. The samples and the manual shorten it to `gp`.
+ */

@@ -1,3 +1,6 @@
+/** @file
+ * @brief Filters in the frequency domain, and the automatic removal of periodic noise.
+ */
 #pragma once
 
 #include <complex>
@@ -10,83 +13,140 @@
 
 namespace cv::gpuproc {
 
-/** How a gain falls with a distance u that is 1 at the filter's edge. */
+/** @defgroup gpuproc_filter Frequency filters
+ * @brief Keeping or removing chosen frequencies: low-pass, high-pass, bands, notches and stripes.
+ *
+ * A filter multiplies each frequency of an image by a factor, its gain. Describe the gains with a Response, and pass
+ * that to applyFilter(), or to a FrequencyFilter for video. Frequencies are in cycles per pixel, so a pattern that
+ * repeats every 8 pixels has the frequency 0.125.
+ */
+
+//! @addtogroup gpuproc_filter
+//! @{
+
+/** @brief How sharply a filter passes from keeping frequencies to removing them.
+ *
+ * Each shape is a curve P(u). The distance u is 0 in the middle of the filter's band and 1 at its edge; each function
+ * of Response defines it. The two smooth shapes are 0.5 at the edge.
+ */
 enum class FilterShape {
-    Ideal,        //!< P = 1 for |u| <= 1, else 0.
-    Butterworth,  //!< P = 1 / (1 + u^(2 * order)).
-    Gaussian,     //!< P = 2^(-u^2).
+    Ideal,        //!< A hard cut, which rings at edges: P is 1 for `|u| <= 1`, and otherwise 0.
+    Butterworth,  //!< A smooth fall, steeper for a higher order: `P = 1 / (1 + u^(2 * order))`.
+    Gaussian,     //!< A gentle fall: `P = 2^(-u^2)`.
 };
 
-/** A gain for every frequency. It is real, unless fromImage() was given a complex one.
+/** @brief A filter's gain at every frequency.
  *
- * Frequencies are in cycles per pixel, from -0.5 to 0.5 on each axis, so a period of 8 pixels is 0.125. Below,
- * f = hypot(fx, fy), which reaches 0.7071 in the corners. A Response is a cheap, immutable value.
+ * Make one with a static function, and combine several with `*`. A Response is a value that is cheap to copy. Its
+ * gains are real, unless fromImage() was given complex ones.
+ *
+ * A frequency (fx, fy) is in cycles per pixel, from -0.5 to 0.5 on each axis. Below, `f = hypot(fx, fy)`, which
+ * reaches 0.7071 in the corners, and P(u) is the curve of the #FilterShape. A cutoff, band edge, radius or width must
+ * be above 0 and at most 0.7071, except that a band may start at 0. `order` is the steepness of
+ * FilterShape::Butterworth, from 1 to 100.
  */
 class CV_EXPORTS Response {
 public:
-    enum class Kind { LowPass, HighPass, BandPass, BandStop, Notch, Stripes, Image };
-
-    /** One factor of the product. */
-    struct Term {
-        Kind kind;
-        std::vector<double> parameters;  //!< In the order of the function that made it.
-        FilterShape shape;
-        int order;
+    /** Which function made a Term. */
+    enum class Kind {
+        LowPass,   //!< lowPass()
+        HighPass,  //!< highPass()
+        BandPass,  //!< bandPass()
+        BandStop,  //!< bandStop()
+        Notch,     //!< notch()
+        Stripes,   //!< stripes()
+        Image      //!< fromImage()
     };
 
-    static constexpr double kStripeWidth = 0.004;
-    static constexpr double kStripeKeepBelow = 0.01;
+    /** Describes one of the filters that were multiplied into a response. */
+    struct Term {
+        Kind kind;                       //!< The function that made it.
+        std::vector<double> parameters;  //!< That function's arguments before `shape`, in their order.
+        FilterShape shape;               //!< Its `shape` argument.
+        int order;                       //!< Its `order` argument.
+    };
 
-    /** A gain of 1 everywhere. */
+    static constexpr double kStripeWidth = 0.004;     //!< The default `width` of stripes().
+    static constexpr double kStripeKeepBelow = 0.01;  //!< The default `keepBelow` of stripes().
+
+    /** Makes a response that changes nothing: a gain of 1 everywhere. */
     Response() = default;
 
-    /** P and 1 - P, with u = f / cutoff. */
+    /** Keeps the frequencies below `cutoff`, which smooths an image. The gain is `P(f / cutoff)`. */
     static Response lowPass(double cutoff, FilterShape shape = FilterShape::Butterworth, int order = 2);
+    /** Keeps the frequencies above `cutoff`, which leaves the fine detail. The gain is `1 - P(f / cutoff)`. */
     static Response highPass(double cutoff, FilterShape shape = FilterShape::Butterworth, int order = 2);
 
-    /** P and 1 - P, with u = (f^2 - low * high) / (f * (high - low)). */
+    /** @brief Keeps the frequencies between `low` and `high`, in every direction.
+     *
+     * The gain is P(u) with `u = (f^2 - low * high) / (f * (high - low))`. `low` must be below `high`.
+     */
     static Response bandPass(double low, double high, FilterShape shape = FilterShape::Butterworth, int order = 2);
+    /** Removes the frequencies between `low` and `high`, in every direction. The gain is 1 minus that of bandPass(). */
     static Response bandStop(double low, double high, FilterShape shape = FilterShape::Butterworth, int order = 2);
 
-    /** The product of 1 - P for (fx, fy) and for (-fx, -fy), with u = distance to the point / radius. */
+    /** @brief Removes one frequency and those near it, as for a ripple of known period and direction.
+     *
+     * The gain is `1 - P(distance to (fx, fy) / radius)`, times the same for the opposite frequency (-fx, -fy).
+     *
+     * @param fx The frequency along x, from -0.5 to 0.5.
+     * @param fy The frequency along y, from -0.5 to 0.5.
+     * @param radius The distance from that frequency to the notch's edge, in cycles per pixel.
+     * @param shape The curve P.
+     * @param order The steepness of FilterShape::Butterworth.
+     */
     static Response notch(double fx, double fy, double radius, FilterShape shape = FilterShape::Butterworth,
                           int order = 2);
 
-    /** Removes stripes of any spacing: 1 - P(frequency along the stripes / width) * (1 - P(f / keepBelow)).
+    /** @brief Removes stripes of any spacing that run in one direction.
+     *
+     * It also removes the scene's own lines in that direction, so prefer removeStripes() unless the filter must be
+     * linear. The gain is `1 - P(frequency along the stripes / width) * (1 - P(f / keepBelow))`.
      *
      * @param angle The direction in which they run, in degrees from +x towards +y: 0 is horizontal, 90 vertical.
-     * @param width Larger for stripes that are short or not quite straight.
-     * @param keepBelow Slower changes than this count as the scene's shading.
+     * @param width In cycles per pixel. Make it larger for stripes that are short or not quite straight.
+     * @param keepBelow Frequencies below this count as the scene's shading, and are kept.
+     * @param shape The curve P.
+     * @param order The steepness of FilterShape::Butterworth.
      */
     static Response stripes(double angle, double width = kStripeWidth, double keepBelow = kStripeKeepBelow,
                             FilterShape shape = FilterShape::Butterworth, int order = 2);
 
-    /** A copy of the caller's gains: 32F or 64F, centred like spectrum(), of the size of the images to filter.
+    /** @brief Makes a response from a copy of your own gains.
      *
-     * Two channels are complex gains, which shift phases too and need FilterBorder::Wrap. A real image stays real, so
-     * each frequency gets the mean of its gain and the conjugate of its mirror's.
-     * A device array is read in the order of the executor's stream; with no executor, once all streams are done.
+     * A real image stays real, so each frequency gets the mean of its own gain and the conjugate of the opposite
+     * frequency's.
+     *
+     * @param gain 32F or 64F and finite, of the size of the images to filter, with frequency zero in the centre as in
+     *     spectrum(). Two channels are complex gains, which shift phases too and need FilterBorder::Wrap. A device
+     *     array is read once all streams have finished.
      */
     static Response fromImage(InputArray gain);
+    /** Does the same as fromImage(InputArray), but reads a device array in the order of the executor's stream. */
     static Response fromImage(InputArray gain, const Executor& executor);
 
-    /** Both filters, one after the other. */
+    /** Returns the product of the gains, which applies both filters in one pass. */
     Response operator*(const Response& other) const;
+    /** Multiplies this response by another. */
     Response& operator*=(const Response& other) { return *this = *this * other; }
 
+    /** Tells whether it includes complex gains from fromImage(). */
     bool isComplex() const;
-    /** A complex response is refused. */
+    /** Returns the gain at the frequency (fx, fy). A complex response is refused; use complexGain() for it. */
     double gain(double fx, double fy) const;
+    /** Returns the gain at the frequency (fx, fy), whether the response is real or complex. */
     std::complex<double> complexGain(double fx, double fy) const;
 
     /** Returns the gains at the bins of an image of this size, centred like spectrum(): 32FC1, or 32FC2 if complex. */
     Mat toImage(Size size) const;
 
+    /** Lists the filters that were multiplied into it. The list is empty for a response that changes nothing. */
     std::vector<Term> terms() const;
 
-    /** Returns the C++ that makes it, such as "Response::bandStop(0.1, 0.14) * Response::stripes(90)". */
+    /** Returns the C++ that makes it, such as `Response::bandStop(0.1, 0.14) * Response::stripes(90)`. */
     std::string toString() const;
 
+    /** The library's own form of a Term. Programs have no use for it. */
     struct Factor;
 
 private:
@@ -95,89 +155,123 @@ private:
     std::vector<std::shared_ptr<const Factor>> factors_;
 };
 
+/** What a filter takes to lie beyond the edges of the image. */
 enum class FilterBorder {
-    Wrap,     //!< The plain DFT of the image: opposite edges are neighbours.
-    Reflect,  //!< As cv::BORDER_REFLECT, without end. It takes a third longer, or more if the gain is oblique.
+    Wrap,     //!< The image repeats, as in a plain DFT, so opposite edges bleed into each other.
+    Reflect,  //!< The image is mirrored at its edges, as by cv::BORDER_REFLECT. It is slower.
 };
 
 /** Which channel is alpha, and so is copied rather than filtered. */
 enum class FilterAlpha {
     Fourth,  //!< The fourth, if there are four.
     Last,    //!< The last, if there are several.
-    None,
+    None,    //!< No channel: all are filtered.
 };
 
 /** How results are stored. They keep the input's units, and are rounded and saturated once. */
 struct FilterOutput {
-    FilterAlpha alpha = FilterAlpha::Fourth;
+    FilterAlpha alpha = FilterAlpha::Fourth;                   //!< Which channel is copied rather than filtered.
     double maximum = std::numeric_limits<double>::infinity();  //!< Caps filtered values: 4095 for a 12-bit sensor.
-    int depth = -1;  //!< CV_8U, CV_16U, CV_16S or CV_32F; -1 keeps the input's. A high-pass wants a signed one.
+    /** @brief The result's depth: CV_8U, CV_16U, CV_16S or CV_32F, or -1 to keep the input's.
+     *
+     * A high-pass or band-pass gives negative values, which only CV_16S and CV_32F can hold.
+     */
+    int depth = -1;
 };
 
+/** Settings of applyFilter() and FrequencyFilter. */
 struct FilterOptions : FilterOutput {
-    FilterBorder border = FilterBorder::Wrap;
+    FilterBorder border = FilterBorder::Wrap;  //!< What lies beyond the edges.
 };
 
+/** Settings of lowPass(), highPass(), bandPass() and bandStop(). */
 struct BandOptions : FilterOptions {
-    FilterShape shape = FilterShape::Butterworth;
-    int order = 2;
+    FilterShape shape = FilterShape::Butterworth;  //!< How sharp the filter's edge is.
+    int order = 2;                                 //!< The steepness of FilterShape::Butterworth, from 1 to 100.
 };
 
-/** Multiplies each channel's DFT by the response and transforms back, in float.
+/** @brief Filters an image: multiplies each channel's DFT by the response and transforms back, in float.
  *
- * @param src 8U, 16U, 16S or 32F, with 1 to 4 channels, of any size. A cv::Mat that holds NaN or infinity is refused.
- *            A device array is not checked, since that would mean waiting for it: one such value spoils the whole
- *            result. Use applyFilterMasked() for images with holes.
- * @param dst Of the same size and channels. It may be `src`.
+ * One NaN or infinity would spread over the whole result, so a cv::Mat that holds one is refused. A device array is
+ * not checked, since that would mean waiting for the GPU. Use applyFilterMasked() for images with such holes.
+ *
+ * @param src 8U, 16U, 16S or 32F, with 1 to 4 channels, of any size.
+ * @param dst The result, of the same size and channels. It may be `src`.
+ * @param response The gain at each frequency.
+ * @param options The border, the alpha channel and the result's depth.
+ * @param executor The back end and the stream to use.
  */
 CV_EXPORTS void applyFilter(InputArray src, OutputArray dst, const Response& response,
                             const FilterOptions& options = {}, const Executor& executor = {});
 
-/** Filters an image with holes. They are filled smoothly from their surroundings first, and copied to `dst` as they
- * were, so that their values, which may be NaN, reach no other pixel.
+/** @brief Does what applyFilter() does for an image with holes: pixels whose values mean nothing.
  *
- * @param invalid 8UC1, of the size of `src`, non-zero at the holes. Other pixels are checked for NaN only if
- *                both arrays are on the host.
+ * The holes are filled smoothly from their surroundings before filtering, so their values, which may be NaN, reach no
+ * other pixel. In `dst` they have their original values again.
+ *
+ * @param src 8U, 16U, 16S or 32F, with 1 to 4 channels.
+ * @param invalid 8UC1, of the size of `src`, and non-zero at the holes. The other pixels are checked for NaN only if
+ *     both arrays are on the host.
+ * @param dst The result, of the same size and channels. It may be `src`.
+ * @param response The gain at each frequency.
+ * @param options The border, the alpha channel and the result's depth.
+ * @param executor The back end and the stream to use.
  */
 CV_EXPORTS void applyFilterMasked(InputArray src, InputArray invalid, OutputArray dst, const Response& response,
                                   const FilterOptions& options = {}, const Executor& executor = {});
 
-/** applyFilter() with the Response of the same name. */
+/** Smooths an image by keeping the frequencies below `cutoff`. It is applyFilter() with Response::lowPass(). */
 CV_EXPORTS void lowPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options = {},
                         const Executor& executor = {});
+/** Keeps the frequencies above `cutoff`. It is applyFilter() with Response::highPass(). */
 CV_EXPORTS void highPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options = {},
                          const Executor& executor = {});
+/** Keeps the frequencies between `low` and `high`. It is applyFilter() with Response::bandPass(). */
 CV_EXPORTS void bandPass(InputArray src, OutputArray dst, double low, double high, const BandOptions& options = {},
                          const Executor& executor = {});
+/** Removes the frequencies between `low` and `high`. It is applyFilter() with Response::bandStop(). */
 CV_EXPORTS void bandStop(InputArray src, OutputArray dst, double low, double high, const BandOptions& options = {},
                          const Executor& executor = {});
 
-/** applyFilter() prepared for images of one size and type.
+/** @brief The prepared form of applyFilter(), for many images of one size and type.
  *
  * On device arrays apply() allocates nothing once `dst` has its size, never waits, and can be captured in a CUDA
  * graph. Threads and streams may share a filter; they take turns.
  */
 class CV_EXPORTS FrequencyFilter {
 public:
-    /** @param executor The side to get ready for. The other side is prepared if and when it is first used. */
+    /** @brief Makes the plans, gains and work areas.
+     *
+     * @param size The size of the images.
+     * @param type Their type: 8U, 16U, 16S or 32F, with 1 to 4 channels.
+     * @param response The gain at each frequency.
+     * @param options The border, the alpha channel and the result's depth.
+     * @param executor The back end to prepare for now. The other one is prepared if and when it is first used.
+     */
     FrequencyFilter(Size size, int type, const Response& response, const FilterOptions& options = {},
                     const Executor& executor = {});
+    /** Takes over the state of another filter, which must not be used afterwards. */
     FrequencyFilter(FrequencyFilter&& other) noexcept;
+    /** Frees its own state and takes over that of another filter. */
     FrequencyFilter& operator=(FrequencyFilter&& other) noexcept;
+    /** Frees what it holds. That is safe while its work is still queued on a stream. */
     ~FrequencyFilter();
 
+    /** Filters an image as applyFilter() does. A `src` of another size or type than was prepared for is refused. */
     void apply(InputArray src, OutputArray dst, const Executor& executor = {}) const;
 
-    /** As applyFilterMasked(). The first such call allocates, so make it before capturing a graph. */
+    /** Filters as applyFilterMasked() does. The first such call allocates, so make it before capturing a graph. */
     void applyMasked(InputArray src, InputArray invalid, OutputArray dst, const Executor& executor = {}) const;
 
-    /** Changes the gain and keeps the plans. Graphs captured earlier use the new gain too.
+    /** @brief Changes the gains without planning again. Graphs that were captured earlier use the new gains too.
      *
-     * It may be complex only if the constructor's was.
+     * A complex response is refused unless the constructor's was complex.
      */
     void setResponse(const Response& response, const Executor& executor = {});
 
+    /** Returns the size of the images that it was prepared for. */
     Size size() const;
+    /** Returns the type of the images that it was prepared for. */
     int type() const;
 
     /** Returns the memory held in plans, gains and work areas. */
@@ -190,50 +284,79 @@ private:
     std::unique_ptr<Impl> impl_;
 };
 
-/** A pattern that repeats across the image. Its mirror at -frequency is not listed. */
+//! @}
+
+/** @defgroup gpuproc_periodic Periodic noise
+ * @brief Finding and removing patterns that repeat across an image, without being told their frequencies.
+ *
+ * Interference, scan lines and the halftone screens of print each show as peaks in the spectrum. A pure tone is a
+ * single sinusoid, whose peak is sharp. A pattern whose strength follows the picture, as a halftone's does, has a
+ * broad peak.
+ */
+
+//! @addtogroup gpuproc_periodic
+//! @{
+
+/** A pattern that repeats across the image. Its twin peak at the opposite frequency is not listed. */
 struct PeriodicPeak {
     Point2d frequency;     //!< In cycles per pixel, with x >= 0.
-    double period = 0;     //!< In pixels: 1 / |frequency|.
-    double angle = 0;      //!< Of `frequency`, in degrees from -90 to 90. The stripes run at right angles to it.
+    double period = 0;     //!< The distance between repeats, in pixels: `1 / |frequency|`.
+    double angle = 0;      //!< The direction of `frequency`, from -90 to 90 degrees. The bars run across it.
     double strength = 0;   //!< How far it stands above the scene at its frequency, in dB.
-    double amplitude = 0;  //!< Of the sinusoid, in the image's units: the root mean square over the channels.
-    double radius = 0;     //!< Of a broad peak, such as a halftone's, in cycles per pixel; 0 for a pure tone.
-    Rect region{};         //!< Around a halftone picture on a page; empty for a pattern all over the image.
+    double amplitude = 0;  //!< The sinusoid's amplitude in the image's units, as an RMS over the channels.
+    double radius = 0;     //!< The radius of a broad peak, in cycles per pixel; 0 for a pure tone.
+    Rect region{};         //!< The bounds of a halftone picture on a page; empty for a pattern all over the image.
 };
 
+/** Settings of findPeriodicNoise() and removePeriodicNoise(). */
 struct PeriodicNoiseOptions : FilterOutput {
-    double threshold = 24;       //!< The least strength that counts as noise, in dB.
-    double minFrequency = 0.02;  //!< Slower patterns count as the scene.
-    int maxPeaks = 1024;         //!< From 1 to 1024.
+    double threshold = 24;       //!< The least PeriodicPeak::strength that counts as noise, in dB. It is positive.
+    double minFrequency = 0.02;  //!< Slower patterns count as the scene. From 0 to 0.5 cycles per pixel.
+    int maxPeaks = 1024;         //!< The most peaks to find, from 1 to 1024. Lower it to bound the time.
 };
 
-/** Finds interference, scan lines and halftone screens, strongest first. It waits for the executor's stream.
+/** @brief Finds interference, scan lines and halftone screens. It waits for the executor's stream.
  *
- * @param src As for applyFilter(), but NaN and infinity are refused in device arrays too. An image with a side
- *            under 16 pixels has no peaks.
+ * @param src 8U, 16U, 16S or 32F, with 1 to 4 channels. NaN and infinity are refused, in device arrays too. An image
+ *     with a side under 16 pixels has no peaks.
+ * @param options What counts as noise.
+ * @param executor The back end and the stream to use.
+ * @return The patterns, strongest first.
  */
 CV_EXPORTS std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const PeriodicNoiseOptions& options = {},
                                                        const Executor& executor = {});
 
-/** Removes what findPeriodicNoise() finds, and returns it. With no peak, `dst` has the values of `src`.
+/** @brief Removes the patterns that findPeriodicNoise() finds. If there are none, `dst` has the values of `src`.
  *
- * A pure tone is fitted and subtracted, which leaves the scene at its frequency alone. A broad peak is notched out.
- * Noise lies on the blank parts too, so the rhythm of text, tables and grids stays. A halftone picture on a page is
- * smoothed, and the text around it is not touched. A texture with no blank parts that repeats from edge to edge, such
- * as a close-up of cloth, cannot be told from noise.
+ * A pure tone is fitted and subtracted, which leaves the scene's own detail at that frequency alone. A broad peak is
+ * removed with a notch filter. A halftone picture on a page is smoothed, and the text around it is not touched.
+ *
+ * Noise is told from the regular spacing of text, tables and grids by the fact that it also covers the blank parts. So
+ * a texture with no blank parts that repeats from edge to edge, such as a close-up of cloth, is taken for noise.
+ *
+ * @param src As for findPeriodicNoise().
+ * @param dst The result, of the same size and channels. It may be `src`.
+ * @param options What counts as noise, and how the result is stored.
+ * @param executor The back end and the stream to use.
+ * @return The patterns that were removed, strongest first.
  */
 CV_EXPORTS std::vector<PeriodicPeak> removePeriodicNoise(InputArray src, OutputArray dst,
                                                          const PeriodicNoiseOptions& options = {},
                                                          const Executor& executor = {});
 
-/** @param invalid 8UC1, of the size of `src`. Where it is non-zero, pixels are left out, and may hold anything. */
+/** @brief Does what findPeriodicNoise() does, but ignores the pixels that a mask marks.
+ *
+ * `invalid` is 8UC1, of the size of `src`. Where it is non-zero, `src` may hold anything, even NaN.
+ */
 CV_EXPORTS std::vector<PeriodicPeak> findPeriodicNoiseMasked(InputArray src, InputArray invalid,
                                                              const PeriodicNoiseOptions& options = {},
                                                              const Executor& executor = {});
 
-/** Removes what findPeriodicNoiseMasked() finds. Invalid pixels are copied. */
+/** Removes and returns what findPeriodicNoiseMasked() finds. Pixels where `invalid` is non-zero are copied. */
 CV_EXPORTS std::vector<PeriodicPeak> removePeriodicNoiseMasked(InputArray src, InputArray invalid, OutputArray dst,
                                                                const PeriodicNoiseOptions& options = {},
                                                                const Executor& executor = {});
+
+//! @}
 
 }  // namespace cv::gpuproc

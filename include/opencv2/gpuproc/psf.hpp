@@ -1,3 +1,6 @@
+/** @file
+ * @brief Point spread functions: making them from a model, and finding them in an image.
+ */
 #pragma once
 
 #include <functional>
@@ -7,122 +10,184 @@
 
 namespace cv::gpuproc {
 
-/** Returns a Gaussian point spread function (PSF), cut off at 4 sigma.
+/** @defgroup gpuproc_psf Point spread functions
+ * @brief Describing a blur, or finding it from a blurred image.
  *
- * Like the next two it is 32FC1 with odd sides, is centred, and sums to 1.
+ * A point spread function (PSF) is the image into which a blur turns a single point of light. deconvolve() needs one.
+ * Make it from a model if you know the blur, or find it with estimatePsf() if you do not.
+ */
+
+//! @addtogroup gpuproc_psf
+//! @{
+
+/** @brief Makes a Gaussian PSF, cut off at 4 sigma.
+ *
+ * @param sigma The standard deviation in pixels: above 0 and at most 512.
+ * @return 32FC1 with odd sides. It is centred and sums to 1.
  */
 CV_EXPORTS Mat gaussianPsf(double sigma);
 
-/** Returns the PSF of defocus: a disk, each pixel weighted by how much of it is covered. */
+/** @brief Makes the PSF of a lens out of focus: a disk, with each pixel weighted by how much of it is covered.
+ *
+ * @param diameter In pixels: above 0 and at most 4096.
+ * @return 32FC1 with odd sides. It is centred and sums to 1.
+ */
 CV_EXPORTS Mat diskPsf(double diameter);
 
-/** Returns the PSF of steady motion over `length` pixels, at `angle` degrees from +x towards +y (down). */
+/** @brief Makes the PSF of steady motion along a straight line.
+ *
+ * @param length In pixels: above 0 and at most 4096.
+ * @param angle The direction of the motion, in degrees from +x towards +y, which points down.
+ * @return 32FC1 with odd sides. It is centred and sums to 1.
+ */
 CV_EXPORTS Mat motionPsf(double length, double angle);
 
 /** A PSF in three dimensions. Give `weights` to deconvolve(), and `slices` as DeconvolveOptions::psfSlices. */
 struct VolumePsf {
-    Mat weights;  //!< 32FC1, each slice below the one before. It is centred and sums to 1.
-    int slices = 1;
+    Mat weights;     //!< 32FC1, each slice below the one before. It is centred and sums to 1.
+    int slices = 1;  //!< How many slices `weights` holds.
 };
 
-/** Returns a Gaussian PSF for volumes, cut off at 4 sigma. The sigmas are in voxels. */
+/** @brief Makes a Gaussian PSF for volumes, cut off at 4 sigma.
+ *
+ * @param sigmaXY The standard deviation within a slice, in pixels: above 0 and at most 64.
+ * @param sigmaZ The standard deviation across the slices, in slices: above 0 and at most 64.
+ */
 CV_EXPORTS VolumePsf gaussianVolumePsf(double sigmaXY, double sigmaZ);
 
 /** A fluorescence microscope and its sample. Lengths are nanometres. */
 struct Optics {
-    double aperture = 0;    //!< The objective's numerical aperture.
-    double wavelength = 0;  //!< Of the emitted light.
-    double index = 1.515;   //!< The immersion's refractive index: 1 for air, 1.33 for water and 1.515 for oil.
-    std::optional<double> sampleIndex = {};  //!< By default the immersion's.
-    double depth = 0;                        //!< Of the point below the cover glass. Later slices lie deeper.
-    std::optional<double> excitation = {};   //!< Confocal only: the laser's wavelength, by default the emitted one.
-    double pinhole = 1;                      //!< Confocal only: its diameter in Airy units, or 0 for a point.
+    double aperture = 0;    //!< The objective's numerical aperture, from 0.01 to `index`. It must be set.
+    double wavelength = 0;  //!< The emitted light's wavelength, from 100 to 5000. It must be set.
+    double index = 1.515;   //!< The immersion's refractive index, from 1 to 2: air is 1, water 1.33 and oil 1.515.
+    /** The sample's refractive index, from 1 to 2. By default it is the immersion's. */
+    std::optional<double> sampleIndex = {};
+    /** How far the point lies below the cover glass, up to a millimetre. Later slices lie deeper. */
+    double depth = 0;
+    /** For confocalPsf() only: the laser's wavelength, from 100 to 5000. By default it is the emitted one. */
+    std::optional<double> excitation = {};
+    /** For confocalPsf() only: the pinhole's diameter in Airy units, up to 20. 0 is an ideal point. */
+    double pinhole = 1;
 };
 
-/** Returns a widefield microscope's PSF, by the scalar model of Gibson and Lanni (1992), averaged over each pixel.
+/** @brief Computes a widefield microscope's PSF, by the scalar model of Gibson and Lanni (1992).
  *
- * Its middle slice is the one where the point is brightest.
+ * The light is averaged over each pixel. The middle slice is the one in which the point is brightest.
  *
- * @param optics The cover glass and the immersion are taken to be those that the objective was made for.
- * @param voxel A pixel's width and height, and the step of the focus from slice to slice.
- * @param size Of a slice. By default it holds the cone of light in the outermost ones.
- * @param slices By default they reach six times the depth of the focus each way. With 1 the PSF suits a flat sample.
+ * @param optics The microscope. Its cover glass and immersion are taken to be those that the objective was made for.
+ * @param voxel A pixel's width and height, and the step of the focus from slice to slice. They are in nanometres, and
+ *     at least 5.
+ * @param size The size of a slice, up to 4096 a side. By default it holds the cone of light in the outermost slices.
+ * @param slices Their number, up to 4096. By default they reach six times the depth of focus each way. With 1, the PSF
+ *     suits a flat sample.
  */
 CV_EXPORTS VolumePsf widefieldPsf(const Optics& optics, Point3d voxel, Size size = {}, int slices = 0);
 
-/** The same for a confocal microscope: the laser's PSF times the share of emitted light that passes the pinhole. */
+/** @brief Computes a confocal microscope's PSF. The arguments are those of widefieldPsf().
+ *
+ * It is the laser's PSF times the share of the emitted light that passes the pinhole.
+ */
 CV_EXPORTS VolumePsf confocalPsf(const Optics& optics, Point3d voxel, Size size = {}, int slices = 0);
 
-/** Turns an image of a bead into a PSF: removes the background and the noise around it, centres it and crops it.
+/** @brief Turns an image of a fluorescent bead into a PSF.
  *
- * @param bead One channel of any depth, with the slices one below the other. The brightest bead is taken.
- * @param slices How many there are.
- * @param executor Orders the reading of a device array.
+ * It removes the background and the noise around the brightest bead, centres it and crops it. It refuses an image in
+ * which nothing stands out from the background, or whose frame cuts that bead off.
+ *
+ * @param bead One channel of any depth, finite, with the slices one below the other.
+ * @param slices How many slices there are. It must divide the rows of `bead`.
+ * @param executor Names the stream in whose order a device array is read.
  */
 CV_EXPORTS VolumePsf psfFromBead(InputArray bead, int slices = 1, const Executor& executor = {});
 
-/** Values of `gamma`, besides an exponent such as 2.2: samples are proportional to light, or follow sRGB's curve. */
+/** The `gamma` of samples that are proportional to light, as in raw and scientific images. */
 constexpr double GAMMA_LINEAR = 1;
+/** The `gamma` of samples that follow the sRGB curve, as in most 8-bit photos. */
 constexpr double GAMMA_SRGB = -1;
 
 /** Thrown when a progress callback returns false. The output is untouched. */
 class CV_EXPORTS Cancelled : public Exception {
 public:
+    /** Makes the exception. The library throws it; a callback only returns false. */
     Cancelled();
+    /** Destroys the exception. */
     ~Cancelled() noexcept override;
 };
 
-enum class BlurKind { Motion, Defocus };
+/** The kinds of blur that estimateBlur() can find. */
+enum class BlurKind {
+    Motion,  //!< Steady motion along a straight line, as motionPsf() models it.
+    Defocus  //!< A lens out of focus, as diskPsf() models it.
+};
 
 /** The likeliest blur of an image. Check isReliable() before using it. */
 struct CV_EXPORTS BlurEstimate {
-    BlurKind kind = BlurKind::Defocus;
-    double size = 1;        //!< The motion's length or the disk's diameter, in pixels.
-    double angle = 0;       //!< Of the motion, in degrees from 0 up to 180.
-    double confidence = 0;  //!< From 0 to 1. It is low for sharp images and for other kinds of blur.
+    BlurKind kind = BlurKind::Defocus;  //!< Whether it is motion or defocus.
+    double size = 1;                    //!< The motion's length or the disk's diameter, in pixels.
+    double angle = 0;                   //!< The motion's direction, in degrees from 0 up to 180.
+    double confidence = 0;              //!< From 0 to 1. It is low for sharp images and for other kinds of blur.
 
+    /** Tells whether the estimate can be used: whether `confidence` is at least 0.5. */
     bool isReliable() const { return confidence >= 0.5; }
     /** Returns motionPsf(size, angle) or diskPsf(size). */
     Mat psf() const;
 };
 
-/** Finds linear motion or defocus from the zeros that they leave in an image's spectrum.
+/** @brief Finds straight motion or defocus from the frequencies that they wipe out of an image's spectrum.
  *
- * @param src As for deconvolve(), and at least 64x64. Blurs from 5 pixels to a fifth of the shorter side, and at
- *            most 100, can be found.
+ * It finds blurs from 5 pixels up to a fifth of the shorter side, and at most 100. For other shapes, such as camera
+ * shake, use estimatePsf().
+ *
+ * @param src Of a type that deconvolve() takes, and at least 64x64.
+ * @param executor The back end and the stream to use.
+ * @return The likeliest blur, even for a sharp image. Check BlurEstimate::isReliable() before using it.
  */
 CV_EXPORTS BlurEstimate estimateBlur(InputArray src, const Executor& executor = {});
 
+/** Settings of estimatePsf(). */
 struct PsfOptions {
-    /** Where to look, at least 64x64. By default anywhere. Of a large area, the part with most edges is used. */
+    /** @brief Where to look: a rectangle of at least 64x64 within the image, or by default all of it.
+     *
+     * Of a large area, the part with the most edges is used.
+     */
     Rect region = {};
-    /** As in DeconvolveOptions. */
+    /** How samples encode light. Use the value that you give DeconvolveOptions::gamma. */
     double gamma = GAMMA_LINEAR;
+    /** The sample value of full light, as DeconvolveOptions::white. */
     std::optional<double> white = {};
-    /** As in DeconvolveOptions. */
+    /** Called as the search advances, with `done` counting up to `total`. Returning false throws Cancelled. */
     std::function<bool(int done, int total)> progress = {};
 };
 
+/** What estimatePsf() learnt besides the PSF itself. */
 struct PsfEstimate {
     /** From 0 to 1. It is low for a sharp image, and for a PSF that explains the image little better than no blur. */
     double confidence = 0;
-    /** Set if the PSF is estimateBlur()'s line or disk, since that explains the image best. */
+    /** Set if the line or disk that estimateBlur() finds explains the image best, and so is the PSF. */
     std::optional<BlurEstimate> shape;
     /** The part of the image that was used. */
     Rect region;
 
+    /** Tells whether the PSF can be used: whether `confidence` is at least 0.5. */
     bool isReliable() const { return confidence >= 0.5; }
 };
 
-/** Finds the PSF of a blurred photo, whatever its shape: camera shake, motion or defocus. It waits for the stream.
+/** @brief Finds the PSF of a blurred photo, whatever its shape: camera shake, motion or defocus.
  *
- * From coarse to fine, it alternates between a scene of few and sharp edges (Xu, Zheng and Jia 2013) and the PSF that
- * turns those into the photo's. So the photo needs edges in several directions, and the same blur all over the region.
+ * It guesses a scene with few and sharp edges (Xu, Zheng and Jia 2013), fits the PSF that turns those edges into the
+ * photo's, and repeats that from a coarse scale to a fine one. So the photo needs edges in several directions, and the
+ * same blur all over the region. The call waits for the executor's stream.
  *
- * @param src As for deconvolve(), and at least 64x64. The PSF may span a fifth of the shorter side, and 101 pixels.
- * @param psf 32FC1 with odd sides and a sum of 1, about its centroid. Check isReliable() before using it.
+ * @param src Of a type that deconvolve() takes, and at least 64x64.
+ * @param psf The result: 32FC1 with odd sides and a sum of 1, centred on its centroid. The blur may span up to a fifth
+ *     of the shorter side, and at most 101 pixels.
+ * @param options Where to look, and how samples encode light.
+ * @param executor The back end and the stream to use.
+ * @return How far to trust `psf`. Check PsfEstimate::isReliable() before using it.
  */
 CV_EXPORTS PsfEstimate estimatePsf(InputArray src, OutputArray psf, const PsfOptions& options = {},
                                    const Executor& executor = {});
+
+//! @}
 
 }  // namespace cv::gpuproc

@@ -1,3 +1,6 @@
+/** @file
+ * @brief Resizing images, and turning them into a neural network's input.
+ */
 #pragma once
 
 #include <vector>
@@ -8,126 +11,208 @@
 
 namespace cv::gpuproc {
 
+/** @defgroup gpuproc_resize Resize
+ * @brief Resizing with exactly the pixels of cv::resize or of Pillow.
+ *
+ * `docs/resize.md` says what is exact for each depth, and how ARM machines differ.
+ */
+
+//! @addtogroup gpuproc_resize
+//! @{
+
 /** Interpolations that give the pixels of Pillow's Image.resize, whose filters widen when they shrink an image.
  *
  * 8-bit results differ in no bit. As in Pillow's RGBA mode, the filters weight the colours of 8UC4 by its alpha.
  */
 enum PillowInterpolation {
-    INTER_PILLOW_NEAREST = 64,
-    INTER_PILLOW_BOX,
-    INTER_PILLOW_BILINEAR,
-    INTER_PILLOW_HAMMING,
-    INTER_PILLOW_BICUBIC,
-    INTER_PILLOW_LANCZOS,
-    /** Add this with | for the rounding of Pillow 12 and earlier, which filter across the rows first. Pillow 13 goes
-     * down the columns first if the height shrinks, and by more than twice as many pixels as the width.
+    INTER_PILLOW_NEAREST = 64,  //!< Pillow's NEAREST: the nearest pixel, with no filtering.
+    INTER_PILLOW_BOX,           //!< Pillow's BOX: the mean of the pixels covered.
+    INTER_PILLOW_BILINEAR,      //!< Pillow's BILINEAR: a triangular filter.
+    INTER_PILLOW_HAMMING,       //!< Pillow's HAMMING: a Hamming-windowed sinc, sharper than bilinear.
+    INTER_PILLOW_BICUBIC,       //!< Pillow's BICUBIC: a cubic filter.
+    INTER_PILLOW_LANCZOS,       //!< Pillow's LANCZOS: a windowed sinc with three lobes each side.
+    /** @brief Add this to a filter with `|` to round as Pillow 12 and earlier do.
+     *
+     * Pillow filters one axis, rounds, and filters the other. Those releases go across the rows first. Pillow 13,
+     * which gpuproc follows by default, goes down the columns first if the height shrinks, and by more than twice as
+     * many pixels as the width.
      */
     INTER_PILLOW_ACROSS_FIRST = 128,
 };
 
-/** Resizes an image exactly as cv::resize does on x86-64 with IPP off, or as Pillow does.
+/** @brief Resizes an image exactly as cv::resize does on x86-64 with IPP off, or as Pillow does.
  *
- * On device arrays a call can be captured in a CUDA graph. Once `dst` has its size it allocates nothing, but for
- * Pillow's filters on other images than 8-bit ones of up to 4 channels, or shrinking by a factor in the hundreds.
+ * At the borders, OpenCV's interpolations repeat the edge pixels, and Pillow's share the weight among the pixels
+ * inside the image.
  *
- * @param src 8U, 16U, 16S, 32F or 64F, with any number of channels (at most 4 where INTER_AREA shrinks by a ratio
- *            that is not a whole number, as in OpenCV). The nearest interpolations take every depth.
+ * On device arrays a call can be captured in a CUDA graph, and allocates nothing once `dst` has its size. Only
+ * Pillow's filters may take scratch memory: for an image that is not 8-bit with up to 4 channels, and when they shrink
+ * by a factor in the hundreds.
+ *
+ * @param src 8U, 16U, 16S, 32F or 64F, with any number of channels. The nearest interpolations take every depth. As in
+ *     OpenCV, INTER_AREA takes at most 4 channels where it shrinks by a ratio that is not a whole number.
  * @param dst The result, of the same type. It may be `src`.
- * @param dsize The result's size. If it is empty, the size is `src`'s times `fx` and `fy`, rounded.
- * @param interpolation INTER_NEAREST, INTER_LINEAR, INTER_LINEAR_EXACT, INTER_AREA, INTER_CUBIC, INTER_LANCZOS4, or
- *                      a PillowInterpolation.
+ * @param dsize The result's size. If it is empty, the size is that of `src` times `fx` and `fy`, rounded.
+ * @param fx The factor on the width. It is used only if `dsize` is empty, and must then be positive.
+ * @param fy The factor on the height, likewise.
+ * @param interpolation INTER_NEAREST, INTER_LINEAR, INTER_LINEAR_EXACT, INTER_AREA, INTER_CUBIC, INTER_LANCZOS4, or a
+ *     #PillowInterpolation. INTER_NEAREST_EXACT is refused, because OpenCV's versions disagree on it.
+ * @param executor The back end and the stream to use.
  */
 CV_EXPORTS void resize(InputArray src, OutputArray dst, Size dsize, double fx = 0, double fy = 0,
                        int interpolation = INTER_LINEAR, const Executor& executor = {});
 
-/** Resizes images of one type and any sizes together. Each result equals resize()'s.
+/** @brief Resizes many images in one call. Each result equals that of resize().
  *
+ * @param images At least one image. They have one type, which resize() must take, and any sizes.
+ * @param dst A vector that gets one result for each image.
  * @param sizes One size for all results, or one for each.
+ * @param interpolation Any that resize() takes.
+ * @param executor The back end and the stream to use.
  */
 CV_EXPORTS void resizeBatch(const InputList& images, const OutputList& dst, const std::vector<Size>& sizes,
                             int interpolation = INTER_LINEAR, const Executor& executor = {});
 
-/** Resizes many crops of one image together. Result i equals resize() of `image(crops[i])`. */
+/** @brief Resizes many crops of one image in one call. Result i equals resize() of `image(crops[i])`.
+ *
+ * @param image Of a type that resize() takes.
+ * @param crops The rectangles. One that is empty or leaves the image is refused.
+ * @param dst A vector that gets one result for each crop.
+ * @param sizes One size for all results, or one for each.
+ * @param interpolation Any that resize() takes.
+ * @param executor The back end and the stream to use.
+ */
 CV_EXPORTS void resizeBatch(InputArray image, const std::vector<Rect>& crops, const OutputList& dst,
                             const std::vector<Size>& sizes, int interpolation = INTER_LINEAR,
                             const Executor& executor = {});
 
-/** How an image meets a blob of another aspect ratio. What it leaves free is padded, and what sticks out is cut off. */
+//! @}
+
+/** @defgroup gpuproc_blob Network input
+ * @brief Turning images and video frames into the input tensor of a neural network.
+ *
+ * As in cv::dnn, that tensor is called a blob. It holds N images of C channels, H rows and W columns. Start with
+ * blobFromImages(); `docs/network-input.md` lists the options that reproduce common training pipelines.
+ */
+
+//! @addtogroup gpuproc_blob
+//! @{
+
+/** How an image is scaled to a blob of another aspect ratio. Free space is padded, and what sticks out is cut off. */
 enum class BlobFit {
-    Stretch,
-    Letterbox,     //!< Scale until it fits.
-    CenterCrop,    //!< Scale until it covers.
-    DnnCrop,       //!< Cover, with the rounding of cv::dnn::blobFromImage's `crop`.
-    DnnLetterbox,  //!< Fit, with the rounding of cv::dnn's DNN_PMODE_LETTERBOX.
-    ShortSide,     //!< As torchvision's Resize(BlobOptions::shortSide) followed by its CenterCrop.
+    Stretch,       //!< Scales each axis by itself to fill the blob, which distorts the image.
+    Letterbox,     //!< Keeps the aspect ratio, and scales until the whole image just fits.
+    CenterCrop,    //!< Keeps the aspect ratio, and scales until the image just covers the blob.
+    DnnCrop,       //!< As CenterCrop, with the rounding of cv::dnn::blobFromImage with `crop`.
+    DnnLetterbox,  //!< As Letterbox, with the rounding of DNN_PMODE_LETTERBOX in cv::dnn.
+    ShortSide,     //!< Scales the shorter side to BlobOptions::shortSide, as torchvision's Resize and CenterCrop.
 };
 
-enum class BlobAnchor { Center, TopLeft };
+/** Where a scaled image lies in a blob that it does not fit exactly. */
+enum class BlobAnchor {
+    Center,  //!< In the middle, padded or cut on both sides.
+    TopLeft  //!< In the top left corner, padded or cut on the right and at the bottom.
+};
 
-enum class BlobLayout { NCHW, NHWC };
+/** The order of a blob's dimensions, from the slowest to the fastest in memory. */
+enum class BlobLayout {
+    NCHW,  //!< Image, channel, row, column: each channel is a separate plane.
+    NHWC   //!< Image, row, column, channel: the channels are interleaved, as in a cv::Mat.
+};
 
+/** How images become a blob. The defaults stretch them and convert them to float, with their values unchanged. */
 struct BlobOptions {
-    BlobFit fit = BlobFit::Stretch;
-    BlobLayout layout = BlobLayout::NCHW;
-    int depth = CV_32F;                //!< CV_8U, CV_16F or CV_32F.
-    bool swapRB = false;               //!< Swaps channels 0 and 2. The three scalars are in the order after the swap.
-    Scalar mean;                       //!< A value v becomes (v - mean) * scale, in float.
-    Scalar scale = Scalar::all(1);     //!< One factor for each channel: write Scalar::all(1 / 255.).
-    Scalar padValue;                   //!< The padding's colour, before `mean` and `scale`.
+    BlobFit fit = BlobFit::Stretch;        //!< How each image is scaled.
+    BlobLayout layout = BlobLayout::NCHW;  //!< The order of the dimensions.
+    int depth = CV_32F;                    //!< The blob's depth: CV_8U, CV_16F or CV_32F.
+    /** Swaps channels 0 and 2, as from BGR to RGB. `mean`, `scale` and `padValue` are in the order after the swap. */
+    bool swapRB = false;
+    /** What is subtracted from each channel: a value v becomes `(v - mean) * scale`, computed in float. */
+    Scalar mean;
+    /** One factor for each channel. Write `Scalar::all(1 / 255.)` for a common one, since a factor of 0 is refused. */
+    Scalar scale = Scalar::all(1);
+    Scalar padValue;                   //!< The padding's colour, before `mean` and `scale` are applied.
     int interpolation = INTER_LINEAR;  //!< Any that resize() takes.
-    std::vector<Rect> crops;           //!< None; one for each image; or any number of crops of a single image.
+    /** Rectangles to take instead of whole images: none, one within each image, or any number within a single image. */
+    std::vector<Rect> crops;
     BlobAnchor anchor = BlobAnchor::Center;  //!< Where the scaled image lies in the blob.
-    bool truncate = false;  //!< Letterbox and CenterCrop round the scaled sides down, rather than to the nearest.
-    bool enlarge = true;    //!< If false, an image that would grow keeps its size; with Stretch, each side by itself.
-    int shortSide = 0;      //!< For BlobFit::ShortSide. 0 means the blob's shorter side.
+    /** Rounds the scaled sides down rather than to the nearest. Only the fits Letterbox and CenterCrop take it. */
+    bool truncate = false;
+    /** If false, an image that would grow keeps its size and is padded. Stretch decides that for each side by itself.
+     */
+    bool enlarge = true;
+    /** The length to scale an image's shorter side to; 0 means the blob's. Only BlobFit::ShortSide takes it. */
+    int shortSide = 0;
 };
 
 /** A rectangle of one of several frames. */
 struct BlobRegion {
-    int frame;
-    Rect rect;
+    int frame;  //!< The index of the frame in the list that blobFromRegions() is given.
+    Rect rect;  //!< The rectangle, in that frame's pixels. It may leave the frame, but must not be empty.
 };
 
-/** Where a source image lies in its blob: blob = source * scale + offset, on each axis. */
+/** @brief Where a source image lies in its blob: `blob = source * scale + offset` on each axis.
+ *
+ * Use it to carry a network's detections back to the source image.
+ */
 struct BlobMapping {
-    Point2d scale;
-    Point2d offset;
+    Point2d scale;   //!< Blob pixels for each source pixel.
+    Point2d offset;  //!< Where the source's origin lies in the blob.
 
+    /** Turns a point in the blob into the same point in the source image. */
     Point2d toSource(Point2d point) const { return {(point.x - offset.x) / scale.x, (point.y - offset.y) / scale.y}; }
+    /** Turns a box in the blob into the same box in the source image. It is not clipped to the image. */
     Rect2d toSource(const Rect2d& box) const { return {toSource(box.tl()), toSource(box.br())}; }
 };
 
-/** Crops, resizes, swaps channels, normalises and lays out a network's input, fused on the GPU.
+/** @brief Crops, resizes, swaps channels, normalises and lays out images as a network's input.
  *
- * The result equals resize() followed by those steps.
+ * The result equals resize() followed by the other steps, but the GPU does them all in one pass.
  *
- * @param images 8U, 16U or 32F, with 1 to 4 channels, all of one type.
- * @param blob A cv::Mat gets four dimensions, as from cv::dnn. A device array has only two, so it gets one channel
- *             and N*C*H rows of W values (NCHW) or N*H rows of W*C values (NHWC). A continuous array of any shape
- *             that already has the right depth and number of values keeps its memory: wrap an inference engine's
- *             input in a GpuMat to write into it. An array that wraps other memory is refused if the blob does not
- *             fit it exactly.
- * @param size The blob's W and H.
- * @return For each of the N images, what maps points and boxes back to the uncropped source.
+ * To write straight into an inference engine's input, wrap its memory in a GpuMat or cv::Mat and pass that as `blob`.
+ * A continuous array of any shape keeps its memory if it has the right depth and number of values. An array that wraps
+ * other memory and does not meet those conditions is refused.
+ *
+ * @param images At least one image of 8U, 16U or 32F, with 1 to 4 channels. They have one type and any sizes.
+ * @param blob The result. A cv::Mat gets four dimensions, as from cv::dnn. A device array can have only two, so it
+ *     gets one channel and `N*C*H` rows of W values (NCHW), or `N*H` rows of `W*C` values (NHWC).
+ * @param size The width W and the height H of each image in the blob.
+ * @param options The fit, the normalisation and the layout.
+ * @param executor The back end and the stream to use.
+ * @return For each of the N images, the mapping that takes points and boxes back to the uncropped source.
  */
 CV_EXPORTS std::vector<BlobMapping> blobFromImages(const InputList& images, OutputArray blob, Size size,
                                                    const BlobOptions& options = {}, const Executor& executor = {});
 
-/** The same for frames, as if convertFrame() came first. Their formats may differ, but not the type they stand for. */
+/** @brief Does what blobFromImages() does for video frames, as if convertFrame() came first.
+ *
+ * The frames' formats may differ, but they must all convert to one type, as NV12 and YUYV both do to 8UC3.
+ */
 CV_EXPORTS std::vector<BlobMapping> blobFromFrames(const std::vector<VideoFrame>& frames, OutputArray blob, Size size,
                                                    const BlobOptions& options = {}, const Executor& executor = {});
 
-/** The same for one image or frame. `options.crops` holds at most one rectangle. */
+/** Does what blobFromImages() does for one image or frame. `options.crops` may hold at most one rectangle. */
 CV_EXPORTS BlobMapping blobFromImage(const VideoFrame& image, OutputArray blob, Size size,
                                      const BlobOptions& options = {}, const Executor& executor = {});
 
-/** The same for any number of rectangles from any number of frames. `options.crops` must be empty.
+/** @brief Makes a blob from any number of rectangles in any number of frames, such as a detector's boxes.
  *
- * A rectangle may leave its frame, which then counts as surrounded by `options.padValue`, saturated to its depth.
- * With no regions `blob` becomes empty, unless it is fixed or wraps other memory: then it is left as it is.
+ * A rectangle may leave its frame. The frame then counts as surrounded by `options.padValue`, saturated to the frame's
+ * depth.
+ *
+ * @param frames Images or video frames that all convert to one type.
+ * @param regions One for each image of the blob.
+ * @param blob As for blobFromImages(). With no regions it becomes empty, unless its size is fixed or it wraps other
+ *     memory: then it is left as it is.
+ * @param size The width and height of each image in the blob.
+ * @param options As for blobFromImages(), but `crops` must be empty.
+ * @param executor The back end and the stream to use.
+ * @return For each region, the mapping that takes points and boxes back to its frame.
  */
 CV_EXPORTS std::vector<BlobMapping> blobFromRegions(const std::vector<VideoFrame>& frames,
                                                     const std::vector<BlobRegion>& regions, OutputArray blob, Size size,
                                                     const BlobOptions& options = {}, const Executor& executor = {});
+
+//! @}
 
 }  // namespace cv::gpuproc
