@@ -64,7 +64,7 @@ CV_EXPORTS void resize(InputArray src, OutputArray dst, Size dsize, double fx = 
 
 /** @brief Resizes many images in one call. Each result equals that of resize().
  *
- * @param images At least one image. They have one type, which resize() must take, and any sizes.
+ * @param images The images. They have one type, which resize() must take, and any sizes.
  * @param dst A vector that gets one result for each image.
  * @param sizes One size for all results, or one for each.
  * @param interpolation Any that resize() takes.
