@@ -47,6 +47,25 @@ Slices smoothed(const Slices& slices) {
     return result;
 }
 
+/// Programs that work with FFTs store a PSF around its corner, so that a quarter of it lies in each of the four.
+void centreIfWrapped(const Mat1f& image, Slices& slices) {
+    double least = 0;
+    double peak = 0;
+    Point at;
+    minMaxLoc(image, &least, &peak, nullptr, &at);
+    const Size size = slices[0].size();
+    const int peakSlice = at.y / size.height;
+    const Mat1f& lit = slices[peakSlice];
+    const auto [dimmest, brightest] =
+        std::minmax({lit(0, 0), lit(0, size.width - 1), lit(size.height - 1, 0), lit(size.height - 1, size.width - 1)});
+    // A hot pixel, or a bead that the frame cuts off, lights one corner only.
+    const double middle = lit(size.height / 2, size.width / 2);
+    if (brightest < peak || dimmest - middle <= (peak - least) / 100) return;
+    for (Mat1f& slice : slices) slice = repeat(slice, 2, 2)(Rect(Point(size - size / 2), size)).clone();
+    const int count = int(slices.size());
+    if (peakSlice == 0 || peakSlice == count - 1) std::rotate(slices.begin(), slices.end() - count / 2, slices.end());
+}
+
 }  // namespace
 
 VolumePsf psfFromBead(InputArray bead, int slices, const Executor& executor) {
@@ -61,8 +80,9 @@ VolumePsf psfFromBead(InputArray bead, int slices, const Executor& executor) {
     const int height = size.height / slices;
     Slices light;
     for (int z = 0; z < slices; ++z) light.emplace_back(image.rowRange(z * height, (z + 1) * height));
+    centreIfWrapped(image, light);
     const float level = backgroundOf(light).level;
-    image -= level;
+    for (Mat1f& slice : light) slice -= level;
 
     // A hot pixel may be brighter than the bead, but not after a median.
     Slices steady(slices);

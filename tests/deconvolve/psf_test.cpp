@@ -206,6 +206,24 @@ TEST(Psf, ABeadLosesItsBackgroundNoiseAndPlace) {
     EXPECT_NEAR(peak / cv::norm(truth.weights, cv::NORM_INF), 1, 0.06);
 }
 
+TEST(Psf, ABeadThatIsStoredAroundItsCornerIsCentred) {
+    const auto beadAt = [](cv::Point3i centre) {
+        const auto squared = [](int offset, int length) { return std::pow(std::remainder(offset, length), 2); };
+        cv::Mat1f stack(9 * 24, 31);
+        stack.forEach([&](float& value, const int* at) {
+            const double distance = squared(at[1] - centre.x, 31) + squared(at[0] % 24 - centre.y, 24);
+            value = float(100 + 1000 * std::exp(-distance / 4 - squared(at[0] / 24 - centre.z, 9) / 2));
+        });
+        return gp::psfFromBead(stack, 9);
+    };
+    const gp::VolumePsf centred = beadAt({15, 12, 4});
+    for (const int slice : {0, 4}) {
+        const gp::VolumePsf wrapped = beadAt({0, 0, slice});
+        EXPECT_EQ(wrapped.slices, centred.slices);
+        EXPECT_TRUE(identical(wrapped.weights, centred.weights));
+    }
+}
+
 class EstimatePsf : public RouteTest {
 protected:
     void SetUp() override {

@@ -91,8 +91,9 @@ CV_EXPORTS VolumePsf confocalPsf(const Optics& optics, Point3d voxel, Size size 
 
 /** @brief Turns an image of a fluorescent bead into a PSF.
  *
- * It removes the background and the noise around the brightest bead, centres it and crops it. It refuses an image in
- * which nothing stands out from the background, or whose frame cuts that bead off.
+ * It removes the background and the noise around the brightest bead, centres it and crops it. A PSF that is stored
+ * around its corner, in an FFT's order, is centred too. It refuses an image in which nothing stands out from the
+ * background, or whose frame cuts that bead off.
  *
  * @param bead One channel of any depth, finite, with the slices one below the other.
  * @param slices How many slices there are. It must divide the rows of `bead`.
