@@ -164,17 +164,18 @@ CirculantReport applyMatrix(Operation& operation, const Array& generator, const 
 }  // namespace
 }  // namespace ops::circulant
 
+using namespace ops::circulant;
+
 void circulantEigenvalues(InputArray generator, OutputArray dst, const CirculantOptions& options,
                           const Executor& executor) {
     Operation operation("circulantEigenvalues", executor);
-    const Array& in = ops::circulant::input(operation, generator, "generator");
-    ops::circulant::check(options);
+    const Array& in = input(operation, generator, "generator");
+    check(options);
     Destination& out = operation.output(dst, "dst", in.size(), CV_MAKETYPE(in.view.depth, 2));
-    operation.run(ops::circulant::cpuSeconds(in), [&](Stage& stage) {
+    operation.run(cpuSeconds(in), [&](Stage& stage) {
         visitDepth<float, double>(in.view.depth, [&](auto precision) {
-            const ops::circulant::Spectrum<decltype(precision)> matrix(stage.site(), stage.read(in),
-                                                                       ops::circulant::shapeOf(in.size()), 2,
-                                                                       options.form == CirculantForm::FirstRow);
+            const Spectrum<decltype(precision)> matrix(stage.site(), stage.read(in), shapeOf(in.size()), 2,
+                                                       options.form == CirculantForm::FirstRow);
             copyWithin(stage.site(), View::dense(matrix.bins().values, in.view.width, in.view.height, in.view.depth, 2),
                        stage.write(out, InPlace::Safe));
         });
@@ -184,33 +185,32 @@ void circulantEigenvalues(InputArray generator, OutputArray dst, const Circulant
 void multiplyCirculant(InputArray generator, InputArray x, OutputArray dst, const CirculantOptions& options,
                        const Executor& executor) {
     Operation operation("multiplyCirculant", executor);
-    const Array& matrix = ops::circulant::input(operation, generator, "generator");
-    const Array& operand = ops::circulant::input(operation, x, "x");
-    ops::circulant::applyMatrix(operation, matrix, operand, dst, "dst", ops::circulant::Power::Matrix, options);
+    const Array& matrix = input(operation, generator, "generator");
+    const Array& operand = input(operation, x, "x");
+    applyMatrix(operation, matrix, operand, dst, "dst", Power::Matrix, options);
 }
 
 CirculantReport solveCirculant(InputArray generator, InputArray b, OutputArray x, const CirculantOptions& options,
                                const Executor& executor) {
     Operation operation("solveCirculant", executor);
-    const Array& matrix = ops::circulant::input(operation, generator, "generator");
-    const Array& operand = ops::circulant::input(operation, b, "b");
-    return ops::circulant::applyMatrix(operation, matrix, operand, x, "x", ops::circulant::Power::Inverse, options);
+    const Array& matrix = input(operation, generator, "generator");
+    const Array& operand = input(operation, b, "b");
+    return applyMatrix(operation, matrix, operand, x, "x", Power::Inverse, options);
 }
 
 CirculantReport invertCirculant(InputArray generator, OutputArray dst, const CirculantOptions& options,
                                 const Executor& executor) {
     Operation operation("invertCirculant", executor);
-    const Array& in = ops::circulant::input(operation, generator, "generator");
-    ops::circulant::check(options);
+    const Array& in = input(operation, generator, "generator");
+    check(options);
     Destination& out = operation.output(dst, "dst", in.size(), in.type());
 
     CirculantReport report;
-    operation.run(ops::circulant::cpuSeconds(in), [&](Stage& stage) {
+    operation.run(cpuSeconds(in), [&](Stage& stage) {
         visitDepth<float, double>(in.view.depth, [&](auto precision) {
             // Inverting commutes with transposing, so the generator's form makes no difference.
-            ops::circulant::Spectrum<decltype(precision)> matrix(stage.site(), stage.read(in),
-                                                                 ops::circulant::shapeOf(in.size()), in.view.channels);
-            report = ops::circulant::invert(stage.site(), matrix, in.view.depth, options);
+            Spectrum<decltype(precision)> matrix(stage.site(), stage.read(in), shapeOf(in.size()), in.view.channels);
+            report = invert(stage.site(), matrix, in.view.depth, options);
             matrix.transformBack(stage.write(out, InPlace::Safe));
         });
     });

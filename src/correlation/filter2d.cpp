@@ -127,41 +127,39 @@ struct PreparedFilter {
 }  // namespace
 }  // namespace ops::correlation
 
-using ops::correlation::BorderedImage;
+using namespace ops::correlation;
 
 void filter2D(InputArray src, OutputArray dst, int ddepth, InputArray kernel, Point anchor, double delta,
               int borderType, const Executor& executor) {
     Operation operation("filter2D", executor);
-    const Array in = inspect(src, "src", ops::correlation::kImage);
-    const ops::correlation::Filter filter(in.size(), in.type(), ddepth, kernel, anchor, delta, borderType, executor);
+    const Array in = inspect(src, "src", kImage);
+    const Filter filter(in.size(), in.type(), ddepth, kernel, anchor, delta, borderType, executor);
     run(operation, filter, src, dst, [&](const Site& site, const BorderedImage& source, const View& to) {
         const Size reach = filter.reach();
-        const auto correlator = cachedPlan<ops::correlation::Correlator>(
-            site, planKey(reach.width, reach.height, filter.channels(), filter.workDepth), reach, filter.channels(),
-            filter.workDepth);
-        const auto spectrum = correlator->prepare(site, filter.weights, ops::correlation::Lifetime::Call);
+        const auto correlator =
+            cachedPlan<Correlator>(site, planKey(reach.width, reach.height, filter.channels(), filter.workDepth), reach,
+                                   filter.channels(), filter.workDepth);
+        const auto spectrum = correlator->prepare(site, filter.weights, Lifetime::Call);
         correlator->load(site, source);
         correlator->finishInto(site, spectrum, delta, to);
     });
 }
 
 struct LinearFilter::Impl {
-    explicit Impl(ops::correlation::Filter checked)
+    explicit Impl(Filter checked)
         : filter(std::move(checked)),
-          plans([this](const Site& site) { return std::make_unique<ops::correlation::PreparedFilter>(site, filter); }) {
-    }
+          plans([this](const Site& site) { return std::make_unique<PreparedFilter>(site, filter); }) {}
 
-    const ops::correlation::Filter filter;
-    PreparedPlans<ops::correlation::PreparedFilter> plans;
+    const Filter filter;
+    PreparedPlans<PreparedFilter> plans;
 };
 
 LinearFilter::LinearFilter(Size size, int type, int ddepth, InputArray kernel, Point anchor, double delta,
                            int borderType, const Executor& executor) {
     const ErrorContext context("LinearFilter");
     requireImageSize("size", size);
-    requireType("type", type, ops::correlation::kImage);
-    impl_ = std::make_unique<Impl>(
-        ops::correlation::Filter(size, type, ddepth, kernel, anchor, delta, borderType, executor));
+    requireType("type", type, kImage);
+    impl_ = std::make_unique<Impl>(Filter(size, type, ddepth, kernel, anchor, delta, borderType, executor));
     prepareOrFallBack(executor, [&](const Site& site) {
         if (!impl_->filter.isDirect) impl_->plans.prepare(site);
     });
@@ -178,8 +176,8 @@ LinearFilter::Impl& LinearFilter::impl() const {
 
 void LinearFilter::apply(InputArray src, OutputArray dst, const Executor& executor) const {
     Operation operation("LinearFilter::apply", executor);
-    const ops::correlation::Filter& filter = impl().filter;
-    ops::correlation::requirePreparedFor(inspect(src, "src", ops::correlation::kImage), filter.size, filter.type);
+    const Filter& filter = impl().filter;
+    requirePreparedFor(inspect(src, "src", kImage), filter.size, filter.type);
     run(operation, filter, src, dst, [&](const Site& site, const BorderedImage& source, const View& to) {
         const auto prepared = impl().plans.on(site);
         prepared->correlator.load(site, source);

@@ -57,25 +57,25 @@ struct PreparedMatcher {
 }  // namespace
 }  // namespace ops::correlation
 
-using ops::correlation::Pattern;
+using namespace ops::correlation;
 
 void matchTemplate(InputArray image, InputArray templ, OutputArray result, int method, InputArray mask,
                    const Executor& executor) {
     Operation operation("matchTemplate", executor);
-    const Size size = inspect(image, "image", ops::correlation::kMatchable).size();
-    const Size other = inspect(templ, "templ", ops::correlation::kMatchable).size();
+    const Size size = inspect(image, "image", kMatchable).size();
+    const Size other = inspect(templ, "templ", kMatchable).size();
     const bool swaps = mask.empty() && other != size && other.width >= size.width && other.height >= size.height;
-    const Array& in = operation.input(swaps ? templ : image, "image", ops::correlation::kMatchable);
+    const Array& in = operation.input(swaps ? templ : image, "image", kMatchable);
     const Pattern pattern(swaps ? image : templ, mask, method, "", executor);
-    ops::correlation::requireFits(pattern, "templ", in.size(), in.type());
-    Destination& out = operation.output(result, "result", ops::correlation::positionsOf(pattern, in.size()), CV_32FC1);
-    ops::correlation::requireFiniteValues(in);
-    ops::correlation::MatchNeeds needs{in.size(), in.type()};
+    requireFits(pattern, "templ", in.size(), in.type());
+    Destination& out = operation.output(result, "result", positionsOf(pattern, in.size()), CV_32FC1);
+    requireFiniteValues(in);
+    MatchNeeds needs{in.size(), in.type()};
     needs.add(pattern);
     operation.run(cpuSecondsToMatch(in.size(), pattern), [&](Stage& stage) {
         const Site& site = stage.site();
-        const auto plan = cachedPlan<ops::correlation::MatchPlan>(site, needs.key(), needs);
-        const auto prepared = plan->prepare(site, pattern, ops::correlation::Lifetime::Call);
+        const auto plan = cachedPlan<MatchPlan>(site, needs.key(), needs);
+        const auto prepared = plan->prepare(site, pattern, Lifetime::Call);
         plan->setImage(stage.read(in));
         plan->score(site, prepared, stage.write(out));
     });
@@ -83,9 +83,7 @@ void matchTemplate(InputArray image, InputArray templ, OutputArray result, int m
 
 struct TemplateMatcher::Impl {
     Impl(Size size, const InputList& templates, int method, const InputList& masks, const Executor& executor)
-        : plans([this](const Site& site) {
-              return std::make_unique<ops::correlation::PreparedMatcher>(site, needs, patterns);
-          }) {
+        : plans([this](const Site& site) { return std::make_unique<PreparedMatcher>(site, needs, patterns); }) {
         const ErrorContext context("TemplateMatcher");
         requireImageSize("size", size);
         if (templates.size() == 0) refuse("templates is empty, but must hold at least one");
@@ -97,7 +95,7 @@ struct TemplateMatcher::Impl {
             const std::string suffix = templates.size() > 1 ? text('[', index, ']') : "";
             patterns.emplace_back(templates[index], masks.size() != 0 ? masks[index] : _InputArray(), method, suffix,
                                   executor);
-            ops::correlation::requireFits(patterns.back(), "templ" + suffix, size, patterns.front().type);
+            requireFits(patterns.back(), "templ" + suffix, size, patterns.front().type);
         }
         needs = {size, patterns.front().type};
         for (const Pattern& pattern : patterns) needs.add(pattern);
@@ -105,15 +103,15 @@ struct TemplateMatcher::Impl {
     }
 
     const Array& input(Operation& operation, InputArray image) const {
-        const Array& in = operation.input(image, "image", ops::correlation::kMatchable);
-        ops::correlation::requirePreparedFor(in, needs.image, needs.type);
-        ops::correlation::requireFiniteValues(in);
+        const Array& in = operation.input(image, "image", kMatchable);
+        requirePreparedFor(in, needs.image, needs.type);
+        requireFiniteValues(in);
         return in;
     }
 
     std::vector<Pattern> patterns;
-    ops::correlation::MatchNeeds needs{};
-    PreparedPlans<ops::correlation::PreparedMatcher> plans;
+    MatchNeeds needs{};
+    PreparedPlans<PreparedMatcher> plans;
 };
 
 TemplateMatcher::TemplateMatcher(Size size, InputArray templ, int method, InputArray mask, const Executor& executor)
@@ -139,8 +137,7 @@ void TemplateMatcher::apply(InputArray image, OutputArray result, int index, con
     const std::vector<Pattern>& patterns = impl().patterns;
     const Array& in = impl().input(operation, image);
     if (size_t(index) >= patterns.size()) refuse("index is ", index, "; it must be from 0 to ", patterns.size() - 1);
-    Destination& out =
-        operation.output(result, "result", ops::correlation::positionsOf(patterns[index], in.size()), CV_32FC1);
+    Destination& out = operation.output(result, "result", positionsOf(patterns[index], in.size()), CV_32FC1);
     operation.run(cpuSecondsToMatch(in.size(), patterns[index]), [&](Stage& stage) {
         const auto prepared = impl().plans.on(stage.site());
         prepared->plan.setImage(stage.read(in));
@@ -154,8 +151,7 @@ void TemplateMatcher::findInto(InputArray image, OutputArray matches, int count,
     const Array& in = impl().input(operation, image);
     const int most = kMaxSide / int(patterns.size());
     if (count < 1 || count > most) refuse("count is ", count, "; it must be from 1 to ", most);
-    Destination& out = operation.output(matches, "matches",
-                                        {ops::correlation::kValuesPerMatch, count * int(patterns.size())}, CV_32FC1);
+    Destination& out = operation.output(matches, "matches", {kValuesPerMatch, count * int(patterns.size())}, CV_32FC1);
     double seconds = 0;
     for (const Pattern& pattern : patterns) seconds += cpuSecondsToMatch(in.size(), pattern);
     operation.run(seconds, [&](Stage& stage) {
@@ -163,8 +159,7 @@ void TemplateMatcher::findInto(InputArray image, OutputArray matches, int count,
         prepared->plan.setImage(stage.read(in));
         const View rows = stage.write(out);
         for (size_t index = 0; index < patterns.size(); ++index) {
-            prepared->findBest(stage.site(), prepared->templates[index],
-                               ops::correlation::positionsOf(patterns[index], in.size()),
+            prepared->findBest(stage.site(), prepared->templates[index], positionsOf(patterns[index], in.size()),
                                rows.rows(int(index) * count, count));
         }
     });

@@ -120,29 +120,31 @@ Point2d shiftOf(const Mat1d& result, double* response) {
 }  // namespace
 }  // namespace ops::correlation
 
+using namespace ops::correlation;
+
 Point2d phaseCorrelate(InputArray src1, InputArray src2, InputArray window, double* response, ShiftMethod method,
                        const Executor& executor) {
     Operation operation("phaseCorrelate", executor);
-    const Array& first = operation.input(src1, "src1", ops::correlation::kFrame);
-    const Array& second = operation.input(src2, "src2", ops::correlation::kFrame);
-    const Array* weights = window.empty() ? nullptr : &operation.input(window, "window", ops::correlation::kWindow);
-    const ops::correlation::Framing framing(first.size(), method);
+    const Array& first = operation.input(src1, "src1", kFrame);
+    const Array& second = operation.input(src2, "src2", kFrame);
+    const Array* weights = window.empty() ? nullptr : &operation.input(window, "window", kWindow);
+    const Framing framing(first.size(), method);
     for (const Array* array : {&first, &second, weights}) {
         if (!array) continue;
         framing.requireSameSize(*array);
-        ops::correlation::requireFiniteValues(*array);
+        requireFiniteValues(*array);
     }
     Mat result;
-    Destination& out = operation.output(result, "the shift", ops::correlation::kShiftSize, CV_64FC1);
+    Destination& out = operation.output(result, "the shift", kShiftSize, CV_64FC1);
     operation.run(3 * framing.cpuSecondsPerTransform(), [&](Stage& stage) {
         const Site& site = stage.site();
-        const auto plan = cachedPlan<ops::correlation::PhasePlan>(
-            site, planKey(framing.size.width, framing.size.height, method), framing);
+        const auto plan =
+            cachedPlan<PhasePlan>(site, planKey(framing.size.width, framing.size.height, method), framing);
         const View fade = weights ? stage.read(*weights) : View();
         plan->setReference(site, stage.read(first), fade);
         plan->findShift(site, stage.read(second), fade, stage.write(out));
     });
-    return ops::correlation::shiftOf(result, response);
+    return shiftOf(result, response);
 }
 
 Point2d phaseCorrelate(InputArray src1, InputArray src2, InputArray window, double* response,
@@ -153,22 +155,21 @@ Point2d phaseCorrelate(InputArray src1, InputArray src2, InputArray window, doub
 struct PhaseCorrelator::Impl {
     Impl(const Mat& reference, const Mat& window, ShiftMethod method)
         : framing(reference.size(), method), plans([this, reference, window](const Site& site) {
-              return std::make_unique<ops::correlation::PreparedPhases>(site, framing, reference, window);
+              return std::make_unique<PreparedPhases>(site, framing, reference, window);
           }) {
-        if (!window.empty()) framing.requireSameSize(inspect(window, "window", ops::correlation::kWindow));
+        if (!window.empty()) framing.requireSameSize(inspect(window, "window", kWindow));
     }
 
-    const ops::correlation::Framing framing;
-    PreparedPlans<ops::correlation::PreparedPhases> plans;
+    const Framing framing;
+    PreparedPlans<PreparedPhases> plans;
 };
 
 PhaseCorrelator::PhaseCorrelator(InputArray reference, InputArray window, ShiftMethod method,
                                  const Executor& executor) {
-    using ops::correlation::finiteHostCopy;
     const ErrorContext context("PhaseCorrelator");
-    const Mat pixels = finiteHostCopy(reference, "reference", ops::correlation::kFrame, executor);
-    impl_ = std::make_unique<Impl>(
-        pixels, window.empty() ? Mat() : finiteHostCopy(window, "window", ops::correlation::kWindow, executor), method);
+    const Mat pixels = finiteHostCopy(reference, "reference", kFrame, executor);
+    impl_ = std::make_unique<Impl>(pixels, window.empty() ? Mat() : finiteHostCopy(window, "window", kWindow, executor),
+                                   method);
     prepareOrFallBack(executor, [&](const Site& site) { impl_->plans.prepare(site); });
 }
 
@@ -184,15 +185,15 @@ PhaseCorrelator::Impl& PhaseCorrelator::impl() const {
 Point2d PhaseCorrelator::find(InputArray src, double* response, const Executor& executor) const {
     Mat result;
     apply(src, result, executor);
-    return ops::correlation::shiftOf(result, response);
+    return shiftOf(result, response);
 }
 
 void PhaseCorrelator::apply(InputArray src, OutputArray shift, const Executor& executor) const {
     Operation operation("PhaseCorrelator::apply", executor);
-    const Array& in = operation.input(src, "src", ops::correlation::kFrame);
+    const Array& in = operation.input(src, "src", kFrame);
     impl().framing.requireSameSize(in);
-    ops::correlation::requireFiniteValues(in);
-    Destination& out = operation.output(shift, "shift", ops::correlation::kShiftSize, CV_64FC1);
+    requireFiniteValues(in);
+    Destination& out = operation.output(shift, "shift", kShiftSize, CV_64FC1);
     operation.run(2 * impl().framing.cpuSecondsPerTransform(), [&](Stage& stage) {
         const auto prepared = impl().plans.on(stage.site());
         const View frame = stage.read(in);

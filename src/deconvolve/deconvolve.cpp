@@ -5,15 +5,14 @@
 #include "deconvolve/tiling.hpp"
 
 namespace cv::gpuproc {
+
+using namespace ops::deconvolve;
+
 namespace {
 
 constexpr Accepts kImageOrVolume{kImageDepths, 4, false};
 
 }  // namespace
-
-using ops::deconvolve::Extent;
-using ops::deconvolve::Plan;
-using ops::deconvolve::Problem;
 
 Cancelled::Cancelled() : Exception(Error::StsError, "cancelled by the progress callback", "deconvolve", "gpuproc", 0) {}
 Cancelled::~Cancelled() noexcept = default;

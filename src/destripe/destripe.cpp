@@ -140,21 +140,23 @@ std::vector<Stripes> removeOnce(const char* name, InputArray src, const _InputAr
 }  // namespace
 }  // namespace ops::destripe
 
+using namespace ops::destripe;
+
 std::vector<Stripes> removeStripes(InputArray src, OutputArray dst, const StripeOptions& options,
                                    const Executor& executor) {
-    return ops::destripe::removeOnce("removeStripes", src, nullptr, dst, options, executor);
+    return removeOnce("removeStripes", src, nullptr, dst, options, executor);
 }
 
 std::vector<Stripes> removeStripesMasked(InputArray src, InputArray invalid, OutputArray dst,
                                          const StripeOptions& options, const Executor& executor) {
-    return ops::destripe::removeOnce("removeStripesMasked", src, &invalid, dst, options, executor);
+    return removeOnce("removeStripesMasked", src, &invalid, dst, options, executor);
 }
 
 class StripeRemover::Impl {
 public:
-    Impl(const ops::destripe::Setup& checked, const Executor& executor)
+    Impl(const Setup& checked, const Executor& executor)
         : setup(checked), plans([this](const Site& site) {
-              return std::make_unique<ops::destripe::Plan>(site, Buffer::lasting, setup, setup.angles());
+              return std::make_unique<Plan>(site, Buffer::lasting, setup, setup.angles());
           }) {
         prepareOrFallBack(executor, [&](const Site& site) { plans.prepare(site); });
     }
@@ -166,23 +168,22 @@ public:
             refuse("src is ", sizeText(in.size()), ' ', typeText(in.type()), ", but the remover was prepared for ",
                    sizeText(setup.size), ' ', typeText(setup.type));
         }
-        ops::destripe::dispatch(operation, setup, in, invalid, dst,
-                                [&](Stage& stage, const ops::destripe::Channel& source, Destination& out) {
-                                    const auto plan = plans.on(stage.site());
-                                    plan->measure(stage.site(), source);
-                                    plan->remove(stage.site(), source, stage.write(out, InPlace::Safe));
-                                });
+        dispatch(operation, setup, in, invalid, dst, [&](Stage& stage, const Channel& source, Destination& out) {
+            const auto plan = plans.on(stage.site());
+            plan->measure(stage.site(), source);
+            plan->remove(stage.site(), source, stage.write(out, InPlace::Safe));
+        });
     }
 
-    const ops::destripe::Setup setup;
-    PreparedPlans<ops::destripe::Plan> plans;
+    const Setup setup;
+    PreparedPlans<Plan> plans;
 };
 
 StripeRemover::StripeRemover(Size size, int type, const StripeOptions& options, const Executor& executor) {
     const ErrorContext context("StripeRemover");
     requireImageSize("size", size);
     requireType("type", type, {});
-    impl_ = std::make_unique<Impl>(ops::destripe::Setup(size, type, options), executor);
+    impl_ = std::make_unique<Impl>(Setup(size, type, options), executor);
 }
 
 StripeRemover::StripeRemover(StripeRemover&& other) noexcept = default;

@@ -89,43 +89,45 @@ struct Prepared {
 }  // namespace
 }  // namespace ops::filter
 
+using namespace ops::filter;
+
 void applyFilter(InputArray src, OutputArray dst, const Response& response, const FilterOptions& options,
                  const Executor& executor) {
-    ops::filter::filterOnce("applyFilter", src, nullptr, dst, response, options, executor);
+    filterOnce("applyFilter", src, nullptr, dst, response, options, executor);
 }
 
 void applyFilterMasked(InputArray src, InputArray invalid, OutputArray dst, const Response& response,
                        const FilterOptions& options, const Executor& executor) {
-    ops::filter::filterOnce("applyFilterMasked", src, &invalid, dst, response, options, executor);
+    filterOnce("applyFilterMasked", src, &invalid, dst, response, options, executor);
 }
 
 void lowPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options, const Executor& executor) {
     const Response response = Response::lowPass(cutoff, options.shape, options.order);
-    ops::filter::filterOnce("lowPass", src, nullptr, dst, response, options, executor);
+    filterOnce("lowPass", src, nullptr, dst, response, options, executor);
 }
 
 void highPass(InputArray src, OutputArray dst, double cutoff, const BandOptions& options, const Executor& executor) {
     const Response response = Response::highPass(cutoff, options.shape, options.order);
-    ops::filter::filterOnce("highPass", src, nullptr, dst, response, options, executor);
+    filterOnce("highPass", src, nullptr, dst, response, options, executor);
 }
 
 void bandPass(InputArray src, OutputArray dst, double low, double high, const BandOptions& options,
               const Executor& executor) {
     const Response response = Response::bandPass(low, high, options.shape, options.order);
-    ops::filter::filterOnce("bandPass", src, nullptr, dst, response, options, executor);
+    filterOnce("bandPass", src, nullptr, dst, response, options, executor);
 }
 
 void bandStop(InputArray src, OutputArray dst, double low, double high, const BandOptions& options,
               const Executor& executor) {
     const Response response = Response::bandStop(low, high, options.shape, options.order);
-    ops::filter::filterOnce("bandStop", src, nullptr, dst, response, options, executor);
+    filterOnce("bandStop", src, nullptr, dst, response, options, executor);
 }
 
 class FrequencyFilter::Impl {
 public:
-    Impl(const ops::filter::Setup& checked, const Response& response, const Executor& executor)
+    Impl(const Setup& checked, const Response& response, const Executor& executor)
         : setup(checked),
-          plans([this](const Site& site) { return std::make_unique<ops::filter::Prepared>(site, setup); }),
+          plans([this](const Site& site) { return std::make_unique<Prepared>(site, setup); }),
           response_(std::make_shared<Response>(response)) {
         prepareOrFallBack(executor, [&](const Site& site) {
             upToDate(site);
@@ -140,12 +142,11 @@ public:
             refuse("src is ", sizeText(in.size()), ' ', typeText(in.type()), ", but the filter was prepared for ",
                    sizeText(setup.layout.image), ' ', typeText(setup.type));
         }
-        ops::filter::dispatch(operation, setup, in, invalid, dst,
-                              [&](const Site& site, const ops::filter::CallArrays& frame) {
-                                  if (in.onDevice()) mayBeInGraphs_ = true;
-                                  const auto prepared = upToDate(site);
-                                  prepared->plan.run(site, frame, prepared->gain, setup.format);
-                              });
+        dispatch(operation, setup, in, invalid, dst, [&](const Site& site, const CallArrays& frame) {
+            if (in.onDevice()) mayBeInGraphs_ = true;
+            const auto prepared = upToDate(site);
+            prepared->plan.run(site, frame, prepared->gain, setup.format);
+        });
     }
 
     void setResponse(const Response& response, const Executor& executor) {
@@ -165,11 +166,11 @@ public:
         }
     }
 
-    const ops::filter::Setup setup;
-    PreparedPlans<ops::filter::Prepared> plans;
+    const Setup setup;
+    PreparedPlans<Prepared> plans;
 
 private:
-    Lease<ops::filter::Prepared> upToDate(const Site& site) {
+    Lease<Prepared> upToDate(const Site& site) {
         auto prepared = plans.on(site);
         if (const auto response = std::atomic_load(&response_); prepared->response != response) {
             prepared->plan.computeGain(site, *response, prepared->gain);
@@ -196,7 +197,7 @@ FrequencyFilter::FrequencyFilter(Size size, int type, const Response& response, 
     requireImageSize("size", size);
     requireType("type", type, {});
     ResponseAccess::requireFits(response, size);
-    impl_ = std::make_unique<Impl>(ops::filter::Setup(size, type, response, options), response, executor);
+    impl_ = std::make_unique<Impl>(Setup(size, type, response, options), response, executor);
 }
 
 FrequencyFilter::FrequencyFilter(FrequencyFilter&& other) noexcept = default;

@@ -15,17 +15,19 @@
 
 namespace cv::gpuproc {
 
+using namespace ops::filter;
+
 struct Response::Factor {
     Term term;
-    ops::filter::GainTerm gain;
+    GainTerm gain;
     Mat image;
     uint64_t imageId = 0;  ///< Stands for the image's values in cache keys.
 };
 
 namespace {
 
-static_assert(int(Response::Kind::Image) == int(ops::filter::Kind::Image));
-static_assert(int(FilterShape::Gaussian) == int(ops::filter::Profile::Gaussian));
+static_assert(int(Response::Kind::Image) == int(Kind::Image));
+static_assert(int(FilterShape::Gaussian) == int(Profile::Gaussian));
 
 constexpr double kHighestFrequency = 0.7072;  // hypot(0.5, 0.5), rounded up
 constexpr Accepts kGainImage{depthSet(k32F, k64F), 2};
@@ -50,8 +52,8 @@ Response::Factor factorOf(Response::Kind kind, std::vector<double> parameters, F
     if (order < 1 || order > kMaxOrder) refuse("order is ", order, "; it must be from 1 to ", kMaxOrder);
     Response::Factor factor;
     factor.term = {kind, std::move(parameters), shape, order};
-    factor.gain.kind = ops::filter::Kind(kind);
-    factor.gain.profile = ops::filter::Profile(shape);
+    factor.gain.kind = Kind(kind);
+    factor.gain.profile = Profile(shape);
     factor.gain.order = order;
     return factor;
 }
@@ -241,7 +243,7 @@ Response ResponseAccess::wrappingNotch(Point2d centre, double radius, int order)
 std::string ResponseAccess::key(const Response& response) {
     std::string key;
     for (const auto& factor : response.factors_) {
-        const ops::filter::GainTerm& term = factor->gain;
+        const GainTerm& term = factor->gain;
         key += planKey(term.kind, term.profile, term.order, term.wraps, term.low, term.high, term.x, term.y,
                        factor->imageId);
     }
@@ -260,7 +262,7 @@ void ResponseAccess::requireFits(const Response& response, Size image) {
 class ResponseAccess::Terms {
 public:
     Terms(const Site& site, const std::vector<std::shared_ptr<const Response::Factor>>& factors) {
-        std::vector<ops::filter::GainTerm> terms;
+        std::vector<GainTerm> terms;
         for (const auto& factor : factors) {
             View& image = terms.emplace_back(factor->gain).image;
             if (image.data == nullptr || !site.onGpu()) continue;
@@ -271,9 +273,7 @@ public:
         list_ = scratchCopy(site, terms);
     }
 
-    ops::filter::GainProduct product() const {
-        return {list_.data<ops::filter::GainTerm>(), int(list_.bytes() / sizeof(ops::filter::GainTerm))};
-    }
+    GainProduct product() const { return {list_.data<GainTerm>(), int(list_.bytes() / sizeof(GainTerm))}; }
 
 private:
     std::vector<Buffer> images_;
@@ -283,7 +283,7 @@ private:
 void ResponseAccess::sample(const Site& site, const Response& response, Size size, Point zero, const View& gains) {
     const Terms terms(site, response.factors_);
     forEach(site, gains.width, gains.height,
-            ops::filter::SampleResponse{terms.product(), gains, size.width, size.height, zero.x, zero.y});
+            SampleResponse{terms.product(), gains, size.width, size.height, zero.x, zero.y});
 }
 
 bool ResponseAccess::isEven(const Response& response) {
@@ -293,7 +293,7 @@ bool ResponseAccess::isEven(const Response& response) {
 
 void ResponseAccess::sampleMirrored(const Site& site, const Response& response, const View& even, const View& odd) {
     const Terms terms(site, response.factors_);
-    forEach(site, even.width, even.height, ops::filter::SampleMirrored{terms.product(), !isEven(response), even, odd});
+    forEach(site, even.width, even.height, SampleMirrored{terms.product(), !isEven(response), even, odd});
 }
 
 }  // namespace cv::gpuproc

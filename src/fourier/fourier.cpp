@@ -113,37 +113,39 @@ void Transform::run(const Site& site, const View& src, const View& dst) const {
 
 }  // namespace ops::fourier
 
+using namespace ops::fourier;
+
 void dft(InputArray src, OutputArray dst, const DftOptions& options, const Executor& executor) {
     Operation operation("dft", executor);
-    const Array& in = operation.input(src, "src", ops::fourier::kRealOrComplex);
-    const ops::fourier::ImageBatch layout = ops::fourier::layoutOf(in, options.axes, options.batch);
-    const bool half = ops::fourier::isHalf(options.spectrum);
+    const Array& in = operation.input(src, "src", kRealOrComplex);
+    const ImageBatch layout = layoutOf(in, options.axes, options.batch);
+    const bool half = isHalf(options.spectrum);
     if (half && in.view.channels != 1) {
         refuse("src is ", typeText(in.type()), ", but only a real array, with one channel, has a half spectrum");
     }
     Destination& out =
         operation.output(dst, "dst", half ? layout.halfSize() : layout.fullSize(), CV_MAKETYPE(in.view.depth, 2));
-    ops::fourier::transform(operation, in, out, layout, options, false);
+    transform(operation, in, out, layout, options, false);
 }
 
 void idft(InputArray src, OutputArray dst, const DftOptions& options, const Executor& executor) {
     Operation operation("idft", executor);
-    const Array& in = operation.input(src, "src", ops::fourier::kRealOrComplex);
+    const Array& in = operation.input(src, "src", kRealOrComplex);
     if (in.view.channels != 2) refuse("src is ", typeText(in.type()), "; a spectrum is complex: 32FC2 or 64FC2");
-    ops::fourier::ImageBatch layout = ops::fourier::layoutOf(in, options.axes, options.batch);
-    const bool half = ops::fourier::isHalf(options.spectrum);
-    if (half) ops::fourier::restoreHalvedAxis(layout, options.length);
+    ImageBatch layout = layoutOf(in, options.axes, options.batch);
+    const bool half = isHalf(options.spectrum);
+    if (half) restoreHalvedAxis(layout, options.length);
     const int channels = half || options.realOutput ? 1 : 2;
     Destination& out = operation.output(dst, "dst", layout.fullSize(), CV_MAKETYPE(in.view.depth, channels));
-    ops::fourier::transform(operation, in, out, layout, options, true);
+    transform(operation, in, out, layout, options, true);
 }
 
 void fftShift(InputArray src, OutputArray dst, const FftShiftOptions& options, const Executor& executor) {
-    ops::fourier::shift("fftShift", src, dst, options, executor, false);
+    shift("fftShift", src, dst, options, executor, false);
 }
 
 void ifftShift(InputArray src, OutputArray dst, const FftShiftOptions& options, const Executor& executor) {
-    ops::fourier::shift("ifftShift", src, dst, options, executor, true);
+    shift("ifftShift", src, dst, options, executor, true);
 }
 
 void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, const Executor& executor) {
@@ -153,7 +155,7 @@ void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, c
     if (Point where; !in.onDevice() && in.view.depth >= k32F && !checkRange(matOf(in.view), true, &where)) {
         refuse("src holds NaN or infinity in row ", where.y, "; every value must be finite");
     }
-    const ops::fourier::ImageBatch layout{in.size(), in.view.channels, DftAxes::Both};
+    const ImageBatch layout{in.size(), in.view.channels, DftAxes::Both};
     const spectral::Shape shape = layout.shape();
 
     operation.run(3 * layout.cpuSeconds(), [&](Stage& stage) {
@@ -165,7 +167,7 @@ void spectrum(InputArray src, OutputArray dst, const SpectrumOptions& options, c
         source.window = options.window ? spectral::Window::Hann : spectral::Window::None;
         pipeline->load(site, source);
         pipeline->emit(site, halves);
-        forEach(site, shape.width, shape.height, ops::fourier::LogMagnitude{halves, stage.write(out, InPlace::Safe)});
+        forEach(site, shape.width, shape.height, LogMagnitude{halves, stage.write(out, InPlace::Safe)});
     });
 }
 

@@ -95,18 +95,20 @@ void transformAsOpenCv(const char* name, InputArray src, OutputArray dst, int bi
 }  // namespace
 }  // namespace ops::fourier
 
+using namespace ops::fourier;
+
 void dft(InputArray src, OutputArray dst, DftFlagBits flags, int nonzeroRows, const Executor& executor) {
-    ops::fourier::transformAsOpenCv("dft", src, dst, flags.value, nonzeroRows, executor);
+    transformAsOpenCv("dft", src, dst, flags.value, nonzeroRows, executor);
 }
 
 void idft(InputArray src, OutputArray dst, DftFlagBits flags, int nonzeroRows, const Executor& executor) {
-    ops::fourier::transformAsOpenCv("idft", src, dst, flags.value | DFT_INVERSE, nonzeroRows, executor);
+    transformAsOpenCv("idft", src, dst, flags.value | DFT_INVERSE, nonzeroRows, executor);
 }
 
 void dft(InputArray src, OutputArray dst, DftSize dftSize, int flags, const Executor& executor) {
     Operation operation("dft", executor);
-    const Array& in = operation.input(src, "src", ops::fourier::kRealOrComplex);
-    const ops::fourier::Flags given(flags, in);
+    const Array& in = operation.input(src, "src", kRealOrComplex);
+    const Flags given(flags, in);
     const Size size = dftSize.value;
     requireImageSize("dftSize", size);
     const bool isRealInput = in.view.channels == 1;
@@ -116,7 +118,7 @@ void dft(InputArray src, OutputArray dst, DftSize dftSize, int flags, const Exec
     if (isRealInput && isRealOutput) refuse("src is real, but DFT_REAL_OUTPUT needs a half spectrum with two channels");
 
     const bool isColumn = size.width == 1 && !given.has(DFT_ROWS);
-    const ops::fourier::ImageBatch layout{size, 1, isColumn ? DftAxes::Columns : given.axes()};
+    const ImageBatch layout{size, 1, isColumn ? DftAxes::Columns : given.axes()};
     const Size expected = isRealOutput ? layout.halfSize() : size;
     if (in.size() != expected) {
         refuse("src is ", sizeText(in.size()), ", but for a dftSize of ", sizeText(size),
@@ -125,8 +127,8 @@ void dft(InputArray src, OutputArray dst, DftSize dftSize, int flags, const Exec
     Destination& out = operation.output(dst, "dst", isRealInput ? layout.halfSize() : size,
                                         CV_MAKETYPE(in.view.depth, isRealOutput ? 1 : 2));
     const bool isReal = isRealInput || isRealOutput;
-    const ops::fourier::Transform work{layout, isReal ? isRealOutput : given.has(DFT_INVERSE), isReal,
-                                       given.has(DFT_SCALE) ? 1 / Size2d(size).area() : 1};
+    const Transform work{layout, isReal ? isRealOutput : given.has(DFT_INVERSE), isReal,
+                         given.has(DFT_SCALE) ? 1 / Size2d(size).area() : 1};
     operation.run(layout.cpuSeconds(), [&](Stage& stage) {
         const View from = stage.read(in);
         work.run(stage.site(), from, stage.write(out, isReal ? InPlace::Unsafe : InPlace::Safe));
@@ -135,20 +137,20 @@ void dft(InputArray src, OutputArray dst, DftSize dftSize, int flags, const Exec
 
 void mulSpectrums(InputArray a, InputArray b, OutputArray c, int flags, bool conjB, const Executor& executor) {
     Operation operation("mulSpectrums", executor);
-    const Array& first = operation.input(a, "a", ops::fourier::kRealOrComplex);
+    const Array& first = operation.input(a, "a", kRealOrComplex);
     requireImageSize("a", first.size());
-    const Array& second = operation.input(b, "b", ops::fourier::kRealOrComplex);
+    const Array& second = operation.input(b, "b", kRealOrComplex);
     if (second.size() != first.size() || second.type() != first.type()) {
         refuse("b is ", sizeText(second.size()), ' ', typeText(second.type()), "; it must be like a, which is ",
                sizeText(first.size()), ' ', typeText(first.type()));
     }
-    const ops::fourier::ImageBatch layout{first.size(), 1, ops::fourier::Flags(flags).axes()};
+    const ImageBatch layout{first.size(), 1, Flags(flags).axes()};
     const Size bins = first.view.channels == 2 ? layout.fullSize() : layout.halfSize();
     Destination& out = operation.output(c, "c", first.size(), first.type());
-    operation.run(2 * ops::fourier::kCopySecondsPerByte * double(first.view.bytes()), [&](Stage& stage) {
+    operation.run(2 * kCopySecondsPerByte * double(first.view.bytes()), [&](Stage& stage) {
         const bool down = layout.alongColumns();
         visitDepth<float, double>(first.view.depth, [&](auto zero) {
-            const ops::fourier::MultiplySpectra<decltype(zero)> step{
+            const MultiplySpectra<decltype(zero)> step{
                 {stage.read(first), down}, {stage.read(second), down}, {stage.write(out, InPlace::Safe), down}, conjB};
             forEach(stage.site(), bins.width, bins.height, step);
         });

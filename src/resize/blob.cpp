@@ -5,10 +5,10 @@
 #include "resize/resample.hpp"
 
 namespace cv::gpuproc {
-namespace {
 
-using ops::resize::BlobFormat;
-using ops::resize::Regions;
+using namespace ops::resize;
+
+namespace {
 
 BlobFormat formatOf(Size size, int channels, const BlobOptions& options) {
     requireImageSize("size", size);
@@ -36,7 +36,7 @@ BlobFormat formatOf(Size size, int channels, const BlobOptions& options) {
 }
 
 /// The padding's colour as a pixel of the source.
-void setOutside(ops::resize::Source& source, const BlobFormat& format) {
+void setOutside(Source& source, const BlobFormat& format) {
     for (int channel = 0; channel < source.channels; ++channel) {
         visitDepth<uint8_t, uint16_t, float>(source.frame.depth, [&](auto zero) {
             source.outside[channel] = saturate<decltype(zero)>(format.pad[format.swapped(channel)]);
@@ -46,23 +46,22 @@ void setOutside(ops::resize::Source& source, const BlobFormat& format) {
 
 std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, OutputArray blob, Size size,
                                   const BlobOptions& options) {
-    ops::resize::requireFit(options);
+    requireFit(options);
     const int channels = regions.size() == 0 ? 0 : CV_MAT_CN(regions.type());
     const BlobFormat format = formatOf(size, channels, options);
     if (regions.size() == 0) {
-        ops::resize::BlobArray::clear(blob);
+        BlobArray::clear(blob);
         return {};
     }
 
     constexpr double kCpuSecondsPerValue = 0.4e-9;
-    std::vector<ops::resize::Task> tasks;
+    std::vector<Task> tasks;
     std::vector<BlobMapping> mappings;
     tasks.reserve(regions.size());
     mappings.reserve(regions.size());
-    ops::resize::BatchCost cost;
+    BatchCost cost;
     for (size_t index = 0; index < regions.size(); ++index) {
-        const ops::resize::Placement placement =
-            ops::resize::placeInBlob(regions[index].size(), regions.type(), size, options);
+        const Placement placement = placeInBlob(regions[index].size(), regions.type(), size, options);
         tasks.push_back({{}, placement, {}});
         mappings.push_back(placement.mappingOf(regions[index]));
         cost.add(regions.conversionCost(index));
@@ -70,9 +69,9 @@ std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, 
         cost.add(kCpuSecondsPerValue * size.width * size.height * channels);
     }
 
-    ops::resize::BlobArray array(operation, blob, format, regions.size(), channels);
-    operation.run(cost.total(ops::resize::takesImagesSideBySide(tasks.size())), [&](Stage& stage) {
-        const std::vector<ops::resize::Source> sources = regions.read(stage);
+    BlobArray array(operation, blob, format, regions.size(), channels);
+    operation.run(cost.total(takesImagesSideBySide(tasks.size())), [&](Stage& stage) {
+        const std::vector<Source> sources = regions.read(stage);
         const View all = array.write(stage);
         const int rows = all.height / int(tasks.size());
         for (size_t index = 0; index < tasks.size(); ++index) {
@@ -80,7 +79,7 @@ std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, 
             tasks[index].dst = all.rows(int(index) * rows, rows);
             setOutside(tasks[index].source, format);
         }
-        ops::resize::resample(stage.site(), tasks.data(), tasks.size(), &format);
+        resample(stage.site(), tasks.data(), tasks.size(), &format);
     });
     array.publish();
     return mappings;
@@ -91,7 +90,7 @@ std::vector<BlobMapping> makeBlob(Operation& operation, const Regions& regions, 
 std::vector<BlobMapping> blobFromImages(const InputList& images, OutputArray blob, Size size,
                                         const BlobOptions& options, const Executor& executor) {
     Operation operation("blobFromImages", executor);
-    Regions regions(operation, images, "images", {ops::resize::kFrameDepths});
+    Regions regions(operation, images, "images", {kFrameDepths});
     regions.choose(options.crops);
     return makeBlob(operation, regions, blob, size, options);
 }

@@ -4,14 +4,15 @@
 #include "resize/resample.hpp"
 
 namespace cv::gpuproc {
-namespace {
 
-using ops::resize::Geometry;
+using namespace ops::resize;
+
+namespace {
 
 void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const OutputList& dst,
                  const std::vector<Size>& sizes, int interpolation, const Executor& executor) {
     Operation operation("resizeBatch", executor);
-    ops::resize::Regions crops(operation, images, "images", ops::resize::resizableBy(interpolation));
+    Regions crops(operation, images, "images", resizableBy(interpolation));
     crops.choose(rects);
     if (sizes.size() != 1 && sizes.size() != crops.size()) {
         refuse("sizes has ", sizes.size(), " entries, but must have one, or one for each of the ", crops.size(),
@@ -19,7 +20,7 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
     }
     std::vector<Geometry> geometries;
     geometries.reserve(crops.size());
-    ops::resize::BatchCost cost;
+    BatchCost cost;
     for (size_t index = 0; index < crops.size(); ++index) {
         geometries.emplace_back(crops[index].size(), crops.type(), sizes[sizes.size() == 1 ? 0 : index], Point2d(),
                                 interpolation, "an entry of sizes");
@@ -36,12 +37,12 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
             outputs.push_back(&operation.output(arrays[index], name, geometries[index].size(), crops.type()));
         }
         operation.run(cost.total(false), [&](Stage& stage) {
-            std::vector<ops::resize::Task> tasks;
+            std::vector<Task> tasks;
             tasks.reserve(outputs.size());
-            for (const ops::resize::Source& source : crops.read(stage)) {
+            for (const Source& source : crops.read(stage)) {
                 tasks.push_back({source, geometries[tasks.size()], stage.write(*outputs[tasks.size()])});
             }
-            ops::resize::resample(stage.site(), tasks.data(), tasks.size());
+            resample(stage.site(), tasks.data(), tasks.size());
         });
     } catch (...) {
         dst.resize(dst.size());
@@ -55,12 +56,12 @@ void resizeCrops(const InputList& images, const std::vector<Rect>& rects, const 
 void resize(InputArray src, OutputArray dst, Size dsize, double fx, double fy, int interpolation,
             const Executor& executor) {
     Operation operation("resize", executor);
-    const Array& in = operation.input(src, "src", ops::resize::resizableBy(interpolation));
+    const Array& in = operation.input(src, "src", resizableBy(interpolation));
     const Geometry geometry(in.size(), in.type(), dsize, {fx, fy}, interpolation, "dsize");
     Destination& out = operation.output(dst, "dst", geometry.size(), in.type(), PartialOverlap::ThroughTemporary);
     operation.run(geometry.cpuCost(in.view.channels), [&](Stage& stage) {
-        const ops::resize::Task task{ops::resize::Source::plain(stage.read(in)), geometry, stage.write(out)};
-        ops::resize::resample(stage.site(), &task, 1);
+        const Task task{Source::plain(stage.read(in)), geometry, stage.write(out)};
+        resample(stage.site(), &task, 1);
     });
 }
 

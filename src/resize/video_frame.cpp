@@ -6,6 +6,8 @@
 
 namespace cv::gpuproc {
 
+using namespace ops::resize;
+
 VideoFrame::VideoFrame(PixelFormat format, InputArray pixels, YuvEncoding encoding)
     : format_(format), encoding_(encoding) {
     add(pixels);
@@ -40,12 +42,12 @@ _InputArray VideoFrame::plane(size_t index) const {
 
 void convertFrame(const VideoFrame& frame, OutputArray dst, const Executor& executor) {
     Operation operation("convertFrame", executor);
-    const ops::resize::FrameInput in(operation, frame, "frame");
-    const ops::resize::Geometry copy(in.size(), in.type(), in.size(), {}, INTER_NEAREST, "frame");
+    const FrameInput in(operation, frame, "frame");
+    const Geometry copy(in.size(), in.type(), in.size(), {}, INTER_NEAREST, "frame");
     Destination& out = operation.output(dst, "dst", in.size(), in.type(), PartialOverlap::ThroughTemporary);
     operation.run(in.cpuCost(in.size()), [&](Stage& stage) {
-        const ops::resize::Task task{in.read(stage), copy, stage.write(out)};
-        ops::resize::resample(stage.site(), &task, 1);
+        const Task task{in.read(stage), copy, stage.write(out)};
+        resample(stage.site(), &task, 1);
     });
 }
 

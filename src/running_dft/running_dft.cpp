@@ -11,11 +11,10 @@
 #include "running_dft/trend.hpp"
 
 namespace cv::gpuproc {
-namespace {
 
-using ops::running_dft::Accumulator;
-using ops::running_dft::FrameRanges;
-using ops::running_dft::Settings;
+using namespace ops::running_dft;
+
+namespace {
 
 constexpr int kMaxFrequencies = 1 << 16;
 /// Up to here a double holds every index.
@@ -134,8 +133,8 @@ public:
         Destination* outputs[] = {output(first, firstName), output(second, secondName)};
         run(operation, executor, [&](Stage& stage, Accumulator& sums) {
             const auto viewOf = [&](Destination* out) { return out ? stage.write(*out) : View{}; };
-            sums.read(stage.site(), index, ops::running_dft::leakOfTrend(settings, index, frames), polar,
-                      viewOf(outputs[0]), viewOf(outputs[1]));
+            sums.read(stage.site(), index, leakOfTrend(settings, index, frames), polar, viewOf(outputs[0]),
+                      viewOf(outputs[1]));
         });
     }
 

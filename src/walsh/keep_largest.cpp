@@ -9,10 +9,10 @@
 #include "core/steps.hpp"
 
 namespace cv::gpuproc {
-namespace {
 
-using ops::walsh::ClearSmall;
-using ops::walsh::CountDigits;
+using namespace ops::walsh;
+
+namespace {
 
 constexpr double kCpuSecondsPerValue = 10e-9;
 
@@ -35,7 +35,7 @@ uint64_t thresholdOnHost(const View& values, uint64_t rank) {
     std::vector<uint64_t> keys;
     keys.reserve(size_t(rowValues) * values.height);
     for (int y = 0; y < values.height; ++y) {
-        for (int x = 0; x < rowValues; ++x) keys.push_back(ops::walsh::magnitudeKey(values, x, y));
+        for (int x = 0; x < rowValues; ++x) keys.push_back(magnitudeKey(values, x, y));
     }
     std::nth_element(keys.begin(), keys.begin() + ptrdiff_t(rank - 1), keys.end(), std::greater<>());
     return keys[rank - 1];

@@ -8,10 +8,10 @@
 #include "walsh/transform.hpp"
 
 namespace cv::gpuproc {
-namespace {
 
-using ops::walsh::bitsFor;
-using ops::walsh::Transform;
+using namespace ops::walsh;
+
+namespace {
 
 constexpr int kMaxLength = 1 << 15;
 constexpr int kSmallestBlock = 4;
@@ -166,9 +166,9 @@ void apply(InputArray src, OutputArray dst, const WalshOptions& options, const E
         const View from = stage.read(in);
         const View to = stage.write(out, InPlace::Safe);
         if (stage.site().onGpu()) {
-            ops::walsh::transformOnGpu(stage.site(), transform, from, to);
+            transformOnGpu(stage.site(), transform, from, to);
         } else {
-            ops::walsh::transformOnHost(transform, from, to);
+            transformOnHost(transform, from, to);
         }
     });
 }

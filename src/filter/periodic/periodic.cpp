@@ -369,24 +369,26 @@ std::vector<PeriodicPeak> run(const char* name, InputArray src, const _InputArra
 }  // namespace
 }  // namespace ops::filter::periodic
 
+using namespace ops::filter::periodic;
+
 std::vector<PeriodicPeak> findPeriodicNoise(InputArray src, const PeriodicNoiseOptions& options,
                                             const Executor& executor) {
-    return ops::filter::periodic::run("findPeriodicNoise", src, nullptr, nullptr, options, executor);
+    return run("findPeriodicNoise", src, nullptr, nullptr, options, executor);
 }
 
 std::vector<PeriodicPeak> removePeriodicNoise(InputArray src, OutputArray dst, const PeriodicNoiseOptions& options,
                                               const Executor& executor) {
-    return ops::filter::periodic::run("removePeriodicNoise", src, nullptr, &dst, options, executor);
+    return run("removePeriodicNoise", src, nullptr, &dst, options, executor);
 }
 
 std::vector<PeriodicPeak> findPeriodicNoiseMasked(InputArray src, InputArray invalid,
                                                   const PeriodicNoiseOptions& options, const Executor& executor) {
-    return ops::filter::periodic::run("findPeriodicNoiseMasked", src, &invalid, nullptr, options, executor);
+    return run("findPeriodicNoiseMasked", src, &invalid, nullptr, options, executor);
 }
 
 std::vector<PeriodicPeak> removePeriodicNoiseMasked(InputArray src, InputArray invalid, OutputArray dst,
                                                     const PeriodicNoiseOptions& options, const Executor& executor) {
-    return ops::filter::periodic::run("removePeriodicNoiseMasked", src, &invalid, &dst, options, executor);
+    return run("removePeriodicNoiseMasked", src, &invalid, &dst, options, executor);
 }
 
 }  // namespace cv::gpuproc
