@@ -40,7 +40,7 @@ else()
     message(STATUS "gpuproc: without OpenCV's videoio, running-dft reads no videos")
 endif()
 
-add_executable(gpuproc_demo gpuproc_demo.cpp demo/scene.cpp demo/shows.cpp)
+add_executable(gpuproc_demo gpuproc_demo.cpp demo/operations.cpp demo/scene.cpp demo/tasks.cpp)
 set_target_properties(gpuproc_demo PROPERTIES OUTPUT_NAME gpuproc-demo)
 target_link_libraries(gpuproc_demo PRIVATE gpuproc_app)
 

@@ -12,17 +12,24 @@ namespace app {
 namespace {
 
 constexpr int kColumns = 5;
-constexpr int kShowsInSummary = 4;
 
 /// Puts each show's result below what it started from.
-cv::Mat beforeAndAfter(const std::vector<Show>& shows, size_t count, int columns, cv::Size box) {
-    std::vector<Panel> panels;
-    for (size_t first = 0; first < count; first += columns) {
-        for (size_t i = first; i < first + columns; ++i)
-            panels.push_back(i < count ? shows[i].panels.front() : Panel());
-        for (size_t i = first; i < first + columns; ++i) panels.push_back(i < count ? shows[i].panels.back() : Panel());
+cv::Mat beforeAndAfter(const std::vector<Show>& shows) {
+    const size_t rows = 2 * ((shows.size() + kColumns - 1) / kColumns);
+    std::vector<Panel> panels(rows * kColumns);
+    for (size_t i = 0; i < shows.size(); ++i) {
+        const size_t above = i / kColumns * 2 * kColumns + i % kColumns;
+        panels[above] = shows[i].panels.front();
+        panels[above + kColumns] = shows[i].panels.back();
     }
-    return makeSheet(panels, columns, box);
+    return makeSheet(panels, kColumns, kPanelBox);
+}
+
+/// Fits an image into a panel, but stretches a side that would be too short for some operation.
+cv::Mat atPanelSize(const cv::Mat& image) {
+    constexpr int kLeastSide = 64;
+    const cv::Size fitted = fitInto(image.size(), kPanelBox);
+    return scaledTo(image, {std::max(fitted.width, kLeastSide), std::max(fitted.height, kLeastSide)});
 }
 
 cv::Mat readPicture(const fs::path& path) {
@@ -41,13 +48,15 @@ int demo(const Arguments& arguments) {
 
     const gp::CudaInfo cuda = gp::cudaInfo();
     printResult(cuda.usable ? "GPU: " + cuda.deviceName : "No usable GPU: " + cuda.reason);
-    const std::vector<Show> shows = runShows(original, backend);
+    const cv::Mat truth = atPanelSize(original);
+    const std::vector<Show> tasks = showTasks(original, truth, backend);
+    std::vector<Show> shows = showOperations(original, truth, backend);
+    shows.insert(shows.begin(), tasks.begin(), tasks.end());
     for (const Show& show : shows) {
         printResult(cv::format("  %-12s ran on %-4s  %s -> %s", show.name, backendName(show.backend),
                                show.panels.front().label.c_str(), show.panels.back().label.c_str()));
     }
-    const cv::Size box(400, std::max(fitInto(original.size(), {400, 300}).height, 64));
-    writer.write(0, imageOfPicture(beforeAndAfter(shows, shows.size(), kColumns, box)));
+    writer.write(0, imageOfPicture(beforeAndAfter(shows)));
     writer.commit();
     printResult("Before and after: " + fs::absolute(output).string());
 
@@ -55,10 +64,10 @@ int demo(const Arguments& arguments) {
         const fs::path folder = arguments.required("--parts");
         fs::create_directories(folder);
         writePicture(folder / "scene.png", original, writing);
-        writePicture(folder / "demo.png", beforeAndAfter(shows, kShowsInSummary, kShowsInSummary, box), writing);
+        writePicture(folder / "demo.png", beforeAndAfter(tasks), writing);
         for (const Show& show : shows) {
             writePicture(folder / text(show.name, ".png"),
-                         makeSheet(show.panels, static_cast<int>(show.panels.size()), box), writing);
+                         makeSheet(show.panels, static_cast<int>(show.panels.size()), kPanelBox), writing);
         }
     }
     return kDone;

@@ -1,18 +1,14 @@
 #pragma once
 
-#include "pictures/sheet.hpp"
-#include "program/arguments.hpp"
+#include "demo/show.hpp"
 
 namespace app {
 
-/// One operation at work.
-struct Show {
-    const char* name;
-    std::vector<Panel> panels;  ///< From before to after.
-    gp::Backend backend;
-};
+/// Spoils an 8UC3 image in a way that each operation undoes, and runs them all. `truth` is `original` at a panel's
+/// size.
+std::vector<Show> showOperations(const cv::Mat& original, const cv::Mat& truth, gp::Backend backend);
 
-/// Spoils an 8UC3 image in a way that each operation undoes, and runs them all.
-std::vector<Show> runShows(const cv::Mat& original, gp::Backend backend);
+/// The same for the tasks of docs/guides, one show for each.
+std::vector<Show> showTasks(const cv::Mat& original, const cv::Mat& truth, gp::Backend backend);
 
 }  // namespace app

@@ -1,9 +1,7 @@
-#include "demo/shows.hpp"
-
 #include <opencv2/gpuproc.hpp>
 
 #include "commands/commands.hpp"
-#include "files/pixels.hpp"
+#include "demo/shows.hpp"
 #include "pictures/display.hpp"
 
 namespace app {
@@ -11,33 +9,8 @@ namespace {
 
 using gp::Backend;
 
-/// Small enough for the slowest operation to take a moment on a CPU.
-const cv::Size kWorkingBox(400, 300);
-
-Outcome run(const ImageCommand& command, const Arguments& flags, const cv::Mat& image, Backend backend) {
-    Request request;
-    request.backend = backend;
-    request.format = &formatOf("a.png");
-    request.wantsDetail = true;
-    return command.prepare(flags).apply({request, image, {}, &sampleTypeOf(image.depth())});
-}
-
-/// Labels a picture with how close it is to the truth.
-Panel scored(const std::string& label, const cv::Mat& image, const cv::Mat& truth) {
-    const cv::Mat bytes = converted(image, CV_8U);
-    const double psnr = cv::PSNR(bytes, truth);
-    return {label + (psnr > 99 ? ": exact" : cv::format(": %.1f dB", psnr)), bytes};
-}
-
 Panel spectrumPanel(const char* label, const cv::Mat& image, Backend backend) {
     return {label, spectrumPicture(brightnessSpectrum(image, backend), image.size())};
-}
-
-/// Adds a little noise to floats and rounds them, as a camera would.
-cv::Mat photographed(const cv::Mat& light) {
-    cv::Mat noise(light.size(), CV_32FC3);
-    cv::RNG(1).fill(noise, cv::RNG::NORMAL, 0, 0.5);
-    return converted(light + noise, CV_8U);
 }
 
 /// Adds sinusoids of the given frequencies.
@@ -88,6 +61,18 @@ Show showDeconvolve(const cv::Mat& truth, Backend backend) {
     return {"deconvolve",
             {scored("motion blur", blurred, truth), sharp.detail, scored("deconvolve", sharp.image, truth)},
             sharp.backend};
+}
+
+Show showMatch(const cv::Mat& truth, Backend backend) {
+    const cv::Rect cut(truth.cols / 4, truth.rows / 2, truth.cols / 8, truth.rows / 6);
+    cv::Mat dim = photographed(converted(truth, CV_32F, 0.5), /*deviation=*/25);
+    const gp::TemplateMatcher matcher(dim.size(), truth(cut), cv::TM_CCOEFF_NORMED, cv::noArray(), backend);
+    const cv::Point found = matcher.find(dim, 1, backend).front().position;
+    cv::rectangle(dim, cv::Rect(found, cut.size()), kAccent, 2);
+    return {"match",
+            {{text("a template cut at ", cut.x, ',', cut.y), truth(cut)},
+             {text("found in a dim, noisy frame at ", found.x, ',', found.y), dim}},
+            gp::lastBackend()};
 }
 
 Show showWalsh(const cv::Mat& truth, Backend backend) {
@@ -151,13 +136,10 @@ Show showRunningDft(const cv::Mat& truth, Backend backend) {
 
 }  // namespace
 
-std::vector<Show> runShows(const cv::Mat& original, Backend backend) {
-    constexpr int kLeastSide = 64;
-    const cv::Size fitted = fitInto(original.size(), kWorkingBox);
-    const cv::Mat truth = scaledTo(original, {std::max(fitted.width, kLeastSide), std::max(fitted.height, kLeastSide)});
+std::vector<Show> showOperations(const cv::Mat& original, const cv::Mat& truth, Backend backend) {
     std::vector<Show> shows = {showResize(original, backend)};
-    for (const auto show : {showPeriodic, showDeconvolve, showWalsh, showDestripe, showBandStop, showSpectrum,
-                            showCirculant, showRunningDft}) {
+    for (const auto show : {showPeriodic, showDestripe, showDeconvolve, showMatch, showWalsh, showBandStop,
+                            showSpectrum, showCirculant, showRunningDft}) {
         shows.push_back(show(truth, backend));
     }
     return shows;
