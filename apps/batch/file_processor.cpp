@@ -1,10 +1,12 @@
 #include "batch/file_processor.hpp"
 
 #include <opencv2/gpuproc/runtime.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "batch/apply.hpp"
 #include "batch/streaming.hpp"
-#include "files/reader.hpp"
+#include "files/pixels.hpp"
+#include "files/scene_values.hpp"
 #include "pictures/display.hpp"
 
 namespace app {
@@ -17,7 +19,12 @@ cv::Mat volumeSheet(const Image& volume, const Applied& applied, const Request& 
     const Projections input = project(shownPixels(volume), request.slices, stretch);
     const Projections result = project(shownPixels(applied.image), request.slices, stretch);
     const auto panel = [](const char* label, const cv::Mat& values) {
-        return Panel{label, toPicture(values, levelsOf(values))};
+        // A bead is too few pixels to move a quantile, but unlike a hot pixel it survives a median.
+        cv::Mat steady;
+        cv::medianBlur(meanOfChannels(withoutAlpha(values)), steady, 3);
+        Levels levels = levelsOf(values);
+        levels.white = std::max(levels.white, (levels.black + cv::norm(steady, cv::NORM_INF)) / 2);
+        return Panel{label, toPicture(values, levels)};
     };
     const cv::Size shown = fitInto(input.above.size(), {480, 480});
     return makeSheet(
@@ -121,12 +128,19 @@ FileReport FileProcessor::convert(const Job& job, const std::function<void(doubl
     std::optional<ImageWriter> preview;
     std::vector<Json> runFacts;
     Clipping clipping;
+    std::vector<int> momentsPages;
+    cv::Mat moment;
     for (size_t index = 0; index < runs.size(); ++index) {
         const Run& run = runs[index];
         Request request = request_;
         request.format = &formatOf(job.output);
         request.slices = run.count;
         request.place = reader.layout().placeOf(run);
+        if (operation_.needsMoment) {
+            const std::vector<int> pages = reader.layout().momentOf(run.first);
+            if (std::exchange(momentsPages, pages) != pages) moment = meanScene(reader, pages, report.messages);
+            request.moment = moment;
+        }
         request.wantsDetail = preview_ && index == 0;
         if (progress) {
             request.progress = [&](double share) {

@@ -33,6 +33,7 @@ struct Request {
     std::function<bool(double)> progress = {};
     Place place = {};                ///< Of the page in its file.
     FoundPsfs* foundPsfs = nullptr;  ///< For a caller that tries many settings on the same page.
+    cv::Mat moment = {};             ///< For Operation::needsMoment.
 };
 
 /// A page or volume of floats on disk, with NaN at its holes, and room for the result.
@@ -84,9 +85,11 @@ struct Outcome {
 
 struct Operation {
     std::function<Outcome(const Task&)> apply;
-    bool takesVolumes = false;        ///< It gets all slices of a channel and time point at once.
-    bool takesAlpha = false;          ///< As a band like any other. Else alpha is copied.
-    bool picksValues = false;         ///< It makes no new values, so it can work on a palette's numbers.
+    bool takesVolumes = false;  ///< It gets all slices of a channel and time point at once.
+    bool takesAlpha = false;    ///< As a band like any other. Else alpha is copied.
+    bool picksValues = false;   ///< It makes no new values, so it can work on a palette's numbers.
+    /// It gets the mean of all bands and pages that show the same moment, so that it can treat them alike.
+    bool needsMoment = false;
     const char* extension = nullptr;  ///< Of files written to a folder. Null keeps each input's.
     /// The bytes that the process may use, which makes it take one file at a time.
     std::optional<double> memory = {};

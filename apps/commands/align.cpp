@@ -1,9 +1,7 @@
 #include <opencv2/gpuproc/correlation.hpp>
 
 #include "commands/commands.hpp"
-#include "commands/scene_values.hpp"
-#include "files/reader.hpp"
-#include "pictures/display.hpp"
+#include "files/scene_values.hpp"
 #include "program/console.hpp"
 
 namespace app {
@@ -59,19 +57,16 @@ public:
             throw std::runtime_error(
                 text("it is ", sizeText(task.image.size()), ", but the reference is ", sizeText(reference_.size())));
         }
-        Notes notes;
-        const bool hasAlpha = task.endsInAlpha && task.image.channels() > 1;
-        const cv::Mat bands = selectBands(task.image, {0, task.image.channels() - int(hasAlpha)});
         double response = 0;
-        const cv::Point2d shift = correlator_.find(meanOfChannels(finiteFloats(bands, notes)), &response, task.backend);
+        const cv::Point2d shift = correlator_.find(task.moment, &response, task.backend);
         const cv::Point whole = shift;
 
         Outcome outcome(wholePixels_ ? movedBack(task.image, whole, border_, task.backend)
                                      : movedBack(task.filterable(), shift, border_, task.backend));
         if (!task.holes.empty()) outcome.holes = movedBack(task.holes, whole, border_, task.backend);
         outcome.facts.add("dx", shift.x).add("dy", shift.y).add("response", response);
-        outcome.results.push_back(cv::format("dx %.2f, dy %.2f, response %.2f", shift.x, shift.y, response));
-        outcome.notes = notes;
+        const cv::Point2d shown = cv::Point2d(cv::Point(shift * 100)) / 100;  // through integers, which have no -0
+        outcome.results.push_back(cv::format("dx %.2f, dy %.2f, response %.2f", shown.x, shown.y, response));
         // Unrelated images reach up to about 20 over the root of their number of pixels.
         if (response < std::min(30 / std::sqrt(double(reference_.total())), 0.6)) {
             outcome.notes.add("the response is as weak as that of unrelated images, so the shift may be wrong");
@@ -82,14 +77,14 @@ public:
 private:
     static cv::Mat readReference(const std::string& name) {
         Notes notes;
-        const cv::Mat values = namingFile(name, [&] {
+        cv::Mat values = namingFile(name, [&] {
             ImageReader reader(name);
-            const Image first = reader.read();
+            cv::Mat mean = meanScene(reader, reader.layout().momentOf(0), notes);
             notes.add(reader.notes());
-            return sceneValues(first, notes);
+            return mean;
         });
         for (const std::string& note : notes.list()) printMessage(text(name, ": ", note));
-        return meanOfChannels(values);
+        return values;
     }
 
     int border_;
@@ -102,6 +97,7 @@ Operation prepare(const Arguments& arguments) {
     Operation operation{
         [aligner = std::make_shared<Aligner>(arguments)](const Task& task) { return aligner->align(task); }};
     operation.takesAlpha = true;
+    operation.needsMoment = true;
     return operation;
 }
 
@@ -112,7 +108,7 @@ ImageCommand alignCommand() {
             "Move each frame or page onto a reference, which steadies a drifting time-lapse",
             {"gpuproc align photos -o steady --reference photo.png",
              "gpuproc align stack.tif -o steady.tif --reference stack.tif"},
-            {{"--reference", "FILE", "An image of the same size; of a stack, its first page"},
+            {{"--reference", "FILE", "An image of the same size; of a stack, its first time point"},
              {"--border", "replicate|constant", "What fills the uncovered edge: its neighbours or zeros [replicate]"},
              {"--whole-pixels", nullptr, "Round the shift, so that no value is interpolated"}},
             prepare};

@@ -2,7 +2,6 @@
 
 #include "files/pixels.hpp"
 #include "files/reader.hpp"
-#include "pictures/display.hpp"
 #include "program/console.hpp"
 
 namespace app {

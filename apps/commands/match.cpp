@@ -3,9 +3,9 @@
 
 #include "batch/jobs.hpp"
 #include "commands/commands.hpp"
-#include "commands/scene_values.hpp"
+#include "files/pixels.hpp"
 #include "files/reader.hpp"
-#include "pictures/display.hpp"
+#include "files/scene_values.hpp"
 #include "program/console.hpp"
 
 namespace app {

@@ -5,7 +5,6 @@
 #include "files/pixels.hpp"
 #include "files/reader.hpp"
 #include "files/writer.hpp"
-#include "pictures/display.hpp"
 
 namespace app {
 namespace {

@@ -3,7 +3,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "files/pixels.hpp"
-#include "pictures/display.hpp"
 
 namespace app {
 namespace {

@@ -3,6 +3,7 @@
 #include "commands/commands.hpp"
 #include "demo/scene.hpp"
 #include "demo/shows.hpp"
+#include "files/pixels.hpp"
 #include "pictures/display.hpp"
 
 namespace app {

@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <stdexcept>
+#include <utility>
 
 #include "text/text.hpp"
 
@@ -13,6 +14,13 @@ const char* nounOf(char axis) {
            : axis == Axis::kSlice ? "slice"
            : axis == Axis::kTime  ? "time point"
                                   : "page";
+}
+
+/// Returns a page's series, and its number within that.
+std::pair<const Series*, int> locate(const std::vector<Series>& series, int page) {
+    const Series* one = series.data();
+    for (; page >= one->pageCount(); ++one) page -= one->pageCount();
+    return {one, page};
 }
 
 }  // namespace
@@ -82,9 +90,7 @@ int Layout::pageCount() const {
 }
 
 Place Layout::placeOf(const Run& run) const {
-    int page = run.first;
-    auto one = series.begin();
-    for (; page >= one->pageCount(); ++one) page -= one->pageCount();
+    const auto [one, page] = locate(series, run.first);
     int step = 1;
     for (auto axis = one->axes.rbegin(); axis != one->axes.rend(); step *= axis++->length) {
         const bool isTheRuns = run.count > 1 && run.step == step;
@@ -92,6 +98,21 @@ Place Layout::placeOf(const Run& run) const {
             return {page / step % axis->length, axis->length, step, one->voxel};
     }
     return {0, 1, 1, one->voxel};
+}
+
+std::vector<int> Layout::momentOf(int page) const {
+    const auto [one, within] = locate(series, page);
+    std::vector<int> pages = {page};
+    int step = 1;
+    for (auto axis = one->axes.rbegin(); axis != one->axes.rend(); step *= axis++->length) {
+        if (axis->name != Axis::kChannel && (axis->name != Axis::kSlice || one->length(Axis::kTime) == 1)) continue;
+        const int own = within / step % axis->length;
+        const std::vector<int> inner = std::exchange(pages, {});
+        for (int index = 0; index < axis->length; ++index) {
+            for (const int other : inner) pages.push_back(other + (index - own) * step);
+        }
+    }
+    return pages;
 }
 
 std::vector<Run> Layout::runsAlong(char name, Notes& notes) const {

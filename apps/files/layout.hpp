@@ -80,6 +80,9 @@ struct Layout {
     int pageCount() const;
     /// Of a run's pages. Channels that stand in for its axis do not count.
     Place placeOf(const Run& run) const;
+    /// Returns the pages that show the same moment as this one, itself included: its channels, and in a series with
+    /// time points its slices too. Without those, slices are often the frames of a time-lapse that nobody labelled.
+    std::vector<int> momentOf(int page) const;
     /// Returns the runs along `name` of every series, as Series::axisFor() finds it.
     std::vector<Run> runsAlong(char name, Notes& notes) const;
 };

@@ -73,6 +73,14 @@ cv::Mat converted(const cv::Mat& image, int depth, double scale) {
     return result;
 }
 
+cv::Mat meanOfChannels(const cv::Mat& image) {
+    cv::Mat values = converted(image, CV_32F);
+    if (values.channels() == 1) return values;
+    cv::Mat mean;
+    cv::transform(values, mean, cv::Mat1f(1, values.channels(), 1.F / float(values.channels())));
+    return mean;
+}
+
 cv::Mat nonFinitePixels(const cv::Mat& image) {
     cv::Mat finite;
     cv::inRange(converted(image, CV_32F), cv::Scalar::all(-FLT_MAX), cv::Scalar::all(FLT_MAX), finite);

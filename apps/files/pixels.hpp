@@ -31,6 +31,8 @@ cv::Mat packedBits(const cv::Mat& mask);
 /// Changes the depth, rounding and saturating. It copies nothing where nothing changes.
 cv::Mat converted(const cv::Mat& image, int depth, double scale = 1);
 
+cv::Mat meanOfChannels(const cv::Mat& image);
+
 /// Returns a mask of the pixels with a NaN or an infinity in any channel.
 cv::Mat nonFinitePixels(const cv::Mat& image);
 

@@ -113,14 +113,6 @@ cv::Mat logMagnitude(const cv::Mat& values) {
     return magnitude.reshape(values.channels());
 }
 
-cv::Mat meanOfChannels(const cv::Mat& image) {
-    cv::Mat values = converted(image, CV_32F);
-    if (values.channels() == 1) return values;
-    cv::Mat mean;
-    cv::transform(values, mean, cv::Mat1f(1, values.channels(), 1.F / float(values.channels())));
-    return mean;
-}
-
 Projections project(const cv::Mat& volume, int slices, double stretch) {
     const int rows = volume.rows / slices;
     Projections views;

@@ -35,8 +35,6 @@ cv::Mat spectrumPicture(const cv::Mat& spectrum, cv::Size size);
 /// Returns log(1 + |x|) of every value, with |x| in units of its mean, from 0 to 1.
 cv::Mat logMagnitude(const cv::Mat& values);
 
-cv::Mat meanOfChannels(const cv::Mat& image);
-
 /// A volume's brightest values along z, and along y.
 struct Projections {
     cv::Mat above;

@@ -1,6 +1,8 @@
 """convolve, match and align, against NumPy and known places."""
 
 import numpy as np
+import pytest
+import tifffile
 from program import load, noise, records, refusal, run, save, scene
 
 
@@ -63,6 +65,30 @@ def test_align_steadies_a_drifting_stack():
     assert abs(np.array([(page["dx"], page["dy"]) for page in record["per_page"]]) - drifts).max() < 0.02
     assert record["notes"] == []
     assert abs(load("out.tif") - np.float64(stack[0]))[:, 12:-12, 12:-12].max() < 300
+
+
+@pytest.mark.parametrize(
+    ("axes", "storage"),
+    [
+        ("TZCYX", {"imagej": True, "metadata": {"axes": "TZCYX"}}),
+        ("CTZYX", {"ome": True, "photometric": "minisblack", "metadata": {"axes": "CTZYX"}}),
+        ("TYXS", {"photometric": "minisblack", "planarconfig": "contig"}),
+    ],
+)
+def test_align_moves_the_channels_slices_and_bands_of_a_moment_together(axes, storage):
+    unrelated = noise(6, 80, 80, dtype=np.uint16)
+    drifts = [(0, 0), (5, 3), (2, 9)]
+    frames = np.stack([unrelated[:, y : y + 64, x : x + 64] for x, y in drifts]).reshape(3, 3, 2, 64, 64)
+    stored = {
+        "TZCYX": frames,
+        "CTZYX": frames.transpose(2, 0, 1, 3, 4),
+        "TYXS": frames.reshape(3, 6, 64, 64).transpose(0, 2, 3, 1),
+    }[axes]
+    tifffile.imwrite("in.tif", stored, **storage)
+    assert "-0.00" not in run("align in.tif -o out.tif --reference in.tif --whole-pixels").stdout
+    order = [axes.index(name) for name in "TZCSYX" if name in axes]
+    steady = tifffile.imread("out.tif").transpose(order).reshape(3, 6, 64, 64)
+    assert (steady[..., 9:, 5:] == unrelated[:, 9:64, 5:64]).all()
 
 
 def test_align_by_whole_pixels_moves_alpha_and_doubts_unrelated_images():

@@ -113,8 +113,8 @@ struct DeconvolveOptions {
     /** @brief For Lucy, the sample value that means no light. Other methods refuse it.
      *
      * Give a camera's offset, 0 if the sky was subtracted, or #BACKGROUND_AUTO for the image's darkest level. The
-     * level is lowered past the noise around it, so that no sample is cut off. The result keeps the background and the
-     * sum of the light.
+     * level is lowered past the noise around it, so that no sample is cut off. The result keeps the background, and
+     * each object all its light, including any that the blur carried out of the frame.
      */
     std::optional<double> background = {};
     /** @brief The bytes to work in, besides `src` and `dst`. By default it is what the GPU or the host has free.
