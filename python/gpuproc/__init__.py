@@ -1,8 +1,20 @@
 """Exact resize, frequency filters, transforms and deconvolution, on NVIDIA GPUs or the CPU.
 
+    small = gpuproc.resize(photo, (640, 360))
+    clean, peaks = gpuproc.remove_periodic_noise(scan)
+    sharp = gpuproc.deconvolve(photo, gpuproc.disk_psf(7))
+
 Arrays are NumPy's, PyTorch's or CuPy's, and a result is of the same kind as its input, or is `out`. An image has the
 shape (H, W) or (H, W, C); sizes are (width, height), as in cv2. GPU arrays are used where they lie, on their
-library's current stream. `backend` is "auto", "cpu" or "cuda".
+library's current stream. `backend` is "auto", "cpu" or "cuda"; cuda_info() tells whether a GPU is usable.
+
+To start from, see help() of:
+    resize, blob_from_images, convert_frame          Resizing, and a network's input
+    band_stop, apply_filter                          Frequency filters
+    remove_periodic_noise, remove_stripes            Cleaning without tuning
+    deconvolve, deconvolve_tiles, estimate_psf       Undoing blur
+    filter2d, match_template, phase_correlate        Convolution, matching and alignment
+    dft, walsh, solve_circulant, RunningDft          Transforms
 """
 
 import contextlib as _contextlib

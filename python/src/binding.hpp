@@ -18,6 +18,7 @@
 namespace cv::gpuproc::python {
 
 using namespace nb::literals;
+using namespace std::string_literals;
 
 void defineResize(nb::module_& module);
 void defineBlobs(nb::module_& module);
@@ -25,6 +26,7 @@ void defineTransforms(nb::module_& module);
 void defineFilters(nb::module_& module);
 void defineDestriping(nb::module_& module);
 void defineCorrelation(nb::module_& module);
+void defineCirculant(nb::module_& module);
 void defineRestoration(nb::module_& module);
 
 using SizePair = std::array<int, 2>;
@@ -34,14 +36,57 @@ inline Size sizeOf(SizePair size) { return {size[0], size[1]}; }
 /// Returns the size and type of arrays with this shape and depth. A stack's images lie one below the other.
 std::pair<Size, int> formatOf(const std::vector<int>& shape, int depth, bool stack = false);
 
+/// Undoes formatOf(): returns (H, W) or (H, W, C), with the number of images ahead of it for a stack.
+nb::typed<nb::tuple, int, nb::ellipsis> shapeOf(Size size, int channels, std::optional<int> images = {});
+
 /// Returns a 32FC1 image as a NumPy array.
 nb::ndarray<nb::numpy, float, nb::ndim<2>> imageOf(const Mat& image);
 
+// A docstring ends in its list of arguments, so that the lines for shared keywords can be appended to it.
+
+constexpr const char* kPreparedDoc = R"(
+
+Args:
+    shape: Of the arrays that it will take, such as `frame.shape`.
+    dtype: Theirs, such as `frame.dtype`.)";
+
+constexpr const char* kOutDtypeDoc = R"(
+    out_dtype: That of the results, by default `dtype`.)";
+
+constexpr const char* kInvalidDoc = R"(
+    invalid: A bool or uint8 mask of the shape (H, W). Where it is true, pixels may hold anything.
+        They stay as they are, and reach no other pixel.)";
+
+/// Defines a function or method that ends in the keyword `backend`.
+template <class Scope, class Function, class... Extras>
+void defineWithBackend(Scope& scope, const char* name, const Function& function, const std::string& doc,
+                       const Extras&... extras) {
+    const std::string whole = doc + R"(
+    backend: 'cpu' or 'cuda'. 'auto' is the GPU for GPU arrays, and else the side that is faster.)";
+    scope.def(name, function, whole.c_str(), extras..., "backend"_a = Backend::Auto);
+}
+
 /// Defines a function or method that ends in the keywords `out` and `backend`.
 template <class Scope, class Function, class... Extras>
-void defineOperation(Scope& scope, const char* name, const Function& function, const Extras&... extras) {
-    scope.def(name, function, extras..., "out"_a = nb::none(), "backend"_a = Backend::Auto);
+void defineOperation(Scope& scope, const char* name, const Function& function, const std::string& doc,
+                     const Extras&... extras) {
+    const std::string whole = doc + R"(
+    out: An array of the result's shape and dtype to write into. It is then the one returned.)";
+    defineWithBackend(scope, name, function, whole, extras..., "out"_a = nb::none());
 }
+
+/// Defines the class of an object that is prepared once and then applied to many frames.
+template <class Prepared, class... Extras>
+nb::class_<Prepared> definePrepared(nb::module_& module, const char* name, const char* doc, const Extras&... extras) {
+    return nb::class_<Prepared>(module, name, doc, extras...)
+        .def_prop_ro("nbytes", &Prepared::bytes, nb::call_guard<nb::gil_scoped_release>(),
+                     "The bytes of memory that it holds in plans and work areas.");
+}
+
+constexpr const char* kApplyDoc = R"(Returns the result for one frame.
+
+Args:
+    src: An array of the shape and dtype that the object was prepared for.)";
 
 /// Defines a prepared object's `apply`, which calls applyMasked() if it is given a mask.
 template <class Prepared>
@@ -59,7 +104,7 @@ void defineMaskedApply(nb::class_<Prepared>& prepared) {
             }
             return dst.result();
         },
-        "src"_a, nb::kw_only(), "invalid"_a = nb::none());
+        std::string(kApplyDoc) + kInvalidDoc, "src"_a, nb::kw_only(), "invalid"_a = nb::none());
 }
 
 /// Shows an object's properties, as a dataclass does.

@@ -1,5 +1,6 @@
 #include <variant>
 
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 
 #include "resize.hpp"
@@ -140,9 +141,26 @@ BlobResult ofRegions(const Frames& frames, const Regions& given, const BlobReque
                     [&](const auto& all, auto&&... rest) { return blobFromRegions(all, regions, rest...); });
 }
 
+constexpr const char* kBlobDoc = R"(
+    size: The blob's (width, height).
+    fit: How an image meets another aspect ratio. 'letterbox' scales it until it fits, and 'center-crop'
+        until it covers. 'dnn-letterbox' and 'dnn-crop' do so with cv2.dnn's rounding. 'short-side' is
+        torchvision's Resize(short_side) followed by its CenterCrop.
+    layout: The order of the blob's axes.
+    dtype: The blob's: uint8, float16, or by default float32.
+    swap_rb: Swaps channels 0 and 2. The next three are in the order after the swap.
+    mean, scale: A value v becomes (v - mean) * scale. Each is a number, or one for each channel.
+    pad_value: The padding's colour, before `mean` and `scale`.
+    crops: Rectangles (x, y, width, height): one for each image, or any number of a single image.
+    anchor: Where the scaled image lies in the blob.
+    truncate: 'letterbox' and 'center-crop' round the scaled sides down, rather than to the nearest.
+    enlarge: If False, an image that would grow keeps its size.
+    short_side: For the fit 'short-side'. 0 means the blob's shorter side.)";
+
 /// Defines a function whose arguments are `Leading`, named by `names`, and then those of every blob.
 template <class... Leading, class Function, class... Names>
-void defineBlob(nb::module_& module, const char* name, Function function, const char* doc, const Names&... names) {
+void defineBlob(nb::module_& module, const char* name, Function function, const std::string& doc,
+                const Names&... names) {
     const auto gather = [function](const Leading&... leading, SizePair size, BlobFit fit, BlobLayout layout,
                                    const Any& dtype, bool swapRB, const PerChannel& mean, const PerChannel& scale,
                                    const PerChannel& padValue, Interpolation interpolation, const Crops& crops,
@@ -163,48 +181,92 @@ void defineBlob(nb::module_& module, const char* name, Function function, const 
                                   shortSide};
         return function(leading..., {size, options, mean, scale, padValue, out, backend});
     };
-    defineOperation(module, name, gather, doc, names..., "size"_a, nb::kw_only(), "fit"_a = BlobFit::Stretch,
-                    "layout"_a = BlobLayout::NCHW, "dtype"_a = nb::none(), "swap_rb"_a = false, "mean"_a = 0.,
-                    "scale"_a = 1., "pad_value"_a = 0., "interpolation"_a = Interpolation::Linear,
-                    "crops"_a = nb::tuple(), "anchor"_a = BlobAnchor::Center, "truncate"_a = false, "enlarge"_a = true,
-                    "short_side"_a = 0);
+    defineOperation(module, name, gather, doc + kBlobDoc + kInterpolationDoc, names..., "size"_a, nb::kw_only(),
+                    "fit"_a = BlobFit::Stretch, "layout"_a = BlobLayout::NCHW, "dtype"_a = nb::none(),
+                    "swap_rb"_a = false, "mean"_a = 0., "scale"_a = 1., "pad_value"_a = 0.,
+                    "interpolation"_a = Interpolation::Linear, "crops"_a = nb::tuple(), "anchor"_a = BlobAnchor::Center,
+                    "truncate"_a = false, "enlarge"_a = true, "short_side"_a = 0);
 }
 
 }  // namespace
 
 void defineBlobs(nb::module_& module) {
-    nb::class_<Planes>(module, "VideoFrame", "A decoder's or camera's frame, in one array or in one for each plane.")
+    nb::class_<Planes>(module, "VideoFrame",
+                       "A decoder's or camera's frame, which convert_frame() and the blob functions take.")
         .def(
             "__init__",
             [](Planes* self, PixelFormat format, const nb::args& planes, YuvEncoding encoding) {
                 if (planes.empty() || planes.size() > 3) throw nb::type_error("a frame has one, two or three planes");
                 new (self) Planes{format, nb::cast<std::vector<nb::object>>(planes), encoding};
             },
-            "format"_a, "planes"_a, "encoding"_a = YuvEncoding::BT601);
+            R"(Refers to the planes without copying them. They are checked when the frame is used.
+
+    frame = gpuproc.VideoFrame("nv12", y, uv, encoding="bt709")
+
+Args:
+    format: How the planes hold the pixels. A Bayer mosaic is named by its top left 2x2 cell.
+    planes: One array, with any chroma below the luma as for cv2.cvtColor; or y and uv for 'nv12' and
+        'p010'; or y, u and v for 'i420'.
+    encoding: What the numbers of a YUV format mean. 'bt601' is cv2.cvtColor's, and 'bt709' that of
+        most HD video. Both have limited range.)",
+            "format"_a, "planes"_a, "encoding"_a = YuvEncoding::BT601)
+        .def_ro("format", &Planes::format, "How the planes hold the pixels.")
+        .def_ro("planes", &Planes::arrays, "The arrays that it was given.")
+        .def_ro("encoding", &Planes::encoding, "What the numbers of a YUV format mean.");
     defineOperation(module, "convert_frame", convert,
-                    "Returns the BGR image that a frame stands for, as cv2.cvtColor does.", "frame"_a);
+                    R"(Returns the BGR image that a frame stands for, as cv2.cvtColor does.
+
+Args:
+    frame: A VideoFrame. A plain array is copied.)",
+                    "frame"_a);
 
     defineRecord<BlobMapping>(module, "BlobMapping", "Where an image lies in its blob: blob = source * scale + offset.")
-        .def_prop_ro("scale", [](const BlobMapping& self) { return std::pair(self.scale.x, self.scale.y); })
-        .def_prop_ro("offset", [](const BlobMapping& self) { return std::pair(self.offset.x, self.offset.y); })
+        .def_prop_ro(
+            "scale", [](const BlobMapping& self) { return std::pair(self.scale.x, self.scale.y); },
+            "The factors on x and y.")
+        .def_prop_ro(
+            "offset", [](const BlobMapping& self) { return std::pair(self.offset.x, self.offset.y); },
+            "The (x, y) of the source's top left corner in the blob.")
         .def(
             "to_source",
             [](const BlobMapping& self, double x, double y) {
                 const Point2d point = self.toSource(Point2d(x, y));
                 return std::pair(point.x, point.y);
             },
-            "Maps a point of the blob back to the uncropped image.", "x"_a, "y"_a);
+            "Maps the point (x, y) of the blob back to the uncropped image.", "x"_a, "y"_a)
+        .def(
+            "to_source",
+            [](const BlobMapping& self, double x, double y, double width, double height) {
+                const Rect2d box = self.toSource(Rect2d(x, y, width, height));
+                return std::tuple(box.x, box.y, box.width, box.height);
+            },
+            "Maps the box (x, y, width, height), such as a detection, back to the uncropped image.", "x"_a, "y"_a,
+            "width"_a, "height"_a);
     defineBlob<Frames>(module, "blob_from_images", ofImages,
-                       "Crops, resizes, swaps channels and computes (value - mean) * scale for a network, fused.\n\n"
-                       "Returns the 4-D blob, by default of float32, and a mapping for each of its images.",
+                       R"(Makes a network's input: crops, resizes, swaps channels and normalises, fused on the GPU.
+
+Returns the 4-D blob, and for each of its images a BlobMapping that leads back to the source.
+
+    blob, mappings = gpuproc.blob_from_images(photos, (640, 640), fit="letterbox", scale=1 / 255)
+
+Args:
+    images: A list of images or VideoFrames, or an array that stacks images. They are uint8, uint16 or
+        float32, all of one dtype and with the same 1 to 4 channels.)",
                        "images"_a);
-    defineBlob<Frame>(module, "blob_from_image", ofImage, "As blob_from_images, for one image and with one mapping.",
+    defineBlob<Frame>(module, "blob_from_image", ofImage,
+                      R"(As blob_from_images(), for one image. Returns the 4-D blob and one BlobMapping.
+
+Args:
+    image: An image or a VideoFrame.)",
                       "image"_a);
-    defineBlob<Frames, Regions>(
-        module, "blob_from_regions", ofRegions,
-        "As blob_from_images, for any number of regions (frame index, (x, y, width, height)).\n\n"
-        "Where a region leaves its frame it is padded with pad_value.",
-        "frames"_a, "regions"_a);
+    defineBlob<Frames, Regions>(module, "blob_from_regions", ofRegions,
+                                R"(As blob_from_images(), for rectangles of any frames, such as a detector's boxes.
+
+Args:
+    frames: A list of images or VideoFrames.
+    regions: A list of (frame index, (x, y, width, height)), which takes the place of `crops`. Where a
+        region leaves its frame it is padded with `pad_value`.)",
+                                "frames"_a, "regions"_a);
 }
 
 }  // namespace cv::gpuproc::python

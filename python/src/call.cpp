@@ -133,6 +133,16 @@ int depthOf(nb::handle dtype, int otherwise) {
     nb::raise_type_error("dtype is %s, but must be a float, or an integer of 8 or 16 bits, or int32", name.c_str());
 }
 
+nb::any numpyDtypeOf(int type) {
+    return nb::borrow<nb::any>(nb::module_::import_("numpy").attr("dtype")(dtypeOf(type, false).name));
+}
+
+nb::object viewOf(const Mat& mat) {
+    return nb::cast(nb::ndarray<nb::numpy>(mat.data, {size_t(mat.rows), size_t(mat.cols), size_t(mat.channels())},
+                                           ownerOf(mat), {int64_t(mat.step1()), mat.channels(), 1},
+                                           dtypeOf(mat.type(), false).dlpack()));
+}
+
 nb::capsule ownerOf(const Mat& mat) {
     return {new Mat(mat), [](void* kept) noexcept { delete static_cast<Mat*>(kept); }};
 }
@@ -143,7 +153,11 @@ Shape Input::shapeFor(Size size, int type) const {
     Shape result = shape;
     result[outer] = size.height / count;
     result[outer + 1] = size.width;
-    if (outer + 2 < shape.size()) result.back() = CV_MAT_CN(type);
+    if (layout >= Layout::Rows) return result;
+    // One channel has an axis only if the input's one channel has.
+    const bool hasAxisOfOne = shape.size() > outer + 2 && shape.back() == 1;
+    result.resize(outer + 2);
+    if (CV_MAT_CN(type) > 1 || hasAxisOfOne) result.push_back(CV_MAT_CN(type));
     return result;
 }
 

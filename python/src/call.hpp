@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <nanobind/nanobind.h>
+#include <nanobind/typing.h>
 #include <opencv2/gpuproc.hpp>
 
 namespace cv::gpuproc::python {
@@ -42,6 +43,12 @@ enum class Layout {
 
 /// Returns the depth that a NumPy or PyTorch dtype stands for, or `otherwise` for None.
 int depthOf(nb::handle dtype, int otherwise = -1);
+
+/// Returns the NumPy dtype of an OpenCV type's channels.
+nb::any numpyDtypeOf(int type);
+
+/// Returns a NumPy array of the shape (H, W, C) over the same pixels, which it keeps alive.
+nb::object viewOf(const Mat& mat);
 
 /// Returns an object that keeps the pixels alive.
 nb::capsule ownerOf(const Mat& mat);

@@ -48,6 +48,11 @@ _InputArray inputOrNone(Call& call, const Any& array, const char* name, Layout l
 }
 
 void defineLinearFilters(nb::module_& module) {
+    const std::string kernelDoc = R"(
+    kernel: A 2-D array of any size.
+    anchor: The (x, y) in the kernel that lies on each pixel; -1 is the middle.
+    delta: A number to add to each sum.
+    border: What lies outside the image, by name or as cv2's constant. 'constant' is zeros.)";
     const auto anchor = "anchor"_a = std::pair(-1, -1);
     const auto delta = "delta"_a = 0.0;
     const auto border = "border"_a = BorderType::Reflect101;
@@ -62,31 +67,35 @@ void defineLinearFilters(nb::module_& module) {
                      delta, int(border));
             return dst.result();
         },
-        "cv2.filter2D: correlates each channel with a kernel of any size. `anchor` is (x, y).", "src"_a, "kernel"_a,
-        nb::kw_only(), anchor, delta, border, "dtype"_a = nb::none());
+        R"(As cv2.filter2D, correlates each channel with a kernel. Flip the kernel to convolve.
 
-    nb::class_<LinearFilter> filter(
-        module, "LinearFilter",
-        "filter2d(), prepared for images of one shape and dtype. It can be captured in a CUDA graph.");
-    filter
-        .def(
-            "__init__",
-            [](LinearFilter* self, const std::vector<int>& shape, const Any& dtype, const Any& kernel, Anchor anchor,
-               double delta, BorderType border, const Any& outDtype, Backend backend) {
-                const auto [size, type] = formatOf(shape, depthOf(dtype));
-                Call call(backend);
-                call.construct(self, size, type, depthOf(outDtype), call.input(kernel, "kernel"),
-                               Point(anchor[0], anchor[1]), delta, int(border));
-            },
-            "shape"_a, "dtype"_a, "kernel"_a, nb::kw_only(), anchor, delta, border, "out_dtype"_a = nb::none(),
-            "backend"_a = Backend::Auto)
-        .def_prop_ro("nbytes", &LinearFilter::bytes);
+Large kernels go through the DFT, where one NaN would spoil the whole result.
+
+Args:
+    src: uint8, uint16, int16, float32 or float64, with 1 to 4 channels.)" +
+            kernelDoc + R"(
+    dtype: The result's, by default that of `src`.)",
+        "src"_a, "kernel"_a, nb::kw_only(), anchor, delta, border, "dtype"_a = nb::none());
+
+    auto filter = definePrepared<LinearFilter>(
+        module, "LinearFilter", "filter2d(), prepared for many frames. It can be captured in a CUDA graph.");
+    defineWithBackend(
+        filter, "__init__",
+        [](LinearFilter* self, const std::vector<int>& shape, const Any& dtype, const Any& kernel, Anchor anchor,
+           double delta, BorderType border, const Any& outDtype, Backend backend) {
+            const auto [size, type] = formatOf(shape, depthOf(dtype));
+            Call call(backend);
+            call.construct(self, size, type, depthOf(outDtype), call.input(kernel, "kernel"),
+                           Point(anchor[0], anchor[1]), delta, int(border));
+        },
+        "Takes a copy of the kernel and makes the plans."s + kPreparedDoc + kernelDoc + kOutDtypeDoc, "shape"_a,
+        "dtype"_a, "kernel"_a, nb::kw_only(), anchor, delta, border, "out_dtype"_a = nb::none());
     defineOperation(
         filter, "apply",
         [](const LinearFilter& self, const Array& src, const Out& out, Backend backend) -> Array {
             return onImage(backend, src, out, [&](auto&&... arguments) { self.apply(arguments...); });
         },
-        "src"_a, nb::kw_only());
+        kApplyDoc, "src"_a, nb::kw_only());
 }
 
 /// Calls `function(call, image, result)` for a result of shape (H, W), whatever the image's channels.
@@ -100,6 +109,9 @@ Array intoOneChannel(Backend backend, const Array& image, const Out& out, const 
 }
 
 void defineMatching(nb::module_& module) {
+    const std::string methodDoc = R"(
+    method: By name or as cv2's constant. The best score is the least for 'sqdiff' and 'sqdiff-normed',
+        and else the greatest.)";
     const auto method = "method"_a = MatchMethod::CcoeffNormed;
     defineOperation(
         module, "match_template",
@@ -109,43 +121,65 @@ void defineMatching(nb::module_& module) {
                          inputOrNone(call, mask, "mask", Layout::Mask));
             });
         },
-        "cv2.matchTemplate, for uint8 and float32. Normalised scores are never NaN.", "image"_a, "templ"_a, method,
-        nb::kw_only(), "mask"_a = nb::none());
+        R"(As cv2.matchTemplate, scores a template at every position where it lies within the image.
 
-    defineRecord<TemplateMatch>(module, "TemplateMatch", "Where the top left corner of the template `index` lies.")
-        .def_ro("index", &TemplateMatch::index)
-        .def_prop_ro("x", [](const TemplateMatch& self) { return self.position.x; })
-        .def_prop_ro("y", [](const TemplateMatch& self) { return self.position.y; })
-        .def_ro("score", &TemplateMatch::score);
+Returns float32 scores, indexed by the [y, x] of the template's top left corner. Normalised ones are
+never NaN. TemplateMatcher.find() returns only the best positions.
 
-    nb::class_<TemplateMatcher> matcher(
-        module, "TemplateMatcher", "match_template(), prepared for images of one shape and for a list of templates.");
-    matcher
-        .def(
-            "__init__",
-            [](TemplateMatcher* self, const std::vector<int>& shape, const std::vector<Any>& templates,
-               MatchMethod method, const std::optional<std::vector<Any>>& masks, Backend backend) {
-                Call call(backend);
-                std::vector<_InputArray> patterns;
-                patterns.reserve(templates.size());
-                std::vector<_InputArray> weights;
-                for (const Any& templ : templates) patterns.push_back(call.input(templ, "a template"));
-                for (const Any& mask : masks.value_or(std::vector<Any>())) {
-                    weights.push_back(inputOrNone(call, mask, "a mask", Layout::Mask));
-                }
-                new (self) TemplateMatcher(
-                    call.run(TemplateMatcher::ofMany, formatOf(shape, CV_8U).first, patterns, int(method), weights));
-            },
-            "shape"_a, "templates"_a, method, nb::kw_only(), "masks"_a = nb::none(), "backend"_a = Backend::Auto)
-        .def(
-            "find",
-            [](const TemplateMatcher& self, const Any& image, int count, Backend backend) {
-                Call call(backend);
-                return call.run(&TemplateMatcher::find, self, call.input(image, "image"), count);
-            },
-            "Returns up to `count` matches of each template that do not overlap, the best first.", "image"_a,
-            "count"_a = 1, nb::kw_only(), "backend"_a = Backend::Auto)
-        .def_prop_ro("nbytes", &TemplateMatcher::bytes);
+Args:
+    image: uint8 or float32, with 1 to 4 channels.
+    templ: The template, of the same dtype and channels.)" +
+            methodDoc + R"(
+    mask: Of the template's height and width: bool or uint8 to choose pixels, or float32 to weight them.)",
+        "image"_a, "templ"_a, method, nb::kw_only(), "mask"_a = nb::none());
+
+    defineRecord<TemplateMatch>(module, "TemplateMatch", "Where a template was found.")
+        .def_ro("index", &TemplateMatch::index, "Which of the matcher's templates it is.")
+        .def_prop_ro(
+            "x", [](const TemplateMatch& self) { return self.position.x; }, "The column of its left edge.")
+        .def_prop_ro(
+            "y", [](const TemplateMatch& self) { return self.position.y; }, "The row of its top edge.")
+        .def_ro("score", &TemplateMatch::score, "As from match_template().");
+
+    auto matcher = definePrepared<TemplateMatcher>(
+        module, "TemplateMatcher", "match_template(), prepared for many frames and for one or many templates.");
+    defineWithBackend(
+        matcher, "__init__",
+        [](TemplateMatcher* self, const std::vector<int>& shape, const std::vector<Any>& templates, MatchMethod method,
+           const std::optional<std::vector<Any>>& masks, Backend backend) {
+            Call call(backend);
+            std::vector<_InputArray> patterns;
+            patterns.reserve(templates.size());
+            std::vector<_InputArray> weights;
+            for (const Any& templ : templates) patterns.push_back(call.input(templ, "a template"));
+            for (const Any& mask : masks.value_or(std::vector<Any>())) {
+                weights.push_back(inputOrNone(call, mask, "a mask", Layout::Mask));
+            }
+            new (self) TemplateMatcher(
+                call.run(TemplateMatcher::ofMany, formatOf(shape, CV_8U).first, patterns, int(method), weights));
+        },
+        R"(Takes a copy of the templates and makes the plans.
+
+    best = gpuproc.TemplateMatcher(frame.shape, [logo]).find(frame)[0]
+
+Args:
+    shape: Of the images that it will search.
+    templates: A list of templates of any sizes, with the images' dtype and channels.)" +
+            methodDoc + R"(
+    masks: A list with a mask or None for each template.)",
+        "shape"_a, "templates"_a, method, nb::kw_only(), "masks"_a = nb::none());
+    const std::string imageDoc = R"(
+
+Args:
+    image: An array of the shape that the matcher was prepared for.)";
+    defineWithBackend(
+        matcher, "find",
+        [](const TemplateMatcher& self, const Any& image, int count, Backend backend) {
+            Call call(backend);
+            return call.run(&TemplateMatcher::find, self, call.input(image, "image"), count);
+        },
+        "Returns up to `count` matches of each template that do not overlap, the best first." + imageDoc, "image"_a,
+        "count"_a = 1, nb::kw_only());
     const auto defineMethod = [&](const char* name, auto member, const char* doc, const auto& number) {
         defineOperation(
             matcher, name,
@@ -154,18 +188,26 @@ void defineMatching(nb::module_& module) {
                     call.run(member, self, in, dst, number);
                 });
             },
-            doc, "image"_a, number, nb::kw_only());
+            doc + imageDoc, "image"_a, number, nb::kw_only());
     };
-    defineMethod("apply", &TemplateMatcher::apply, "Returns the scores of one template.", "index"_a = 0);
-    defineMethod("find_into", &TemplateMatcher::findInto, "find() as rows of x, y and score, which stay on a GPU.",
-                 "count"_a = 1);
+    defineMethod("apply", &TemplateMatcher::apply, "Returns the scores of the template with this `index`.",
+                 "index"_a = 0);
+    defineMethod(
+        "find_into", &TemplateMatcher::findInto,
+        "As find(), but returns an array, which stays on a GPU: `count` rows of x, y and score for each template.\n\n"
+        "Where no further match has room, a row is -1, -1 and NaN.",
+        "count"_a = 1);
 }
 
 void defineAlignment(nb::module_& module) {
+    const std::string optionsDoc = R"(
+    window: Floats of the same shape, by which both images are multiplied.
+    method: 'centroid' is cv2's, which errs by tenths of a pixel. 'accurate' is within 0.02 pixel for
+        sharp images of 256x256 or more that mostly overlap.)";
     const auto window = "window"_a = nb::none();
     const auto method = "method"_a = ShiftMethod::Centroid;
-    module.def(
-        "phase_correlate",
+    defineWithBackend(
+        module, "phase_correlate",
         [](const Any& src1, const Any& src2, const Any& window, ShiftMethod method, Backend backend) -> Shift {
             Call call(backend);
             double response = 0;
@@ -174,29 +216,43 @@ void defineAlignment(nb::module_& module) {
                                            inputOrNone(call, window, "window"), &response, method);
             return {{shift.x, shift.y}, response};
         },
-        "cv2.phaseCorrelate: returns (dx, dy), by which `src2` lies moved from `src1`, and the response.\n\n"
-        "The method 'accurate' is within 0.02 pixel, where cv2's centroid errs by tenths.",
-        "src1"_a, "src2"_a, window, nb::kw_only(), method, "backend"_a = Backend::Auto);
+        R"(As cv2.phaseCorrelate, finds by how much the content of one image lies moved from another's.
 
-    nb::class_<PhaseCorrelator> correlator(module, "PhaseCorrelator", "phase_correlate(), prepared for one reference.");
-    correlator
-        .def(
-            "__init__",
-            [](PhaseCorrelator* self, const Any& reference, const Any& window, ShiftMethod method, Backend backend) {
-                Call call(backend);
-                call.construct(self, call.input(reference, "reference"), inputOrNone(call, window, "window"), method);
-            },
-            "reference"_a, window, nb::kw_only(), method, "backend"_a = Backend::Auto)
-        .def(
-            "find",
-            [](const PhaseCorrelator& self, const Any& src, Backend backend) -> Shift {
-                Call call(backend);
-                double response = 0;
-                const Point2d shift = call.run(&PhaseCorrelator::find, self, call.input(src, "src"), &response);
-                return {{shift.x, shift.y}, response};
-            },
-            "Returns (dx, dy) and the response.", "src"_a, nb::kw_only(), "backend"_a = Backend::Auto)
-        .def_prop_ro("nbytes", &PhaseCorrelator::bytes);
+Returns (dx, dy) and the response, which is near 1 for a pure shift and near 0 for unrelated images.
+
+Args:
+    src1: The reference: uint8, uint16, int16, float32 or float64, of the shape (H, W).
+    src2: The moved image, of the same shape.)" +
+            optionsDoc,
+        "src1"_a, "src2"_a, window, nb::kw_only(), method);
+
+    auto correlator = definePrepared<PhaseCorrelator>(module, "PhaseCorrelator",
+                                                      "phase_correlate(), prepared for one reference and many frames.");
+    defineWithBackend(
+        correlator, "__init__",
+        [](PhaseCorrelator* self, const Any& reference, const Any& window, ShiftMethod method, Backend backend) {
+            Call call(backend);
+            call.construct(self, call.input(reference, "reference"), inputOrNone(call, window, "window"), method);
+        },
+        R"(Takes a copy of the reference and makes the plans.
+
+Args:
+    reference: The image that shifts are measured from, of the shape (H, W).)" +
+            optionsDoc,
+        "reference"_a, window, nb::kw_only(), method);
+    const std::string sourceDoc = R"(
+
+Args:
+    src: The moved image, of the reference's shape.)";
+    defineWithBackend(
+        correlator, "find",
+        [](const PhaseCorrelator& self, const Any& src, Backend backend) -> Shift {
+            Call call(backend);
+            double response = 0;
+            const Point2d shift = call.run(&PhaseCorrelator::find, self, call.input(src, "src"), &response);
+            return {{shift.x, shift.y}, response};
+        },
+        "Returns (dx, dy) and the response, as phase_correlate() does." + sourceDoc, "src"_a, nb::kw_only());
     defineOperation(
         correlator, "apply",
         [](const PhaseCorrelator& self, const Array& src, const Out& out, Backend backend) -> Array {
@@ -206,7 +262,7 @@ void defineAlignment(nb::module_& module) {
             call.run(&PhaseCorrelator::apply, self, in, dst);
             return dst.result();
         },
-        "Returns dx, dy and the response as an array, which stays on a GPU.", "src"_a, nb::kw_only());
+        "Returns dx, dy and the response as an array, which stays on a GPU." + sourceDoc, "src"_a, nb::kw_only());
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 GPUPROC_CHOICES(FilterShape, "'ideal', 'butterworth', 'gaussian'");
 GPUPROC_CHOICES(FilterBorder, "'wrap', 'reflect'");
 GPUPROC_CHOICES(FilterAlpha, "'fourth', 'last', 'none'");
+GPUPROC_CHOICES(Response::Kind, "'low-pass', 'high-pass', 'band-pass', 'band-stop', 'notch', 'stripes', 'image'");
 
 namespace cv::gpuproc::python {
 namespace {
@@ -15,10 +16,31 @@ FilterOutput outputOf(FilterAlpha alpha, Maximum maximum, const Any& dtype) {
     return {alpha, maximum.value_or(FilterOutput().maximum), depthOf(dtype)};
 }
 
+constexpr const char* kSourceDoc = R"(
+
+Args:
+    src: uint8, uint16, int16 or float32, with 1 to 4 channels.)";
+
+constexpr const char* kShapeDoc = R"(
+    shape: How the gain falls at an edge. 'ideal' is a step, which makes the image ring.
+    order: The steepness of the 'butterworth' shape.)";
+
+constexpr const char* kBorderDoc = R"(
+    border: With 'wrap', the plain DFT, opposite edges bleed into each other. 'reflect' is slower.)";
+
+constexpr const char* kAlphaDoc = R"(
+    alpha: The channel that is not filtered: the 'fourth' of four, the 'last' of several, or 'none'.)";
+
+constexpr const char* kMaximumDoc = R"(
+    maximum: Caps the result, such as at 4095 for a 12-bit sensor.)";
+
 /// Defines a function that ends in the keywords of FilterOutput, then `out` and `backend`.
 template <class Function, class... Extras>
-void defineFilter(nb::module_& module, const char* name, const Function& function, const Extras&... extras) {
-    defineOperation(module, name, function, extras..., "alpha"_a = FilterAlpha::Fourth, "maximum"_a = nb::none(),
+void defineFilter(nb::module_& module, const char* name, const Function& function, const std::string& doc,
+                  const Extras&... extras) {
+    const std::string whole = doc + kAlphaDoc + kMaximumDoc + R"(
+    dtype: The result's, by default that of `src`. Negative results need int16 or float32.)";
+    defineOperation(module, name, function, whole, extras..., "alpha"_a = FilterAlpha::Fourth, "maximum"_a = nb::none(),
                     "dtype"_a = nb::none());
 }
 
@@ -40,18 +62,35 @@ nb::ndarray<nb::numpy, nb::ndim<2>> gainsOf(const Mat& image) {
 void defineResponse(nb::module_& module) {
     const auto shape = "shape"_a = FilterShape::Butterworth;
     const auto order = "order"_a = 2;
-    nb::class_<Response>(module, "Response",
-                         "A gain for every frequency, in cycles per pixel. `a * b` is both, one after the other.")
-        .def(nb::init<>(), "A gain of 1 everywhere.")
-        .def_static("low_pass", Response::lowPass, "cutoff"_a, nb::kw_only(), shape, order)
-        .def_static("high_pass", Response::highPass, "cutoff"_a, nb::kw_only(), shape, order)
-        .def_static("band_pass", Response::bandPass, "low"_a, "high"_a, nb::kw_only(), shape, order)
-        .def_static("band_stop", Response::bandStop, "low"_a, "high"_a, nb::kw_only(), shape, order)
-        .def_static("notch", Response::notch, "Removes (fx, fy) and its mirror.", "fx"_a, "fy"_a, "radius"_a,
-                    nb::kw_only(), shape, order)
-        .def_static("stripes", Response::stripes, "Removes stripes that run at `angle` degrees: 90 is vertical.",
-                    "angle"_a, nb::kw_only(), "width"_a = Response::kStripeWidth,
-                    "keep_below"_a = Response::kStripeKeepBelow, shape, order)
+    defineRecord<Response::Term>(module, "ResponseTerm", "One factor of a Response.")
+        .def_ro("kind", &Response::Term::kind, "Which function of Response made it.")
+        .def_ro("parameters", &Response::Term::parameters, "That function's numbers, in their order.")
+        .def_ro("shape", &Response::Term::shape, "How its gain falls at an edge.")
+        .def_ro("order", &Response::Term::order, "The steepness of the 'butterworth' shape.");
+
+    nb::class_<Response> response(module, "Response", R"(A gain for every frequency, for apply_filter().
+
+Frequencies are in cycles per pixel, from -0.5 to 0.5 on each axis, so a period of 8 pixels is 0.125.
+`a * b` is both filters, one after the other.
+
+    response = gpuproc.Response.band_stop(0.10, 0.14) * gpuproc.Response.stripes(90))");
+    const auto defineTerm = [&](const char* name, auto make, const std::string& doc, const auto&... names) {
+        response.def_static(name, make, (doc + "\n\nArgs:" + kShapeDoc).c_str(), names..., shape, order);
+    };
+    const nb::kw_only keywords;
+    defineTerm("low_pass", Response::lowPass, "Keeps what is below `cutoff`.", "cutoff"_a, keywords);
+    defineTerm("high_pass", Response::highPass, "Keeps what is above `cutoff`.", "cutoff"_a, keywords);
+    defineTerm("band_pass", Response::bandPass, "Keeps from `low` to `high`.", "low"_a, "high"_a, keywords);
+    defineTerm("band_stop", Response::bandStop, "Removes from `low` to `high`.", "low"_a, "high"_a, keywords);
+    defineTerm("notch", Response::notch, "Removes what is within `radius` of the frequency (fx, fy) or of its mirror.",
+               "fx"_a, "fy"_a, "radius"_a, keywords);
+    defineTerm("stripes", Response::stripes,
+               R"(Removes stripes of any spacing that run at `angle` degrees: 0 is horizontal, and 90 vertical.
+
+Raise `width` for stripes that are short or not quite straight. Frequencies under `keep_below` count
+as the scene's shading, and stay.)",
+               "angle"_a, keywords, "width"_a = Response::kStripeWidth, "keep_below"_a = Response::kStripeKeepBelow);
+    response.def(nb::init<>(), "A gain of 1 everywhere.")
         .def_static(
             "from_image",
             [](const Any& gain) {
@@ -62,12 +101,20 @@ void defineResponse(nb::module_& module) {
                 call.run(copy, call.input(gain, "gain", layout), onHost);
                 return Response::fromImage(onHost);
             },
-            "The caller's real or complex gains, centred like spectrum().", "gain"_a)
-        .def("__mul__", &Response::operator*, nb::is_operator())
+            R"(Takes gains of your own.
+
+Args:
+    gain: Floats of the shape (H, W) of the images to filter, centred like spectrum(). Complex gains
+        shift phases too, and need the border 'wrap'.)",
+            "gain"_a)
+        .def("__mul__", &Response::operator*, nb::is_operator(), "Returns both filters, one after the other.")
         .def("__repr__", &Response::toString)
-        .def_prop_ro("is_complex", &Response::isComplex)
-        .def("complex_gain", &Response::complexGain, "fx"_a, "fy"_a)
-        .def("gain", &Response::gain, "fx"_a, "fy"_a)
+        .def_prop_ro("is_complex", &Response::isComplex, "Whether from_image() gave it complex gains.")
+        .def_prop_ro("terms", &Response::terms, "The factors that it is the product of.")
+        .def("complex_gain", &Response::complexGain, "Returns the complex gain at the frequency (fx, fy).", "fx"_a,
+             "fy"_a)
+        .def("gain", &Response::gain, "Returns the gain at the frequency (fx, fy). A complex response is refused.",
+             "fx"_a, "fy"_a)
         .def(
             "to_image", [](const Response& self, SizePair size) { return gainsOf(self.toImage(sizeOf(size))); },
             "Returns the gains for an image of size = (width, height), centred like spectrum().", "size"_a);
@@ -87,11 +134,18 @@ void defineFunctions(nb::module_& module) {
             call.run(applyFilterMasked, in, call.input(invalid, "invalid", Layout::Mask), dst, response, options);
             return dst.result();
         },
-        "Multiplies each channel's DFT by the response. The result keeps the dtype and units.\n\n"
-        "Pixels where the mask `invalid` is true stay as they are, and reach no other pixel.",
+        R"(Multiplies each channel's DFT by a response and transforms back. The result keeps the units.
+
+A NaN would spoil the whole result, so pass `invalid` for an image that has some.)"s +
+            kSourceDoc + R"(
+    response: The gain for every frequency.)" +
+            kInvalidDoc + kBorderDoc,
         "src"_a, "response"_a, nb::kw_only(), "invalid"_a = nb::none(), border);
 
-    const auto define = [&](const char* name, auto filter, const char* doc, auto... edgeNames) {
+    const auto define = [&](const char* name, auto filter, const std::string& summary, auto... edgeNames) {
+        const std::string doc =
+            summary + "\n\nA period of 8 pixels is 0.125 cycles per pixel, and the most is 0.5 on each axis." +
+            kSourceDoc + kShapeDoc + kBorderDoc;
         defineFilter(module, name, filter, doc, "src"_a, edgeNames..., nb::kw_only(),
                      "shape"_a = FilterShape::Butterworth, "order"_a = 2, border);
     };
@@ -103,52 +157,65 @@ void defineFunctions(nb::module_& module) {
            "high"_a);
 }
 
-void definePrepared(nb::module_& module) {
-    nb::class_<FrequencyFilter> filter(
-        module, "FrequencyFilter",
-        "apply_filter(), prepared for images of one shape and dtype. It can be captured in a CUDA graph.");
+void defineFrequencyFilter(nb::module_& module) {
+    auto filter = definePrepared<FrequencyFilter>(
+        module, "FrequencyFilter", "apply_filter(), prepared for many frames. It can be captured in a CUDA graph.");
+    defineWithBackend(
+        filter, "__init__",
+        [](FrequencyFilter* self, const std::vector<int>& shape, const Any& dtype, const Response& response,
+           FilterBorder border, FilterAlpha alpha, Maximum maximum, const Any& outDtype, Backend backend) {
+            const auto [size, type] = formatOf(shape, depthOf(dtype));
+            Call(backend).construct(self, size, type, response,
+                                    FilterOptions{outputOf(alpha, maximum, outDtype), border});
+        },
+        "Makes the plans and the gains."s + kPreparedDoc + R"(
+    response: The gain for every frequency.)" +
+            kBorderDoc + kAlphaDoc + kMaximumDoc + kOutDtypeDoc,
+        "shape"_a, "dtype"_a, "response"_a, nb::kw_only(), "border"_a = FilterBorder::Wrap,
+        "alpha"_a = FilterAlpha::Fourth, "maximum"_a = nb::none(), "out_dtype"_a = nb::none());
     filter
-        .def(
-            "__init__",
-            [](FrequencyFilter* self, const std::vector<int>& shape, const Any& dtype, const Response& response,
-               FilterBorder border, FilterAlpha alpha, Maximum maximum, const Any& outDtype, Backend backend) {
-                const auto [size, type] = formatOf(shape, depthOf(dtype));
-                Call(backend).construct(self, size, type, response,
-                                        FilterOptions{outputOf(alpha, maximum, outDtype), border});
-            },
-            "shape"_a, "dtype"_a, "response"_a, nb::kw_only(), "border"_a = FilterBorder::Wrap,
-            "alpha"_a = FilterAlpha::Fourth, "maximum"_a = nb::none(), "out_dtype"_a = nb::none(),
-            "backend"_a = Backend::Auto)
         .def(
             "set_response",
             [](FrequencyFilter& self, const Response& response) {
                 Call().run(&FrequencyFilter::setResponse, self, response);
             },
-            "Changes the gain and keeps the plans.", "response"_a)
-        .def_prop_ro("nbytes", &FrequencyFilter::bytes, nb::call_guard<nb::gil_scoped_release>());
+            "Changes to `response` and keeps the plans. It may be complex only if the first one was.", "response"_a)
+        .def_prop_ro(
+            "shape", [](const FrequencyFilter& self) { return shapeOf(self.size(), CV_MAT_CN(self.type())); },
+            "The shape of the frames that it takes.")
+        .def_prop_ro(
+            "dtype", [](const FrequencyFilter& self) { return numpyDtypeOf(self.type()); }, "Their NumPy dtype.");
     defineMaskedApply(filter);
 }
 
 void definePeriodicNoise(nb::module_& module) {
     defineRecord<PeriodicPeak>(module, "PeriodicPeak", "A pattern that repeats across an image.")
-        .def_prop_ro("frequency",
-                     [](const PeriodicPeak& self) { return std::pair(self.frequency.x, self.frequency.y); })
-        .def_ro("period", &PeriodicPeak::period)
-        .def_ro("angle", &PeriodicPeak::angle)
-        .def_ro("strength", &PeriodicPeak::strength)
-        .def_ro("amplitude", &PeriodicPeak::amplitude)
-        .def_ro("radius", &PeriodicPeak::radius)
-        .def_prop_ro("region", [](const PeriodicPeak& self) {
-            const Rect box = self.region;
-            return box.empty() ? std::nullopt : std::optional(std::array{box.x, box.y, box.width, box.height});
-        });
+        .def_prop_ro(
+            "frequency", [](const PeriodicPeak& self) { return std::pair(self.frequency.x, self.frequency.y); },
+            "(fx, fy) in cycles per pixel, with fx >= 0.")
+        .def_ro("period", &PeriodicPeak::period, "In pixels.")
+        .def_ro("angle", &PeriodicPeak::angle, "Of the frequency, in degrees. The stripes run at right angles to it.")
+        .def_ro("strength", &PeriodicPeak::strength, "How far it stands above the scene at its frequency, in dB.")
+        .def_ro("amplitude", &PeriodicPeak::amplitude, "Of the sinusoid, in the image's units.")
+        .def_ro("radius", &PeriodicPeak::radius, "Of a broad peak, in cycles per pixel; 0 for a pure tone.")
+        .def_prop_ro(
+            "region",
+            [](const PeriodicPeak& self) {
+                const Rect box = self.region;
+                return box.empty() ? std::nullopt : std::optional(std::array{box.x, box.y, box.width, box.height});
+            },
+            "[x, y, width, height] of a halftone picture on a page; None for a pattern all over the image.");
 
+    const std::string argumentsDoc = std::string(kSourceDoc) + kInvalidDoc + R"(
+    threshold: The least strength that counts as noise, in dB. Raise it to protect a regular scene.
+    min_frequency: Patterns of fewer cycles per pixel count as the scene.
+    max_peaks: From 1 to 1024.)";
     const PeriodicNoiseOptions defaults;
     const auto threshold = "threshold"_a = defaults.threshold;
     const auto minFrequency = "min_frequency"_a = defaults.minFrequency;
     const auto maxPeaks = "max_peaks"_a = defaults.maxPeaks;
-    module.def(
-        "find_periodic_noise",
+    defineWithBackend(
+        module, "find_periodic_noise",
         [](const Any& src, const Any& invalid, double threshold, double minFrequency, int maxPeaks, FilterAlpha alpha,
            Backend backend) {
             Call call(backend);
@@ -157,10 +224,10 @@ void definePeriodicNoise(nb::module_& module) {
             if (invalid.is_none()) return call.run(findPeriodicNoise, in, options);
             return call.run(findPeriodicNoiseMasked, in, call.input(invalid, "invalid", Layout::Mask), options);
         },
-        "Finds interference, scan lines and halftone screens that stand `threshold` dB out, strongest first.\n\n"
-        "Pixels where the mask `invalid` is true are left out.",
+        "Finds interference, scan lines and halftone screens, and returns their peaks, strongest first." +
+            argumentsDoc + kAlphaDoc,
         "src"_a, nb::kw_only(), "invalid"_a = nb::none(), threshold, minFrequency, maxPeaks,
-        "alpha"_a = FilterAlpha::Fourth, "backend"_a = Backend::Auto);
+        "alpha"_a = FilterAlpha::Fourth);
     defineFilter(
         module, "remove_periodic_noise",
         [](const Array& src, const Any& invalid, double threshold, double minFrequency, int maxPeaks, FilterAlpha alpha,
@@ -174,8 +241,13 @@ void definePeriodicNoise(nb::module_& module) {
                                                             call.input(invalid, "invalid", Layout::Mask), dst, options);
             return std::pair(Array(dst.result()), peaks);
         },
-        "Removes what find_periodic_noise() finds. Returns the image and the peaks.", "src"_a, nb::kw_only(),
-        "invalid"_a = nb::none(), threshold, minFrequency, maxPeaks);
+        R"(Removes what find_periodic_noise() finds, and returns the image and the peaks.
+
+An image with no peak keeps its values.
+
+    clean, peaks = gpuproc.remove_periodic_noise(scan))" +
+            argumentsDoc,
+        "src"_a, nb::kw_only(), "invalid"_a = nb::none(), threshold, minFrequency, maxPeaks);
 }
 
 }  // namespace
@@ -183,7 +255,7 @@ void definePeriodicNoise(nb::module_& module) {
 void defineFilters(nb::module_& module) {
     defineResponse(module);
     defineFunctions(module);
-    definePrepared(module);
+    defineFrequencyFilter(module);
     definePeriodicNoise(module);
 }
 

@@ -34,28 +34,43 @@ void defineErrors(nb::module_& module) {
 void defineRuntime(nb::module_& module) {
     const nb::call_guard<nb::gil_scoped_release> withoutGil;
     defineRecord<CudaInfo>(module, "CudaInfo", "What is known about CUDA and the current device.")
-        .def_ro("usable", &CudaInfo::usable)
+        .def_ro("usable", &CudaInfo::usable, "Whether backend='cuda' would work.")
         .def_ro("reason", &CudaInfo::reason, "Why CUDA is unusable; empty if it is usable.")
-        .def_ro("device_count", &CudaInfo::deviceCount)
-        .def_ro("device_name", &CudaInfo::deviceName)
-        .def_ro("compute_capability", &CudaInfo::computeCapability)
-        .def_ro("total_bytes", &CudaInfo::totalBytes)
-        .def_ro("free_bytes", &CudaInfo::freeBytes)
-        .def_ro("driver_version", &CudaInfo::driverVersion)
-        .def_ro("runtime_version", &CudaInfo::runtimeVersion)
-        .def_ro("cufft_version", &CudaInfo::cufftVersion);
+        .def_ro("device_count", &CudaInfo::deviceCount, "How many GPUs this process sees.")
+        .def_ro("device_name", &CudaInfo::deviceName, "The current GPU's name.")
+        .def_ro("compute_capability", &CudaInfo::computeCapability, "The current GPU's generation, such as '9.0'.")
+        .def_ro("total_bytes", &CudaInfo::totalBytes, "The current GPU's memory.")
+        .def_ro("free_bytes", &CudaInfo::freeBytes, "How much of that memory is free.")
+        .def_ro("driver_version", &CudaInfo::driverVersion, "The newest CUDA that the driver runs; empty if unknown.")
+        .def_ro("runtime_version", &CudaInfo::runtimeVersion, "The CUDA runtime's version; empty if unknown.")
+        .def_ro("cufft_version", &CudaInfo::cufftVersion, "cuFFT's version; empty if unknown.");
 
-    module.def("version", version, "Returns the library's version.");
-    module.def("cuda_info", cudaInfo, withoutGil, "Describes CUDA and the current device.");
+    module.def("version", version, "Returns the library's version, such as '1.1.0'.");
+    module.def("cuda_info", cudaInfo, withoutGil, "Describes CUDA and the current GPU, or says why none is usable.");
     module.def("cuda_usable", cudaUsable, withoutGil, "Tells whether backend='cuda' would work.");
     module.def("set_device", setDevice, "device"_a, withoutGil,
-               "Chooses this thread's GPU for host arrays and new objects. GPU arrays use their own.");
-    module.def("last_backend", lastBackend, "Returns the side that ran this thread's latest operation.");
+               "Makes GPU number `device` this thread's, for host arrays and new objects. GPU arrays use their own.");
+    module.def("last_backend", lastBackend,
+               "Returns the side, 'cpu' or 'cuda', that ran this thread's latest operation; 'auto' before the first.");
     module.def("set_cache_limit", setCacheLimit, "bytes"_a, withoutGil,
-               "Bounds the plans and work areas kept between calls, for the host and for each GPU.");
-    module.def("cache_limit", cacheLimit, withoutGil, "Returns that bound, by default 2 GiB.");
+               "Keeps at most `bytes` of plans and work areas between calls, on the host and on each GPU.");
+    module.def("cache_limit", cacheLimit, withoutGil, "Returns the bound of set_cache_limit(), by default 2 GiB.");
     module.def("cache_bytes", cacheBytes, withoutGil, "Returns the bytes in cached plans and work areas.");
-    module.def("clear_cache", clearCache, withoutGil, "Frees all that is cached.");
+    module.def("clear_cache", clearCache, withoutGil, "Frees all that is cached. Prepared objects keep their own.");
+    module.def(
+        "pinned_empty",
+        [](const std::vector<int>& shape, const Any& dtype) {
+            const auto [size, type] = formatOf(shape, depthOf(dtype, CV_32F));
+            return nb::cast<nb::ndarray<nb::numpy>>(viewOf(pinnedMat(size, type)).attr("reshape")(shape));
+        },
+        R"(As numpy.empty, but in page-locked memory, which travels to and from the GPU with no staging copy.
+
+Keep such arrays from frame to frame, as inputs and as `out`. With no usable GPU the memory is ordinary.
+
+Args:
+    shape: (H, W) or (H, W, C).
+    dtype: By default float32.)",
+        "shape"_a, "dtype"_a = nb::none());
 }
 
 }  // namespace
@@ -70,6 +85,13 @@ std::pair<Size, int> formatOf(const std::vector<int>& shape, int depth, bool sta
     const int channels = shape.size() > outer + 2 ? shape.back() : 1;
     if (rows > INT_MAX || channels > 4) throw nb::value_error("shape may have under 2**31 rows, and 1 to 4 channels");
     return {Size(shape[outer + 1], int(rows)), CV_MAKETYPE(depth, channels)};
+}
+
+nb::typed<nb::tuple, int, nb::ellipsis> shapeOf(Size size, int channels, std::optional<int> images) {
+    std::vector<int> shape{size.height / images.value_or(1), size.width};
+    if (images) shape.insert(shape.begin(), *images);
+    if (channels > 1) shape.push_back(channels);
+    return nb::tuple(nb::cast(shape));
 }
 
 nb::ndarray<nb::numpy, float, nb::ndim<2>> imageOf(const Mat& image) {
@@ -106,5 +128,6 @@ NB_MODULE(_core, module) {
     defineFilters(module);
     defineDestriping(module);
     defineCorrelation(module);
+    defineCirculant(module);
     defineRestoration(module);
 }

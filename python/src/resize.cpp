@@ -87,16 +87,35 @@ void defineResize(nb::module_& module) {
         module.attr(name) = int(value);
     }
     const auto interpolation = "interpolation"_a = Interpolation::Linear;
-    const auto backend = "backend"_a = Backend::Auto;
 
     defineOperation(module, "resize", resizeOne,
-                    "Resizes to dsize = (width, height), or by fx and fy, exactly as cv2.resize does with IPP off,\n"
-                    "or with a 'pillow-' interpolation as Pillow does.",
+                    R"(Resizes an image exactly as cv2.resize does with IPP off, or as Pillow's Image.resize does.
+
+    small = gpuproc.resize(photo, (640, 360), interpolation="area")
+
+Args:
+    src: uint8, uint16, int16, float32 or float64, of the shape (H, W) or (H, W, C).
+    dsize: The result's (width, height).
+    fx, fy: Without `dsize`, the factors on the width and on the height.)"s +
+                        kInterpolationDoc,
                     "src"_a, "dsize"_a = nb::none(), nb::kw_only(), "fx"_a = 0., "fy"_a = 0., interpolation);
-    module.def("resize_batch", resizeImages, "Resizes images together, to one size or to one each.", "images"_a,
-               "sizes"_a, nb::kw_only(), interpolation, backend);
-    module.def("resize_crops", resizeCrops, "Resizes the crops (x, y, width, height) of one image together.", "image"_a,
-               "crops"_a, "sizes"_a, nb::kw_only(), interpolation, backend);
+    defineWithBackend(module, "resize_batch", resizeImages,
+                      R"(Resizes many images together, and returns a list of what resize() gives for each.
+
+Args:
+    images: A list of images of one dtype and number of channels, or an array that stacks them.
+    sizes: One (width, height) for all results, or a list with one for each.)"s +
+                          kInterpolationDoc,
+                      "images"_a, "sizes"_a, nb::kw_only(), interpolation);
+    defineWithBackend(module, "resize_crops", resizeCrops,
+                      R"(Resizes many crops of one image together, and returns a list of the results.
+
+Args:
+    image: As for resize().
+    crops: A list of (x, y, width, height), each within the image.
+    sizes: One (width, height) for all results, or a list with one for each.)"s +
+                          kInterpolationDoc,
+                      "image"_a, "crops"_a, "sizes"_a, nb::kw_only(), interpolation);
 }
 
 }  // namespace cv::gpuproc::python

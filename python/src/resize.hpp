@@ -7,6 +7,11 @@ namespace cv::gpuproc::python {
 
 enum class Interpolation : int { Linear = INTER_LINEAR };
 
+constexpr const char* kInterpolationDoc = R"(
+    interpolation: One of cv2's, by name or as its constant, or one of Pillow's, whose filters widen
+        when they shrink an image. The names round as Pillow 13 does; for earlier releases, pass
+        for example `INTER_PILLOW_BICUBIC | INTER_PILLOW_ACROSS_FIRST`.)";
+
 using Crops = std::vector<std::array<int, 4>>;
 
 std::vector<Rect> rectsOf(const Crops& crops);

@@ -2,8 +2,6 @@
 
 #include "binding.hpp"
 
-GPUPROC_CHOICES(CirculantForm, "'column', 'row'");
-GPUPROC_CHOICES(IfSingular, "'raise', 'least-squares'");
 GPUPROC_CHOICES(DeconvolveMethod, "'tv', 'wiener', 'lucy', 'inverse'");
 GPUPROC_CHOICES(DeconvolveBorder, "'unknown', 'wrap'");
 GPUPROC_CHOICES(BlurKind, "'motion', 'defocus'");
@@ -12,65 +10,6 @@ namespace cv::gpuproc::python {
 namespace {
 
 using Optional = std::optional<double>;
-
-/// Calls `function(generator, dst, options, executor)`.
-template <class Function>
-Array fromGenerator(const Function& function, const Array& generator, const CirculantOptions& options, const Out& out,
-                    Backend backend) {
-    Call call(backend);
-    const Input& in = call.input(generator, "generator", Layout::Columns);
-    Output& dst = call.output(out, in);
-    call.run(function, in, dst, options);
-    return dst.result();
-}
-
-/// Calls `function(generator, operand, dst, options, executor)`.
-template <class Function>
-Array fromOperand(const Function& function, const Any& generator, const Array& operand, const CirculantOptions& options,
-                  const Out& out, Backend backend) {
-    Call call(backend);
-    const Input& in = call.input(operand, "the operand", Layout::Columns);
-    Output& dst = call.output(out, in);
-    call.run(function, call.input(generator, "generator", Layout::Columns), in, dst, options);
-    return dst.result();
-}
-
-void defineCirculant(nb::module_& module) {
-    const auto form = "form"_a = CirculantForm::FirstColumn;
-    const auto singular = "singular"_a = IfSingular::Throw;
-    const auto tolerance = "tolerance"_a = nb::none();
-
-    defineOperation(
-        module, "circulant_eigenvalues",
-        [](const Array& generator, CirculantForm form, const Out& out, Backend backend) {
-            return fromGenerator(circulantEigenvalues, generator, {form, {}, {}}, out, backend);
-        },
-        "The eigenvalues of the circulant matrix with this first column or row. A 2-D generator is block-circulant.",
-        "generator"_a, nb::kw_only(), form);
-    defineOperation(
-        module, "invert_circulant",
-        [](const Array& generator, CirculantForm form, IfSingular singular, Optional tolerance, const Out& out,
-           Backend backend) {
-            return fromGenerator(invertCirculant, generator, {form, singular, tolerance}, out, backend);
-        },
-        "The generator of the inverse. Eigenvalues of at most `tolerance` times the largest count as zero.",
-        "generator"_a, nb::kw_only(), form, singular, tolerance);
-    defineOperation(
-        module, "multiply_circulant",
-        [](const Any& generator, const Array& x, CirculantForm form, const Out& out, Backend backend) {
-            return fromOperand(multiplyCirculant, generator, x, {form, {}, {}}, out, backend);
-        },
-        "C @ x. A generator (n,) takes (n,) or (n, k); a generator (H, W) takes (..., H, W).", "generator"_a, "x"_a,
-        nb::kw_only(), form);
-    defineOperation(
-        module, "solve_circulant",
-        [](const Any& generator, const Array& b, CirculantForm form, IfSingular singular, Optional tolerance,
-           const Out& out, Backend backend) {
-            return fromOperand(solveCirculant, generator, b, {form, singular, tolerance}, out, backend);
-        },
-        "Solves C @ x = b, as scipy.linalg.solve_circulant does.", "generator"_a, "b"_a, nb::kw_only(), form, singular,
-        tolerance);
-}
 
 using Progress = std::optional<nb::typed<nb::callable, nb::object(int, int)>>;
 
@@ -83,6 +22,14 @@ std::function<bool(int, int)> callbackOf(const Progress& progress) {
         return answer.is_none() || bool(nb::bool_(answer));
     };
 }
+
+constexpr const char* kProgressDoc = R"(
+    progress: Called as progress(done, total) after each step. By returning False it raises Cancelled.)";
+
+constexpr const char* kLightDoc = R"(
+    gamma: How samples encode light: 'linear', 'srgb' as in most photos, or an exponent such as 2.2.
+    white: The sample of full light, from which samples count as clipped. By default it is an integer
+        dtype's largest value; floats have 1 for white, and are never clipped.)";
 
 using Gamma = std::variant<double, std::string>;
 using Background = std::optional<std::variant<double, std::string>>;
@@ -116,7 +63,21 @@ void defineVolumePsfs(nb::module_& module) {
     module.def(
         "gaussian_volume_psf",
         [](double sigmaXY, double sigmaZ) { return volumeOf(gaussianVolumePsf(sigmaXY, sigmaZ)); },
-        "A Gaussian PSF of the shape (slices, H, W). The sigmas are in voxels.", "sigma_xy"_a, "sigma_z"_a);
+        "Returns a Gaussian PSF of the shape (slices, H, W). `sigma_xy` and `sigma_z` are in voxels.", "sigma_xy"_a,
+        "sigma_z"_a);
+    const std::string opticsDoc = R"(
+
+The PSF has the shape (slices, H, W), for deconvolve() with `volume`. Lengths are nanometres.
+
+Args:
+    na: The objective's numerical aperture.
+    wavelength: Of the emitted light.
+    index: The immersion's refractive index: 1 for air, 1.33 for water and 1.515 for oil.
+    voxel: (x, y, z): a pixel's width and height, and the step from slice to slice.
+    sample_index: The sample's refractive index, by default the immersion's.
+    depth: Of the point below the cover glass.
+    size: A slice's (width, height). By default it holds the cone of light.
+    slices: By default they reach six times the depth of the focus each way.)";
     using Voxel = std::array<double, 3>;
     module.def(
         "widefield_psf",
@@ -125,9 +86,8 @@ void defineVolumePsfs(nb::module_& module) {
             return volumeOf(widefieldPsf({na, wavelength, index, sampleIndex, depth}, {voxel[0], voxel[1], voxel[2]},
                                          sizeOf(size), slices));
         },
-        "A widefield microscope's PSF, by Gibson and Lanni. Lengths are nanometres, and `voxel` is (x, y, z).\n\n"
-        "`index` is the immersion's. A `size` or `slices` of 0 is chosen to hold the light.",
-        "na"_a, "wavelength"_a, "index"_a, "voxel"_a, nb::kw_only(), "sample_index"_a = nb::none(), "depth"_a = 0.0,
+        ("Returns a widefield microscope's PSF, by the model of Gibson and Lanni." + opticsDoc).c_str(), "na"_a,
+        "wavelength"_a, "index"_a, "voxel"_a, nb::kw_only(), "sample_index"_a = nb::none(), "depth"_a = 0.0,
         "size"_a = SizePair{}, "slices"_a = 0);
     module.def(
         "confocal_psf",
@@ -136,8 +96,11 @@ void defineVolumePsfs(nb::module_& module) {
             return volumeOf(confocalPsf({na, wavelength, index, sampleIndex, depth, excitation, pinhole},
                                         {voxel[0], voxel[1], voxel[2]}, sizeOf(size), slices));
         },
-        "As widefield_psf(), with the laser's wavelength and the pinhole's diameter in Airy units.", "na"_a,
-        "wavelength"_a, "index"_a, "voxel"_a, nb::kw_only(), "sample_index"_a = nb::none(), "depth"_a = 0.0,
+        ("Returns a confocal microscope's PSF." + opticsDoc + R"(
+    excitation: The laser's wavelength, by default the emitted one.
+    pinhole: Its diameter in Airy units, or 0 for a point.)")
+            .c_str(),
+        "na"_a, "wavelength"_a, "index"_a, "voxel"_a, nb::kw_only(), "sample_index"_a = nb::none(), "depth"_a = 0.0,
         "excitation"_a = nb::none(), "pinhole"_a = 1.0, "size"_a = SizePair{}, "slices"_a = 0);
     module.def(
         "psf_from_bead",
@@ -146,8 +109,14 @@ void defineVolumePsfs(nb::module_& module) {
             const Input& in = call.input(bead, "bead", Layout::Stack);
             return volumeOf(call.run(psfFromBead, in, in.count));
         },
-        "Removes the background from a stack (slices, H, W) that shows a bead, and centres and crops it.", "bead"_a);
+        R"(Returns the PSF that a bead shows: removes the background and the noise, and centres and crops it.
+
+Args:
+    bead: A stack of the shape (slices, H, W). The brightest bead in it is taken.)",
+        "bead"_a);
 }
+
+constexpr const char* kReliableDoc = "Whether the confidence is at least 0.5.";
 
 struct FoundPsf : PsfEstimate {
     Mat psf;
@@ -156,15 +125,24 @@ struct FoundPsf : PsfEstimate {
 void defineEstimatePsf(nb::module_& module) {
     using Area = std::array<int, 4>;
     defineRecord<FoundPsf>(module, "PsfEstimate", "A photo's PSF. Check `is_reliable` before using it.")
-        .def("psf", [](const FoundPsf& self) { return imageOf(self.psf); })
-        .def_prop_ro("confidence", [](const FoundPsf& self) { return self.confidence; })
-        .def_prop_ro("is_reliable", [](const FoundPsf& self) { return self.isReliable(); })
-        .def_prop_ro("shape", [](const FoundPsf& self) { return self.shape; })
-        .def_prop_ro("region", [](const FoundPsf& self) {
-            return Area{self.region.x, self.region.y, self.region.width, self.region.height};
-        });
-    module.def(
-        "estimate_psf",
+        .def(
+            "psf", [](const FoundPsf& self) { return imageOf(self.psf); }, "Returns the PSF, for deconvolve().")
+        .def_prop_ro(
+            "confidence", [](const FoundPsf& self) { return self.confidence; },
+            "From 0 to 1. It is low for a sharp image, and for a PSF that explains the image poorly.")
+        .def_prop_ro(
+            "is_reliable", [](const FoundPsf& self) { return self.isReliable(); }, kReliableDoc)
+        .def_prop_ro(
+            "shape", [](const FoundPsf& self) { return self.shape; },
+            "The line or disk that explains the image best, or None if the PSF has another shape.")
+        .def_prop_ro(
+            "region",
+            [](const FoundPsf& self) {
+                return Area{self.region.x, self.region.y, self.region.width, self.region.height};
+            },
+            "[x, y, width, height] of the part of the image that was used.");
+    defineWithBackend(
+        module, "estimate_psf",
         [](const Any& src, Area region, const Gamma& gamma, Optional white, const Progress& progress, Backend backend) {
             Call call(backend);
             const PsfOptions options{
@@ -173,126 +151,215 @@ void defineEstimatePsf(nb::module_& module) {
             const PsfEstimate estimate = call.run(estimatePsf, call.input(src, "src"), psf, options);
             return FoundPsf{estimate, psf};
         },
-        "Finds the PSF of camera shake, motion or defocus. `region` is (x, y, width, height), or zeros for anywhere.",
+        R"(Finds the PSF of a blurred photo, whatever its shape: camera shake, motion or defocus.
+
+The photo needs edges in several directions, and the same blur all over the region.
+
+    estimate = gpuproc.estimate_psf(photo, gamma="srgb")
+    if estimate.is_reliable:
+        photo = gpuproc.deconvolve(photo, estimate.psf(), gamma="srgb")
+
+Args:
+    src: As for deconvolve(), and at least 64x64.
+    region: Where to look: (x, y, width, height), at least 64x64. Zeros mean anywhere.)"s +
+            kLightDoc + kProgressDoc,
         "src"_a, nb::kw_only(), "region"_a = Area{}, "gamma"_a = "linear", "white"_a = nb::none(),
-        "progress"_a = nb::none(), "backend"_a = Backend::Auto);
+        "progress"_a = nb::none());
 }
 
 void definePsfs(nb::module_& module) {
     module.def(
         "gaussian_psf", [](double sigma) { return imageOf(gaussianPsf(sigma)); },
-        "A Gaussian point spread function (PSF), cut off at 4 sigma.", "sigma"_a);
+        "Returns a Gaussian point spread function (PSF) of `sigma` pixels, cut off at 4 sigma.", "sigma"_a);
     module.def(
-        "disk_psf", [](double diameter) { return imageOf(diskPsf(diameter)); }, "The PSF of defocus.", "diameter"_a);
+        "disk_psf", [](double diameter) { return imageOf(diskPsf(diameter)); },
+        "Returns the PSF of defocus: a disk that is `diameter` pixels wide.", "diameter"_a);
     module.def(
         "motion_psf", [](double length, double angle) { return imageOf(motionPsf(length, angle)); },
-        "The PSF of steady motion, at `angle` degrees from +x towards +y (down).", "length"_a, "angle"_a);
+        "Returns the PSF of steady motion over `length` pixels, at `angle` degrees from +x towards +y (down).",
+        "length"_a, "angle"_a);
 
     defineRecord<BlurEstimate>(module, "BlurEstimate", "The likeliest blur. Check `is_reliable` before using it.")
-        .def_ro("kind", &BlurEstimate::kind)
-        .def_ro("size", &BlurEstimate::size)
-        .def_ro("angle", &BlurEstimate::angle)
-        .def_ro("confidence", &BlurEstimate::confidence)
-        .def_prop_ro("is_reliable", &BlurEstimate::isReliable)
-        .def("psf", [](const BlurEstimate& self) { return imageOf(self.psf()); });
-    module.def(
-        "estimate_blur",
+        .def_ro("kind", &BlurEstimate::kind, "'motion' or 'defocus'.")
+        .def_ro("size", &BlurEstimate::size, "The motion's length or the disk's diameter, in pixels.")
+        .def_ro("angle", &BlurEstimate::angle, "Of the motion, in degrees from 0 up to 180.")
+        .def_ro("confidence", &BlurEstimate::confidence, "From 0 to 1. It is low for sharp images and other blurs.")
+        .def_prop_ro("is_reliable", &BlurEstimate::isReliable, kReliableDoc)
+        .def(
+            "psf", [](const BlurEstimate& self) { return imageOf(self.psf()); }, "Returns the PSF, for deconvolve().");
+    defineWithBackend(
+        module, "estimate_blur",
         [](const Any& src, Backend backend) {
             Call call(backend);
             return call.run(estimateBlur, call.input(src, "src"));
         },
-        "Finds linear motion or defocus.", "src"_a, nb::kw_only(), "backend"_a = Backend::Auto);
+        R"(Finds linear motion or defocus of 5 to 100 pixels. estimate_psf() finds other shapes too.
+
+Args:
+    src: As for deconvolve(), at least 64x64, and with sides of at least five times the blur.)",
+        "src"_a, nb::kw_only());
 }
 
 Layout layoutOf(bool volume) { return volume ? Layout::Stack : Layout::Image; }
 
-struct PreparedDeconvolver : Deconvolver {
-    using Deconvolver::Deconvolver;
-    bool volume = false;
+/// The keywords of a deconvolution. Its options have to wait for the arrays, which tell the numbers of slices.
+struct Request {
+    DeconvolveOptions options;
+    bool volume;
+    Progress progress;
+    Backend backend;
+
+    DeconvolveOptions optionsFor(int slices, const Input& psf) const {
+        DeconvolveOptions whole = options;
+        whole.slices = slices;
+        whole.psfSlices = psf.count;
+        return whole;
+    }
 };
 
+constexpr const char* kRequestDoc = R"(
+    method: 'tv' (total variation) for photos and text, 'lucy' (Richardson-Lucy) for photon counts as in
+        microscopy, 'wiener' for speed, or 'inverse' for data with next to no noise.
+    border: With 'unknown' the scene goes on outside the frame. With 'wrap' the image is periodic.
+    strength: More is smoother. For 'tv' 0.01 is little and 0.2 much, for 'wiener' it is scikit-image's
+        `balance`, and by default both fit it to the noise. For 'lucy', try 0.003 against speckle.
+    iterations: By default 50 for 'tv' and 30 for 'lucy'.
+    volume: The first axis of the image and of the PSF counts slices. It needs a method other than 'tv'.
+    maximum: Caps the result, such as at 4095 for a 12-bit sensor.
+    accelerate: With it, n iterations of 'lucy' go as far as n * n / 7 plain ones.
+    background: For 'lucy', the sample that means no light, such as a camera's offset, or 'auto'.
+    memory_limit: The bytes to work in, by default what is free. A larger image needs overlapping tiles.)";
+
+/// Defines `function(request, own...)`, whose own arguments are named by `names`, ahead of the request's keywords.
+template <class Scope, class Result, class... Own, class... Names>
+void defineDeconvolution(Scope& scope, const char* name, Result (*function)(const Request&, Own...),
+                         const std::string& doc, const Names&... names) {
+    const auto gather = [function](Own... own, DeconvolveMethod method, DeconvolveBorder border, Optional strength,
+                                   std::optional<int> iterations, bool volume, Optional maximum, bool accelerate,
+                                   const Background& background, std::optional<size_t> memoryLimit, const Gamma& gamma,
+                                   Optional white, const Progress& progress, Backend backend) {
+        const DeconvolveOptions options{method,
+                                        border,
+                                        strength,
+                                        iterations,
+                                        1,
+                                        1,
+                                        maximum,
+                                        callbackOf(progress),
+                                        gammaOf(gamma),
+                                        white,
+                                        accelerate,
+                                        backgroundOf(background),
+                                        memoryLimit};
+        return function({options, volume, progress, backend}, own...);
+    };
+    const std::string whole = doc + R"(
+    psf: The blur's point spread function, such as from disk_psf(). It is scaled to a sum of 1.)" +
+                              kRequestDoc + kLightDoc + kProgressDoc;
+    defineWithBackend(scope, name, gather, whole, names..., "method"_a = DeconvolveMethod::TotalVariation,
+                      "border"_a = DeconvolveBorder::Unknown, "strength"_a = nb::none(), "iterations"_a = nb::none(),
+                      "volume"_a = false, "maximum"_a = nb::none(), "accelerate"_a = false, "background"_a = nb::none(),
+                      "memory_limit"_a = nb::none(), "gamma"_a = "linear", "white"_a = nb::none(),
+                      "progress"_a = nb::none());
+}
+
+Array deconvolveArray(const Request& request, const Array& src, const Any& psf, const Out& out) {
+    Call call(request.backend);
+    const Input& in = call.input(src, "src", layoutOf(request.volume));
+    const Input& blur = call.input(psf, "psf", layoutOf(request.volume));
+    Output& dst = call.output(out, in);
+    call.run(deconvolve, in, dst, blur, request.optionsFor(in.count, blur));
+    return dst.result();
+}
+
+void deconvolveStored(const Request& request, const Any& src, const Any& dst, const Any& psf) {
+    const nb::object tiles = nb::module_::import_("gpuproc._tiles").attr("Tiles")(src, dst, request.volume);
+    const auto shape = nb::cast<std::vector<int>>(tiles.attr("shape"));
+    const auto [size, type] = formatOf(shape, depthOf(src.attr("dtype")), request.volume);
+    const auto accessBy = [&](const char* method) -> TileAccess {
+        return [&tiles, method](int slice, Rect area, Mat& pixels) {
+            const nb::gil_scoped_acquire acquire;
+            tiles.attr(method)(slice, area.y, area.x, viewOf(pixels));
+        };
+    };
+    Call call(request.backend);
+    const Input& blur = call.input(psf, "psf", layoutOf(request.volume));
+    call.run(deconvolveTiles, size, type, accessBy("read"), accessBy("write"), blur,
+             request.optionsFor(request.volume ? shape[0] : 1, blur));
+}
+
+struct PreparedDeconvolver : Deconvolver {
+    using Deconvolver::Deconvolver;
+    std::optional<int> slices;  ///< Set for a volume.
+};
+
+void prepare(const Request& request, nb::pointer_and_handle<PreparedDeconvolver> self, const std::vector<int>& shape,
+             const Any& dtype, const Any& psf) {
+    const auto [size, type] = formatOf(shape, depthOf(dtype), request.volume);
+    const auto slices = request.volume ? std::optional(shape[0]) : std::nullopt;
+    Call call(request.backend);
+    const Input& blur = call.input(psf, "psf", layoutOf(request.volume));
+    // As an attribute the callback stays alive, and the garbage collector sees it if it refers back to this object.
+    self.h.attr("_progress") = request.progress;
+    call.construct(self.p, size, type, blur, request.optionsFor(slices.value_or(1), blur));
+    self.p->slices = slices;
+}
+
 void defineDeconvolve(nb::module_& module) {
-    const auto method = "method"_a = DeconvolveMethod::TotalVariation;
-    const auto border = "border"_a = DeconvolveBorder::Unknown;
-    const auto strength = "strength"_a = nb::none();
-    const auto iterations = "iterations"_a = nb::none();
-    const auto volume = "volume"_a = false;
-    const auto maximum = "maximum"_a = nb::none();
-    const auto gamma = "gamma"_a = "linear";
-    const auto white = "white"_a = nb::none();
-    const auto accelerate = "accelerate"_a = false;
-    const auto background = "background"_a = nb::none();
+    defineDeconvolution(module, "deconvolve", deconvolveArray,
+                        R"(Undoes a known blur. The result keeps the shape, the dtype and the units.
 
-    defineOperation(
-        module, "deconvolve",
-        [](const Array& src, const Any& psf, DeconvolveMethod method, DeconvolveBorder border, Optional strength,
-           std::optional<int> iterations, bool volume, Optional maximum, const Progress& progress, const Gamma& gamma,
-           Optional white, bool accelerate, const Background& background, std::optional<size_t> memoryLimit,
-           const Out& out, Backend backend) -> Array {
-            Call call(backend);
-            const Input& in = call.input(src, "src", layoutOf(volume));
-            const Input& blur = call.input(psf, "psf", layoutOf(volume));
-            Output& dst = call.output(out, in);
-            call.run(deconvolve, in, dst, blur,
-                     DeconvolveOptions{method, border, strength, iterations, in.count, blur.count, maximum,
-                                       callbackOf(progress), gammaOf(gamma), white, accelerate,
-                                       backgroundOf(background), memoryLimit});
-            return dst.result();
-        },
-        "Undoes a known blur. The result keeps the dtype and units. With no `strength`, one is fitted to the noise.\n\n"
-        "With `volume`, the first axis of `src` and of `psf` counts slices. `progress(done, total)` is called after\n"
-        "each iteration, and raises Cancelled by returning False. `gamma` is 'linear', 'srgb' or an exponent.\n"
-        "Lucy takes `accelerate`, and a `background` or 'auto'. Beyond `memory_limit` bytes the work is done in tiles.",
-        "src"_a, "psf"_a, nb::kw_only(), method, border, strength, iterations, volume, maximum,
-        "progress"_a = nb::none(), gamma, white, accelerate, background, "memory_limit"_a = nb::none());
+    sharp = gpuproc.deconvolve(photo, gpuproc.motion_psf(15, 30), gamma="srgb")
 
-    nb::class_<PreparedDeconvolver> prepared(
-        module, "Deconvolver",
-        "deconvolve(), prepared for arrays of one shape and dtype. It can be captured in a CUDA graph.");
+Args:
+    src: uint8, uint16, int16 or float32, with 1 to 4 channels. The last of 2 or 4 is alpha, and is
+        copied. Samples that are not finite count as missing, and are filled in.
+    out: An array of the same shape and dtype to write into, which may be `src`.)",
+                        "src"_a, "psf"_a, nb::kw_only(), "out"_a = nb::none());
+    defineDeconvolution(module, "deconvolve_tiles", deconvolveStored,
+                        R"(As deconvolve(), for an image that need not fit in memory. It returns nothing.
+
+Rectangles are read and written by slicing, in a volume one slice at a time. After an error `dst` may
+hold a part of the result.
+
+    src = numpy.load("stack.npy", mmap_mode="r")
+    dst = numpy.lib.format.open_memmap("sharp.npy", "w+", src.dtype, src.shape)
+    gpuproc.deconvolve_tiles(src, dst, psf, method="lucy", volume=True, memory_limit=4 << 30)
+
+Args:
+    src: Anything with a `shape` and a `dtype` that slices as NumPy's arrays do, such as a numpy.memmap,
+        a Zarr array or an h5py dataset. Parts of it are read more than once.
+    dst: The like, of the same shape and dtype, to assign the result to. It must be stored apart from `src`.)",
+                        "src"_a, "dst"_a, "psf"_a, nb::kw_only());
+
+    auto prepared = definePrepared<PreparedDeconvolver>(
+        module, "Deconvolver", "deconvolve(), prepared for many frames. It can be captured in a CUDA graph.",
+        nb::dynamic_attr());
+    defineDeconvolution(prepared, "__init__", prepare,
+                        "Makes the plans. It refuses a `memory_limit` that would need tiles."s + kPreparedDoc,
+                        "shape"_a, "dtype"_a, "psf"_a, nb::kw_only());
     prepared
-        .def(
-            "__init__",
-            [](PreparedDeconvolver* self, const std::vector<int>& shape, const Any& dtype, const Any& psf,
-               DeconvolveMethod method, DeconvolveBorder border, Optional strength, std::optional<int> iterations,
-               bool volume, Optional maximum, const Gamma& gamma, Optional white, bool accelerate,
-               const Background& background, Backend backend) {
-                const auto [size, type] = formatOf(shape, depthOf(dtype), volume);
-                Call call(backend);
-                const Input& blur = call.input(psf, "psf", layoutOf(volume));
-                call.construct(self, size, type, blur,
-                               DeconvolveOptions{method,
-                                                 border,
-                                                 strength,
-                                                 iterations,
-                                                 volume ? shape[0] : 1,
-                                                 blur.count,
-                                                 maximum,
-                                                 {},
-                                                 gammaOf(gamma),
-                                                 white,
-                                                 accelerate,
-                                                 backgroundOf(background)});
-                self->volume = volume;
-            },
-            "shape"_a, "dtype"_a, "psf"_a, nb::kw_only(), method, border, strength, iterations, volume, maximum, gamma,
-            white, accelerate, background, "backend"_a = Backend::Auto)
-        .def_prop_ro("nbytes", &Deconvolver::bytes, nb::call_guard<nb::gil_scoped_release>());
+        .def_prop_ro(
+            "shape",
+            [](const PreparedDeconvolver& self) { return shapeOf(self.size(), CV_MAT_CN(self.type()), self.slices); },
+            "The shape of the arrays that it takes.")
+        .def_prop_ro(
+            "dtype", [](const PreparedDeconvolver& self) { return numpyDtypeOf(self.type()); }, "Their NumPy dtype.");
     defineOperation(
         prepared, "apply",
         [](PreparedDeconvolver& self, const Array& src, const Out& out, Backend backend) -> Array {
             Call call(backend);
-            const Input& in = call.input(src, "src", layoutOf(self.volume));
+            const Input& in = call.input(src, "src", layoutOf(self.slices.has_value()));
             Output& dst = call.output(out, in);
             call.run(&Deconvolver::apply, self, in, dst);
             return dst.result();
         },
-        "src"_a, nb::kw_only());
+        kApplyDoc, "src"_a, nb::kw_only());
 }
 
 }  // namespace
 
 void defineRestoration(nb::module_& module) {
-    defineCirculant(module);
     definePsfs(module);
     defineVolumePsfs(module);
     defineEstimatePsf(module);

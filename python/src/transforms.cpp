@@ -24,6 +24,8 @@ Array transformAll(void (*function)(InputArray, OutputArray, const Options&, con
 }
 
 void defineFourier(nb::module_& module) {
+    const std::string axesDoc = R"(
+    axes: 'both' of the last two axes, each of the 'rows' on its own, or each of the 'columns'.)";
     const auto axes = "axes"_a = DftAxes::Both;
     const auto spectrumOf = [](bool half) { return half ? DftSpectrum::Half : DftSpectrum::Full; };
 
@@ -33,9 +35,14 @@ void defineFourier(nb::module_& module) {
             return transformAll<DftOptions>(dft, {axes, spectrumOf(half), scale}, &DftOptions::batch, src, Layout::Rows,
                                             out, backend);
         },
-        "The DFT over the last two axes of a real or complex array, as numpy.fft.fft2, or with `half` as rfft2.\n\n"
-        "`scale` divides by the number of values in one transform. An array of shape (H, W, 2), in which cv2.dft\n"
-        "would see complex numbers, is real here: pass `array[..., 0] + 1j * array[..., 1]`.",
+        R"(Returns the DFT over the last two axes, as numpy.fft.fft2 does. Earlier axes count images.
+
+Args:
+    src: float32, float64, complex64 or complex128. An array of the shape (H, W, 2) is real here; to
+        have it read as cv2.dft reads it, use the form with `flags`.)" +
+            axesDoc + R"(
+    half: Returns only the first n // 2 + 1 bins of a real array's spectrum, as numpy.fft.rfft2 does.
+    scale: Divides by the number of values in one transform.)",
         "src"_a, nb::kw_only(), axes, "half"_a = false, "scale"_a = false);
     defineOperation(
         module, "idft",
@@ -44,9 +51,34 @@ void defineFourier(nb::module_& module) {
             return transformAll<DftOptions>(idft, {axes, spectrumOf(half), scale, 1, real, length}, &DftOptions::batch,
                                             src, Layout::Rows, out, backend);
         },
-        "The inverse DFT. As with cv2.idft, it undoes dft() if one of the two has `scale`.\n\n"
-        "The result is real with `real` or `half`. `length` is the size that was halved; 0 means the even one.",
+        R"(Returns the inverse DFT over the last two axes. It undoes dft() if one of the two has `scale`.
+
+Args:
+    src: complex64 or complex128.)" +
+            axesDoc + R"(
+    half: `src` is the half spectrum of a real array, and the result is real.
+    scale: Divides by the number of values in one transform, as numpy.fft.ifft2 always does.
+    real: Keeps only the result's real part.
+    length: With `half`, the size that was halved. 0 means the even one.)",
         "src"_a, nb::kw_only(), axes, "half"_a = false, "scale"_a = false, "real"_a = false, "length"_a = 0);
+
+    using WithFlags = void (*)(InputArray, OutputArray, DftFlagBits, int, const Executor&);
+    const auto defineWithFlags = [&](const char* name, WithFlags transform) {
+        defineOperation(
+            module, name,
+            [transform](const Array& src, int flags, int nonzeroRows, const Out& out, Backend backend) -> Array {
+                return onImage(backend, src, out, transform, flags, nonzeroRows);
+            },
+            "With `flags`, it has the arguments and results of cv2."s + name + R"(.
+
+Args:
+    src: float32 or float64: (H, W) for real values or a packed spectrum, or (H, W, 2) for complex ones.
+    flags: cv2.DFT_SCALE, cv2.DFT_COMPLEX_OUTPUT and the like, or 0.
+    nonzero_rows: If positive, later rows of `src` count as 0; for a real inverse, later results are 0.)",
+            "src"_a, "flags"_a, "nonzero_rows"_a = 0, nb::kw_only());
+    };
+    defineWithFlags("dft", dft);
+    defineWithFlags("idft", idft);
 
     defineOperation(
         module, "mul_spectrums",
@@ -61,8 +93,13 @@ void defineFourier(nb::module_& module) {
             call.run(mulSpectrums, first, call.input(b, "b", Layout::Rows), dst, rows ? int(DFT_ROWS) : 0, conjB);
             return dst.result();
         },
-        "cv2.mulSpectrums: a * b or a * conj(b), for complex arrays or for real ones that cv2.dft has packed.", "a"_a,
-        "b"_a, nb::kw_only(), "rows"_a = false, "conj_b"_a = false);
+        R"(As cv2.mulSpectrums, multiplies two spectra bin by bin.
+
+Args:
+    a, b: Arrays of one shape and dtype: complex, or real for the packed spectra of `dft(src, 0)`.
+    rows: Each row is a packed spectrum of its own.
+    conj_b: Multiplies by the conjugate of `b`, which correlates rather than convolves.)",
+        "a"_a, "b"_a, nb::kw_only(), "rows"_a = false, "conj_b"_a = false);
 
     const auto defineShift = [&](const char* name, decltype(&fftShift) shift, const char* doc) {
         defineOperation(
@@ -70,23 +107,36 @@ void defineFourier(nb::module_& module) {
             [shift](const Array& src, DftAxes axes, const Out& out, Backend backend) {
                 return transformAll(shift, {axes}, &FftShiftOptions::batch, src, Layout::Rows, out, backend);
             },
-            doc, "src"_a, nb::kw_only(), axes);
+            doc + "\n\nArgs:\n    src: A real or complex array."s + axesDoc, "src"_a, nb::kw_only(), axes);
     };
-    defineShift("fft_shift", fftShift, "Moves frequency zero to the middle of the last two axes.");
-    defineShift("ifft_shift", ifftShift, "Undoes fft_shift().");
+    defineShift("fft_shift", fftShift, "Moves frequency zero to the middle, as numpy.fft.fftshift does.");
+    defineShift("ifft_shift", ifftShift, "Undoes fft_shift(), from which it differs at odd sizes.");
 
     defineOperation(
         module, "spectrum",
         [](const Array& src, bool window, const Out& out, Backend backend) -> Array {
             return onImage(backend, src, out, spectrum, SpectrumOptions{window});
         },
-        "The centred log(1 + |X|) of each channel, for looking at; with `window`, after a Hann window.", "src"_a,
-        nb::kw_only(), "window"_a = false);
+        R"(Returns log(1 + |X|) of each channel's DFT as float32, with frequency zero in the middle, to look at.
+
+Args:
+    src: uint8, uint16, int16, float32 or float64, with 1 to 4 channels.
+    window: Applies a Hann window first, which removes the cross that the image's edges cause.)",
+        "src"_a, nb::kw_only(), "window"_a = false);
 }
 
 void defineWalsh(nb::module_& module) {
-    const auto define = [&](const char* name, const auto& function, const char* doc, const auto& last) {
-        defineOperation(module, name, function, doc, "src"_a, nb::kw_only(), "order"_a = WalshOrder::Sequency,
+    const std::string tilingDoc = R"(
+    axes: 'both', each of the 'rows' on its own, or each of the 'columns'.
+    block: 4, 8, 16, 32 or 64 transforms each block of that side on its own, and 0 the whole image.)";
+    const auto define = [&](const char* name, const auto& function, const std::string& doc, const auto& last) {
+        const std::string whole = doc + R"(
+    order: Of the basis functions: 'sequency' (Walsh), 'natural' (Hadamard) or 'dyadic' (Paley).
+    norm: The direction that divides by the number of values. 'ortho' divides both by its root.)" +
+                                  tilingDoc + R"(
+    batch: The first axis counts images.
+    dtype: The result's, by default float32.)";
+        defineOperation(module, name, function, whole, "src"_a, nb::kw_only(), "order"_a = WalshOrder::Sequency,
                         "norm"_a = WalshNorm::Ortho, "axes"_a = WalshAxes::Both, "block"_a = 0, "batch"_a = false,
                         "dtype"_a = nb::none(), last);
     };
@@ -97,8 +147,14 @@ void defineWalsh(nb::module_& module) {
             return transformAll(walsh, {order, norm, axes, block, 1, depthOf(dtype, CV_32F), padding},
                                 &WalshOptions::count, src, batch ? Layout::Stack : Layout::Image, out, backend);
         },
-        "The Walsh-Hadamard transform of each channel, or of each block of it, by default as float32.\n\n"
-        "With `batch`, the first axis counts images.",
+        R"(Returns the Walsh-Hadamard transform of each channel.
+
+With the norm 'backward', an integer image can have exact coefficients of int16 or int32.
+
+Args:
+    src: uint8, uint16, int16, int32, float32 or float64, with 1 to 4 channels. Without padding, a
+        transformed side is a power of two or a multiple of `block`.
+    padding: What fills the right and the bottom of an image of another size, up to walsh_size().)",
         "padding"_a = WalshPadding::None);
     define(
         "inverse_walsh",
@@ -109,15 +165,37 @@ void defineWalsh(nb::module_& module) {
                                  sizeOf(crop.value_or(SizePair{}))},
                                 &WalshOptions::count, src, batch ? Layout::Stack : Layout::Image, out, backend);
         },
-        "Undoes walsh() with the same options, and crops to `crop` = (width, height).", "crop"_a = nb::none());
+        R"(Undoes walsh() with the same options. Integer results are rounded and saturated.
+
+Args:
+    src: The coefficients.
+    crop: The (width, height) that the image had before it was padded.)",
+        "crop"_a = nb::none());
+    module.def(
+        "walsh_size",
+        [](SizePair size, WalshAxes axes, int block) {
+            const Size padded = walshSize(sizeOf(size), {{}, {}, axes, block});
+            return std::pair(padded.width, padded.height);
+        },
+        (R"(Returns the (width, height) that padding gives an image: the smallest that walsh() can transform.
+
+Args:
+    size: The image's (width, height).)" +
+         tilingDoc)
+            .c_str(),
+        "size"_a, nb::kw_only(), "axes"_a = WalshAxes::Both, "block"_a = 0);
 
     defineOperation(
         module, "keep_largest",
         [](const Array& src, double fraction, const Out& out, Backend backend) -> Array {
             return onImage(backend, src, out, keepLargest, fraction);
         },
-        "Keeps this share of the values, those of largest magnitude, and sets the rest to zero.", "src"_a, "fraction"_a,
-        nb::kw_only());
+        R"(Keeps the values of largest magnitude and sets the rest to zero, to compress Walsh coefficients.
+
+Args:
+    src: int16, int32, float32 or float64, with 1 to 4 channels.
+    fraction: The share to keep, above 0 and at most 1. Values that tie with the last are kept too.)",
+        "src"_a, "fraction"_a, nb::kw_only());
 }
 
 /// A RunningDft that remembers its channels, which the shape of its fields needs.
@@ -142,12 +220,26 @@ std::pair<Any, Any> readField(const Accumulator& self, int index, const Any& lik
 void defineRunningDft(nb::module_& module) {
     const nb::call_guard<nb::gil_scoped_release> withoutGil;
     const auto like = "like"_a = nb::none();
+    const auto withLike = [](const std::string& doc) {
+        return doc + R"(
+
+Args:
+    like: An array whose library and device the results get. By default they are NumPy's.)";
+    };
     nb::class_<Accumulator>(
         module, "RunningDft",
-        "Each pixel's spectrum at a few frequencies, over any number of frames, in constant memory:\n\n"
-        "X_k = scale * sum_n u_n * exp(-damping * t_n) * exp(sign * 2j * pi * f_k * t_n), with t_n = t0 + n * dt.\n\n"
-        "`detrend` first takes each pixel's mean or line off u, and `window` weighs frames 0 to window_length - 1.\n"
-        "`shape` is a frame's, and `dtype` that of the fields. Results are NumPy arrays, or of the kind of `like`.")
+        R"(Each pixel's spectrum at a few frequencies, over any number of frames, in constant memory.
+
+With the frames u_n and the times t_n = t0 + n * dt, the field of the frequency f is
+
+    X = scale * sum(u_n * exp(-damping * t_n) * exp(sign * 2j * pi * f * t_n)).
+
+For example, to find what vibrates at 50 Hz in a video of 1000 frames a second:
+
+    dft = gpuproc.RunningDft(frames[0].shape, [50], 1 / 1000, detrend="mean")
+    for frame in frames:
+        dft.add(frame)
+    amplitude, phase = dft.read_polar(0))")
         .def(
             "__init__",
             [](Accumulator* self, const std::vector<int>& shape, const std::vector<double>& frequencies, double dt,
@@ -159,6 +251,19 @@ void defineRunningDft(nb::module_& module) {
                     detrend, window, windowLength};
                 Call(backend).construct(self, size, frequencies, dt, options);
             },
+            R"(Starts with no frames.
+
+Args:
+    shape: A frame's: (H, W) or (H, W, C).
+    frequencies: In cycles per unit of time. Those beyond 1 / (2 * dt) alias.
+    dt: The time from frame to frame.
+    sign, scale, damping, t0: As in the class's formula. `sign` is -1 or 1.
+    first_frame: The n of the first frame added, for a record that is split into ranges.
+    detrend: First takes each pixel's 'mean', or its 'linear' fit over time, off its values.
+    window: 'hann' weights the frames from n = 0 to window_length - 1, and halves a tone's amplitude.
+    window_length: The number of frames in the whole record.
+    dtype: That of the fields: float64, or by default float32.
+    backend: Where the sums live. 'auto' is the GPU if there is one.)",
             "shape"_a, "frequencies"_a, "dt"_a, nb::kw_only(), "sign"_a = -1, "scale"_a = 1., "damping"_a = 0.,
             "t0"_a = 0., "first_frame"_a = 0, "detrend"_a = Detrend::None, "window"_a = TimeWindow::None,
             "window_length"_a = 0, "dtype"_a = nb::none(), "backend"_a = Backend::Auto)
@@ -168,7 +273,7 @@ void defineRunningDft(nb::module_& module) {
                 Call call;
                 call.run(&RunningDft::add, self, call.input(frame, "frame"));
             },
-            "Adds the next frame.", "frame"_a)
+            "Adds the next frame, which is uint8, uint16, int16 or float32.", "frame"_a)
         .def(
             "add_stack",
             [](Accumulator& self, const Any& frames) {
@@ -176,14 +281,16 @@ void defineRunningDft(nb::module_& module) {
                 const Input& in = call.input(frames, "frames", Layout::Stack);
                 call.run(&RunningDft::addStack, self, in, in.count);
             },
-            "Adds the frames along the first axis.", "frames"_a)
-        .def("read", readField<&RunningDft::read>, "Returns the real and imaginary field of frequencies[index].",
-             "index"_a, nb::kw_only(), like)
-        .def("read_polar", readField<&RunningDft::readPolar>, "Returns that field's amplitude and phase.", "index"_a,
+            "Adds the next frames, which lie along the first axis of one array.", "frames"_a)
+        .def("read", readField<&RunningDft::read>,
+             withLike("Returns the real and the imaginary field of frequencies[index] so far.").c_str(), "index"_a,
              nb::kw_only(), like)
+        .def("read_polar", readField<&RunningDft::readPolar>,
+             withLike("Returns the amplitude and the phase, in radians, of frequencies[index] so far.").c_str(),
+             "index"_a, nb::kw_only(), like)
         .def(
             "merge", [](Accumulator& self, const Accumulator& other) { self.merge(other); }, withoutGil,
-            "Adds the sums of an accumulator that holds other frames.", "other"_a)
+            "Adds the sums of `other`, which has the same settings and holds different frames.", "other"_a)
         .def(
             "export_sums",
             [](const Accumulator& self, const Any& like) {
@@ -192,20 +299,26 @@ void defineRunningDft(nb::module_& module) {
                 call.run(&RunningDft::exportSums, self, sums);
                 return sums.result();
             },
-            "Returns all sums as float64. Those over different frames may be added up.", nb::kw_only(), like)
+            withLike("Returns all sums as float64, to save or send. Those over different frames may be added up.")
+                .c_str(),
+            nb::kw_only(), like)
         .def(
             "merge_sums",
             [](Accumulator& self, const Any& sums, int64_t firstFrame, int64_t frameCount) {
                 Call call;
                 call.run(&RunningDft::mergeSums, self, call.input(sums, "sums"), firstFrame, frameCount);
             },
-            "Adds exported sums that cover these frames.", "sums"_a, "first_frame"_a, "frame_count"_a)
+            "Adds `sums` from export_sums(), which cover `frame_count` frames from `first_frame` on.", "sums"_a,
+            "first_frame"_a, "frame_count"_a)
         .def(
             "reset", [](Accumulator& self, int64_t firstFrame) { self.reset(firstFrame); }, withoutGil,
-            "Forgets all frames.", "first_frame"_a = 0)
-        .def_prop_ro("frequencies", &RunningDft::frequencies)
-        .def_prop_ro("frame_count", &RunningDft::frameCount, withoutGil)
-        .def_prop_ro("next_frame", &RunningDft::nextFrame, withoutGil)
+            "Forgets all frames. The next one added has the index `first_frame`.", "first_frame"_a = 0)
+        .def_prop_ro(
+            "shape", [](const Accumulator& self) { return shapeOf(self.size(), self.channels); },
+            "The shape of the frames that it takes.")
+        .def_prop_ro("frequencies", &RunningDft::frequencies, "In cycles per unit of time.")
+        .def_prop_ro("frame_count", &RunningDft::frameCount, withoutGil, "How many frames the sums hold.")
+        .def_prop_ro("next_frame", &RunningDft::nextFrame, withoutGil, "The index n that the next frame gets.")
         .def_prop_ro("backend", &RunningDft::backend, "Where the sums live.");
 }
 

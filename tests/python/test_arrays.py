@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import tracemalloc
+import weakref
 
 import gpuproc as gp
 import numpy as np
@@ -70,6 +71,15 @@ def test_numpy_copies_neither_input_nor_result():
     assert result.flags.writeable
 
 
+@pytest.mark.parametrize("view", [VIEWS["one channel"], VIEWS["region"]])
+def test_a_pinned_array_is_an_input_and_an_out(view):
+    image = view(IMAGE)
+    pinned = gp.pinned_empty(image.shape, image.dtype)
+    pinned[...] = image
+    gp.band_stop(pinned, 0.1, 0.2, out=pinned)
+    assert_allclose(pinned, np.float32(oracles.band_stop(image, 0.1, 0.2)), atol=1e-5, strict=True)
+
+
 def test_a_result_outlives_its_input_and_calls_keep_no_reference():
     image = noise(64, 64)
     references = sys.getrefcount(image)
@@ -132,6 +142,28 @@ def test_progress_reports_cancels_and_passes_exceptions_on(route):
         deconvolve(lambda done, total: False)
     with pytest.raises(ZeroDivisionError):
         deconvolve(lambda done, total: 1 / 0)
+
+
+def test_a_deconvolver_keeps_its_callback_and_both_are_collected():
+    class Job:
+        def __init__(self):
+            self.deconvolver = gp.Deconvolver((30, 40), "float32", gp.disk_psf(3), iterations=2, progress=self.report)
+
+        def report(self, *step):
+            steps.append(step)
+
+    steps = []
+    job = Job()
+    deconvolver, alive = job.deconvolver, weakref.ref(job)
+    del job
+    gc.collect()
+    deconvolver.apply(IMAGE[..., 0])
+    assert steps[-1][0] == steps[-1][1] == len(steps)
+    del deconvolver
+    gc.collect()
+    assert alive() is None
+    with pytest.raises(ValueError, match="memoryLimit"):
+        gp.Deconvolver((30, 40), "float32", gp.disk_psf(3), memory_limit=100)
 
 
 def test_other_threads_run_during_a_call():

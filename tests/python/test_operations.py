@@ -49,6 +49,7 @@ def test_blob(route, layout):
     expected = expected.transpose(0, 3, 1, 2).copy() if layout == "nchw" else expected
     assert_array_equal(route.get(blob), expected, strict=True)
     assert mappings[1].to_source(20, 13) == pytest.approx((60, 30))
+    assert mappings[1].to_source(0, 3, 10, 5) == pytest.approx((0, 0, 30, 15))
 
     out = route.put(np.zeros(expected.shape, np.float16))
     gp.blob_from_images(*arguments, layout=layout, **options, dtype=out.dtype, out=out, backend=route.backend)
@@ -70,6 +71,17 @@ def test_fourier_transforms(route):
     assert_allclose(route.call(gp.spectrum, stack[0]), expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("flags", [0, cv2.DFT_SCALE, cv2.DFT_ROWS, cv2.DFT_COMPLEX_OUTPUT])
+def test_fourier_transforms_with_cv2s_flags(route, flags):
+    image = noise(10, 15, dtype=np.float64)
+    bins = cv2.dft(image, flags=flags)
+    assert_allclose(route.call(gp.dft, image, flags), bins, atol=1e-10, strict=True)
+    back = flags & cv2.DFT_ROWS | cv2.DFT_REAL_OUTPUT
+    assert_allclose(route.call(gp.idft, bins, flags=back), cv2.idft(bins, flags=back), atol=1e-10, strict=True)
+    expected = cv2.dft(np.pad(image[:4], ((0, 6), (0, 0))), flags=flags & ~cv2.DFT_ROWS)
+    assert_allclose(route.call(gp.dft, image, flags & ~cv2.DFT_ROWS, nonzero_rows=4), expected, atol=1e-10)
+
+
 def test_filters(route):
     image = noise(36, 50, 3)
     stop = oracles.butterworth_band_stop(image.shape, 0.1, 0.2, order=3)
@@ -88,6 +100,9 @@ def test_filters(route):
     ]:
         assert_allclose(result, oracles.filtered(image, gain), atol=1e-5)
     assert_allclose(response.to_image((50, 36)), np.fft.fftshift(stop * low), atol=1e-5)
+    terms = [(term.kind, term.parameters, term.shape, term.order) for term in response.terms]
+    assert terms == [("band-stop", [0.1, 0.2], "butterworth", 3), ("low-pass", [0.2], "gaussian", 2)]
+    assert (prepared.shape, prepared.dtype) == (image.shape, image.dtype)
 
 
 def test_filter_keywords(route):
@@ -148,6 +163,8 @@ def test_walsh(route):
     exact = route.call(gp.walsh, image, order="natural", norm="backward", axes="rows", dtype=np.int32)
     assert_array_equal(exact, np.int32(image @ natural), strict=True)
     padded = route.call(gp.walsh, image[:13, :10], block=8, padding="replicate")
+    assert gp.walsh_size((10, 13), block=8) == padded.shape[::-1] == (16, 16)
+    assert gp.walsh_size((33, 13), axes="rows") == (64, 13)
     restored = route.call(gp.inverse_walsh, padded, block=8, crop=(10, 13), dtype=np.uint8)
     assert_array_equal(restored, image[:13, :10], strict=True)
     values = noise(10, 10) - 0.5
@@ -163,6 +180,9 @@ def test_circulant(route):
     assert_allclose(route.call(gp.invert_circulant, generator), np.linalg.inv(matrix)[:, 0])
     assert_allclose(route.call(gp.circulant_eigenvalues, generator), np.fft.fft(generator))
     assert_allclose(route.call(gp.invert_circulant, np.ones(4), singular="least-squares"), np.full(4, 1 / 16))
+    report = gp.circulant_report(route.put(generator), backend=route.backend)
+    assert (report.condition_number, report.dropped_bins) == pytest.approx((np.linalg.cond(matrix), 0))
+    assert gp.circulant_report(route.put(np.ones(4)), backend=route.backend).dropped_bins == 3
 
 
 def test_deconvolve(route):
@@ -182,6 +202,7 @@ def test_deconvolve(route):
     assert_allclose(route.call(gp.deconvolve, blurred, psf, **options), volume, atol=1e-4)
     prepared = gp.Deconvolver(volume.shape, volume.dtype, psf, **options, backend=route.backend)
     assert_allclose(route.call(prepared.apply, blurred), volume, atol=1e-4)
+    assert (prepared.shape, prepared.dtype) == (volume.shape, volume.dtype)
 
 
 def test_deconvolve_decodes_light_and_takes_lucys_options(route):
@@ -251,6 +272,7 @@ def test_running_dft(route):
     first.merge(second)
     first.merge_sums(third.export_sums(like=like), 20, 10)
     assert (first.frame_count, first.next_frame, first.frequencies) == (30, 30, [1.5, 4])
+    assert first.shape == (6, 8, 3)
     real, imaginary = map(route.get, first.read(1, like=like))
     assert_allclose(real + 1j * imaginary, expected, atol=1e-4)
     amplitude, phase = first.read_polar(1)

@@ -83,7 +83,11 @@ def test_dnn_letterbox(route):
     parameters = cv2.dnn.Image2BlobParams()
     parameters.size = (160, 128)
     parameters.paddingmode = cv2.dnn.DNN_PMODE_LETTERBOX
-    check_recipe(route, (160, 128), lambda image: cv2.dnn.blobFromImageWithParams(image, parameters), fit="dnn-letterbox")
+
+    def by_dnn(image):
+        return cv2.dnn.blobFromImageWithParams(image, parameters)
+
+    check_recipe(route, (160, 128), by_dnn, fit="dnn-letterbox")
 
 
 @pytest.mark.parametrize("short_side", [256, 201])
@@ -125,6 +129,7 @@ def test_frames_and_regions(route):
     whole = gp.VideoFrame("nv12", route.put(surface))
     apart = gp.VideoFrame("nv12", route.put(surface[:24]), route.put(surface[24:].reshape(12, 20, 2)), encoding="bt601")
     assert_array_equal(route.get(gp.convert_frame(apart, backend=route.backend)), image, strict=True)
+    assert (apart.format, len(apart.planes), apart.encoding) == ("nv12", 2, "bt601")
 
     options = {"interpolation": as_pillow("bicubic"), "layout": "nhwc", "dtype": np.uint8, "backend": route.backend}
     regions = [(1, (-5, 3, 30, 40)), (0, (2, 2, 9, 9))]
