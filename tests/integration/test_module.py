@@ -12,12 +12,25 @@ from tools import HERE, ROOT, WORK, build, needs_cuda, run
 pytestmark = needs_cuda
 
 PACKAGE = "opencv-contrib-python-headless"
-UNUSED = """IPP ITT OPENCL CUBLAS CUFFT CUDNN NVCUVID NVCUVENC LAPACK EIGEN ADE PROTOBUF FLATBUFFERS FFMPEG GSTREAMER GTK
-V4L VA VA_INTEL 1394 VTK OPENEXR OPENJPEG JASPER WEBP AVIF TIFF JPEG OBSENSOR"""
+UNUSED = """IPP ITT OPENCL CUBLAS CUFFT CUDNN NVCUVID NVCUVENC LAPACK EIGEN ADE PROTOBUF FLATBUFFERS FFMPEG GSTREAMER
+GTK V4L VA VA_INTEL 1394 VTK OPENEXR OPENJPEG JASPER WEBP AVIF TIFF JPEG OBSENSOR"""
 
 
 @pytest.fixture(scope="module")
-def opencv(tmp_path_factory):
+def _npp_headers():
+    """OpenCV's core includes npp.h but calls nothing in it. A toolkit from PyPI or conda-forge may come without NPP."""
+    folder = WORK / "npp"
+    if not folder.exists():
+        run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder, "nvidia-npp==13.0.*")
+    (header,) = folder.rglob("npp.h")
+    with pytest.MonkeyPatch.context() as patch:
+        # Compilers search this after the toolkit's own headers.
+        patch.setenv("CPLUS_INCLUDE_PATH", str(header.parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="module")
+def opencv(tmp_path_factory, _npp_headers):
     source = WORK / "opencv-source"
     if not source.exists():
         folder = tmp_path_factory.mktemp("download")

@@ -1,6 +1,7 @@
 // What cv2.gpuproc offers. OpenCV's generator reads this file, and the code that it writes is compiled against the real
 // headers, which hold the values, defaults and documentation. It derives no GpuMat overloads outside cv::cuda, so they
-// are spelled out.
+// are spelled out. A field's type here only names it in cv2's type stubs, which have no word for an optional value or
+// for a callback. tests/python/test_cv2_declarations.py checks that no argument, field or enumerator is missing.
 
 namespace cv {
 namespace gpuproc {
@@ -30,6 +31,99 @@ CV_EXPORTS_W void resize(InputArray src, OutputArray dst, Size dsize, double fx 
 CV_EXPORTS_W void resize(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, Size dsize, double fx = 0, double fy = 0,
                          int interpolation = INTER_LINEAR, const Executor& executor = Executor());
 
+enum class PixelFormat { Plain, Gray, BGRA, NV12, I420, P010, YUYV, UYVY, BayerRGGB, BayerGRBG, BayerGBRG, BayerBGGR };
+enum class YuvEncoding { BT601, BT709, BT601Full, BT709Full };
+
+class CV_EXPORTS_W VideoFrame {
+public:
+    CV_WRAP VideoFrame(const Mat& image);
+    CV_WRAP VideoFrame(const cuda::GpuMat& image);
+    CV_WRAP VideoFrame(PixelFormat format, const Mat& pixels, YuvEncoding encoding = YuvEncoding::BT601);
+    CV_WRAP VideoFrame(PixelFormat format, const Mat& y, const Mat& uv, YuvEncoding encoding = YuvEncoding::BT601);
+    CV_WRAP VideoFrame(PixelFormat format, const Mat& y, const Mat& u, const Mat& v,
+                       YuvEncoding encoding = YuvEncoding::BT601);
+    CV_WRAP VideoFrame(PixelFormat format, const cuda::GpuMat& pixels, YuvEncoding encoding = YuvEncoding::BT601);
+    CV_WRAP VideoFrame(PixelFormat format, const cuda::GpuMat& y, const cuda::GpuMat& uv,
+                       YuvEncoding encoding = YuvEncoding::BT601);
+    CV_WRAP VideoFrame(PixelFormat format, const cuda::GpuMat& y, const cuda::GpuMat& u, const cuda::GpuMat& v,
+                       YuvEncoding encoding = YuvEncoding::BT601);
+    CV_WRAP PixelFormat format() const;
+    CV_WRAP YuvEncoding encoding() const;
+};
+
+// A frame's planes may lie on either side, so its result is a NumPy array unless a GpuMat is passed for it.
+CV_EXPORTS_W void convertFrame(const gpuproc::VideoFrame& frame, CV_OUT Mat& dst,
+                               const Executor& executor = Executor());
+CV_EXPORTS_W void convertFrame(const gpuproc::VideoFrame& frame, CV_OUT cuda::GpuMat& dst,
+                               const Executor& executor = Executor());
+
+enum class BlobFit { Stretch, Letterbox, CenterCrop, DnnCrop, DnnLetterbox, ShortSide };
+enum class BlobAnchor { Center, TopLeft };
+enum class BlobLayout { NCHW, NHWC };
+
+struct CV_EXPORTS_W_SIMPLE BlobOptions {
+    CV_WRAP BlobOptions();
+    CV_PROP_RW BlobFit fit;
+    CV_PROP_RW BlobLayout layout;
+    CV_PROP_RW int depth;
+    CV_PROP_RW bool swapRB;
+    CV_PROP_RW Scalar mean;
+    CV_PROP_RW Scalar scale;
+    CV_PROP_RW Scalar padValue;
+    CV_PROP_RW int interpolation;
+    CV_PROP_RW std::vector<Rect> crops;
+    CV_PROP_RW BlobAnchor anchor;
+    CV_PROP_RW bool truncate;
+    CV_PROP_RW bool enlarge;
+    CV_PROP_RW int shortSide;
+};
+
+struct CV_EXPORTS_W_SIMPLE BlobRegion {
+    CV_WRAP BlobRegion();
+    CV_PROP_RW int frame;
+    CV_PROP_RW Rect rect;
+};
+
+struct CV_EXPORTS_W_SIMPLE BlobMapping {
+    CV_PROP Point2d scale;
+    CV_PROP Point2d offset;
+    CV_WRAP Point2d toSource(Point2d point) const;
+    CV_WRAP Rect2d toSource(const Rect2d& box) const;
+};
+
+CV_EXPORTS_W BlobMapping blobFromImage(const Mat& image, CV_OUT Mat& blob, Size size,
+                                       const BlobOptions& options = BlobOptions(),
+                                       const Executor& executor = Executor());
+CV_EXPORTS_W BlobMapping blobFromImage(const cuda::GpuMat& image, CV_OUT cuda::GpuMat& blob, Size size,
+                                       const BlobOptions& options = BlobOptions(),
+                                       const Executor& executor = Executor());
+CV_EXPORTS_W BlobMapping blobFromImage(const gpuproc::VideoFrame& image, CV_OUT Mat& blob, Size size,
+                                       const BlobOptions& options = BlobOptions(),
+                                       const Executor& executor = Executor());
+CV_EXPORTS_W BlobMapping blobFromImage(const gpuproc::VideoFrame& image, CV_OUT cuda::GpuMat& blob, Size size,
+                                       const BlobOptions& options = BlobOptions(),
+                                       const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<BlobMapping> blobFromImages(const std::vector<Mat>& images, CV_OUT Mat& blob, Size size,
+                                                     const BlobOptions& options = BlobOptions(),
+                                                     const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<BlobMapping> blobFromImages(const std::vector<GpuMat>& images, CV_OUT cuda::GpuMat& blob,
+                                                     Size size, const BlobOptions& options = BlobOptions(),
+                                                     const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<BlobMapping> blobFromFrames(const std::vector<VideoFrame>& frames, CV_OUT Mat& blob, Size size,
+                                                     const BlobOptions& options = BlobOptions(),
+                                                     const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<BlobMapping> blobFromFrames(const std::vector<VideoFrame>& frames, CV_OUT cuda::GpuMat& blob,
+                                                     Size size, const BlobOptions& options = BlobOptions(),
+                                                     const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<BlobMapping> blobFromRegions(const std::vector<VideoFrame>& frames,
+                                                      const std::vector<BlobRegion>& regions, CV_OUT Mat& blob,
+                                                      Size size, const BlobOptions& options = BlobOptions(),
+                                                      const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<BlobMapping> blobFromRegions(const std::vector<VideoFrame>& frames,
+                                                      const std::vector<BlobRegion>& regions, CV_OUT cuda::GpuMat& blob,
+                                                      Size size, const BlobOptions& options = BlobOptions(),
+                                                      const Executor& executor = Executor());
+
 enum class FilterShape { Ideal, Butterworth, Gaussian };
 enum class FilterBorder { Wrap, Reflect };
 enum class FilterAlpha { Fourth, Last, None };
@@ -46,8 +140,10 @@ public:
     CV_WRAP static Response notch(double fx, double fy, double radius, FilterShape shape = FilterShape::Butterworth,
                                   int order = 2);
     CV_WRAP static Response stripes(double angle, double width = Response::kStripeWidth,
-                                    double keepBelow = Response::kStripeKeepBelow);
+                                    double keepBelow = Response::kStripeKeepBelow,
+                                    FilterShape shape = FilterShape::Butterworth, int order = 2);
     CV_WRAP static Response fromImage(InputArray gain);
+    CV_WRAP static Response fromImage(const cuda::GpuMat& gain, const Executor& executor);
     CV_WRAP Mat toImage(Size size) const;
 };
 
@@ -63,6 +159,12 @@ CV_EXPORTS_W void applyFilter(InputArray src, OutputArray dst, const Response& r
                               const FilterOptions& options = FilterOptions(), const Executor& executor = Executor());
 CV_EXPORTS_W void applyFilter(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, const Response& response,
                               const FilterOptions& options = FilterOptions(), const Executor& executor = Executor());
+CV_EXPORTS_W void applyFilterMasked(InputArray src, InputArray invalid, OutputArray dst, const Response& response,
+                                    const FilterOptions& options = FilterOptions(),
+                                    const Executor& executor = Executor());
+CV_EXPORTS_W void applyFilterMasked(const cuda::GpuMat& src, const cuda::GpuMat& invalid, CV_OUT cuda::GpuMat& dst,
+                                    const Response& response, const FilterOptions& options = FilterOptions(),
+                                    const Executor& executor = Executor());
 
 struct CV_EXPORTS_W_SIMPLE BandOptions {
     CV_WRAP BandOptions();
@@ -78,6 +180,33 @@ CV_EXPORTS_W void bandStop(InputArray src, OutputArray dst, double low, double h
                            const BandOptions& options = BandOptions(), const Executor& executor = Executor());
 CV_EXPORTS_W void bandStop(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, double low, double high,
                            const BandOptions& options = BandOptions(), const Executor& executor = Executor());
+
+struct CV_EXPORTS_W_SIMPLE StripeOptions {
+    CV_WRAP StripeOptions();
+    CV_PROP_RW double angle;
+    CV_PROP_RW double strength;
+    CV_PROP_RW int depth;
+};
+
+struct CV_EXPORTS_W_SIMPLE Stripes {
+    CV_PROP double angle;
+    CV_PROP double amplitude;
+    CV_PROP int deadLines;
+};
+
+CV_EXPORTS_W std::vector<Stripes> removeStripes(InputArray src, OutputArray dst,
+                                                const StripeOptions& options = StripeOptions(),
+                                                const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<Stripes> removeStripes(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst,
+                                                const StripeOptions& options = StripeOptions(),
+                                                const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<Stripes> removeStripesMasked(InputArray src, InputArray invalid, OutputArray dst,
+                                                      const StripeOptions& options = StripeOptions(),
+                                                      const Executor& executor = Executor());
+CV_EXPORTS_W std::vector<Stripes> removeStripesMasked(const cuda::GpuMat& src, const cuda::GpuMat& invalid,
+                                                      CV_OUT cuda::GpuMat& dst,
+                                                      const StripeOptions& options = StripeOptions(),
+                                                      const Executor& executor = Executor());
 
 struct CV_EXPORTS_W_SIMPLE SpectrumOptions {
     CV_WRAP SpectrumOptions();
@@ -102,6 +231,32 @@ CV_EXPORTS_W void idft(InputArray src, OutputArray dst, int flags = 0, int nonze
 CV_EXPORTS_W void idft(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, int flags = 0, int nonzeroRows = 0,
                        const Executor& executor = Executor());
 
+// cv::cuda::dft's form.
+CV_EXPORTS_W void dft(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, Size dftSize, int flags = 0,
+                      const Executor& executor = Executor());
+
+enum class DftAxes { Both, Rows, Columns };
+enum class DftSpectrum { Full, Half };
+
+struct CV_EXPORTS_W_SIMPLE DftOptions {
+    CV_WRAP DftOptions();
+    CV_PROP_RW DftAxes axes;
+    CV_PROP_RW DftSpectrum spectrum;
+    CV_PROP_RW bool scale;
+    CV_PROP_RW int batch;
+    CV_PROP_RW bool realOutput;
+    CV_PROP_RW int length;
+};
+
+CV_EXPORTS_W void dft(InputArray src, OutputArray dst, const DftOptions& options,
+                      const Executor& executor = Executor());
+CV_EXPORTS_W void dft(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, const DftOptions& options,
+                      const Executor& executor = Executor());
+CV_EXPORTS_W void idft(InputArray src, OutputArray dst, const DftOptions& options,
+                       const Executor& executor = Executor());
+CV_EXPORTS_W void idft(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, const DftOptions& options,
+                       const Executor& executor = Executor());
+
 CV_EXPORTS_W void filter2D(InputArray src, OutputArray dst, int ddepth, InputArray kernel, Point anchor = Point(-1, -1),
                            double delta = 0, int borderType = BORDER_DEFAULT, const Executor& executor = Executor());
 CV_EXPORTS_W void filter2D(const cuda::GpuMat& src, CV_OUT cuda::GpuMat& dst, int ddepth, InputArray kernel,
@@ -111,6 +266,8 @@ CV_EXPORTS_W void matchTemplate(InputArray image, InputArray templ, OutputArray 
                                 InputArray mask = noArray(), const Executor& executor = Executor());
 CV_EXPORTS_W void matchTemplate(const cuda::GpuMat& image, InputArray templ, CV_OUT cuda::GpuMat& result, int method,
                                 InputArray mask = noArray(), const Executor& executor = Executor());
+CV_EXPORTS_W void matchTemplate(const cuda::GpuMat& image, const cuda::GpuMat& templ, CV_OUT cuda::GpuMat& result,
+                                int method, InputArray mask = noArray(), const Executor& executor = Executor());
 
 enum class ShiftMethod { Centroid, Accurate };
 
@@ -170,6 +327,41 @@ CV_EXPORTS_W void solveCirculant(const cuda::GpuMat& generator, const cuda::GpuM
                                  const CirculantOptions& options = CirculantOptions(),
                                  const Executor& executor = Executor());
 
+// cv2's constants are integers. So BACKGROUND_AUTO is none of them: it is math.inf.
+enum { GAMMA_LINEAR, GAMMA_SRGB };
+
+enum class BlurKind { Motion, Defocus };
+
+struct CV_EXPORTS_W_SIMPLE BlurEstimate {
+    CV_PROP BlurKind kind;
+    CV_PROP double size;
+    CV_PROP double angle;
+    CV_PROP double confidence;
+    CV_WRAP bool isReliable() const;
+    CV_WRAP Mat psf() const;
+};
+
+struct CV_EXPORTS_W_SIMPLE PsfOptions {
+    CV_WRAP PsfOptions();
+    CV_PROP_RW Rect region;
+    CV_PROP_RW double gamma;
+    CV_PROP_RW double white;
+    CV_PROP_RW void* progress;
+};
+
+struct CV_EXPORTS_W_SIMPLE PsfEstimate {
+    CV_PROP double confidence;
+    CV_PROP BlurEstimate shape;
+    CV_PROP Rect region;
+    CV_WRAP bool isReliable() const;
+};
+
+CV_EXPORTS_W PsfEstimate estimatePsf(InputArray src, OutputArray psf, const PsfOptions& options = PsfOptions(),
+                                     const Executor& executor = Executor());
+// The PSF is a NumPy array, as deconvolve takes it.
+CV_EXPORTS_W PsfEstimate estimatePsf(const cuda::GpuMat& src, CV_OUT Mat& psf, const PsfOptions& options = PsfOptions(),
+                                     const Executor& executor = Executor());
+
 enum class DeconvolveMethod { TotalVariation, Wiener, Lucy, Inverse };
 enum class DeconvolveBorder { Unknown, Wrap };
 
@@ -186,6 +378,8 @@ struct CV_EXPORTS_W_SIMPLE DeconvolveOptions {
     CV_PROP_RW double white;
     CV_PROP_RW bool accelerate;
     CV_PROP_RW double background;
+    CV_PROP_RW size_t memoryLimit;
+    CV_PROP_RW void* progress;
 };
 
 CV_EXPORTS_W Mat gaussianPsf(double sigma);
