@@ -3,6 +3,7 @@
 
 #include "batch/jobs.hpp"
 #include "commands/commands.hpp"
+#include "files/holes.hpp"
 #include "files/pixels.hpp"
 #include "files/reader.hpp"
 #include "files/scene_values.hpp"

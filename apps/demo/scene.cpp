@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "files/pixels.hpp"
+#include "pictures/display.hpp"
 
 namespace app {
 namespace {
