@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +33,13 @@ def records(line, *more, status=0):
 
 
 def peak_megabytes(line):
-    with subprocess.Popen(command(line)) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1024
+    """A child's peak starts at its parent's, so a small process starts the program in place of this one."""
+    starter = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)\n"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", starter, *command(line)])) / 1024
 
 
 def tree():
