@@ -30,14 +30,18 @@ def test_a_folder_has_the_namespace_of_its_name():
     strays = []
     for path, text in SOURCES.items():
         own = "::".join(path.parent.parts if path.parts[0] in LAYERS else ("ops", *path.parent.parts))
-        opened = {name.removeprefix("cv::gpuproc::") for name in re.findall(r"^namespace ([\w:]+) \{", text, re.M)}
+        opened = {
+            name.removeprefix("cv::gpuproc::") for name in re.findall(r"^namespace ([\w:]+) \{", text, re.MULTILINE)
+        }
         strays += [(path, name) for name in opened - {"cv::gpuproc", own}]
     assert strays == []
 
 
 def test_steps_cu_lists_steps_and_other_files_hold_the_kernels():
     kernel_files = {path: text for path, text in SOURCES.items() if path.suffix == ".cu"}
-    listing = {path.name for path, text in kernel_files.items() if re.search(r"^GPUPROC_(STEP|RED|UPD)", text, re.M)}
+    listing = {
+        path.name for path, text in kernel_files.items() if re.search(r"^GPUPROC_(STEP|RED|UPD)", text, re.MULTILINE)
+    }
     assert listing == {"steps.cu"}
     assert "steps.cu" not in {path.name for path, text in kernel_files.items() if "__global__" in text}
 
@@ -47,16 +51,16 @@ def test_no_two_headers_give_a_name_to_different_types():
     folders = defaultdict(set)
     for path, text in SOURCES.items():
         if path.suffix in (".hpp", ".cuh"):
-            for name in re.findall(r"^(?:struct|class|enum class|using) (\w+) [{:=]", text, re.M):
+            for name in re.findall(r"^(?:struct|class|enum class|using) (\w+) [{:=]", text, re.MULTILINE):
                 folders[name].add(str(path.parent))
     assert {name for name, places in folders.items() if len(places) > 1} == same_role_in_each_operation
 
 
 @pytest.mark.parametrize("header", sorted(ROOT.glob("include/opencv2/gpuproc/*.hpp")), ids=lambda path: path.name)
 def test_whatever_runs_on_a_back_end_is_in_the_reliability_tests(header):
-    code = re.sub(r"/\*.*?\*/|//[^\n]*", "", header.read_text(), flags=re.S)
-    functions = re.findall(r"^CV_EXPORTS [^;(]*?(\w+)\([^;]*Executor", code, re.M)
-    classes = re.findall(r"^class CV_EXPORTS (\w+)(?:(?!^\};).)*\bapply\(", code, re.M | re.S)
+    code = re.sub(r"/\*.*?\*/|//[^\n]*", "", header.read_text(), flags=re.DOTALL)
+    functions = re.findall(r"^CV_EXPORTS [^;(]*?(\w+)\([^;]*Executor", code, re.MULTILINE)
+    classes = re.findall(r"^class CV_EXPORTS (\w+)(?:(?!^\};).)*\bapply\(", code, re.MULTILINE | re.DOTALL)
     listed = "".join((ROOT / "tests/reliability" / name).read_text() for name in ("subjects.cpp", "calls.hpp"))
     missing = {name for name in functions + classes if not re.search(rf"gp::{name}\b", listed)}
     assert missing <= UNLISTED
