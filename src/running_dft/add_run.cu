@@ -97,6 +97,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     }
     if (int(threadIdx.x) < tones) shared.turns[threadIdx.x] = run.turnOf(firstTone + int(threadIdx.x));
     __syncthreads();
+    // The last block's spare threads were needed for the weights alone.
+    if (quad >= run.totals.quads) return gpu::awaitCopies();
 
     Complex<float> partial[kTones][kQuad] = {};
     // A loop that might not run has the compiler convert all sums to double at once, and spill.
@@ -123,7 +125,6 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
         }
         frame += kBatch;
     } while (frame <= last);
-    if (quad >= run.totals.quads) return;
 
     GPUPROC_UNROLL
     for (int k = 0; k < kTones; ++k) {
