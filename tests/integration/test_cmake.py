@@ -71,7 +71,9 @@ def test_a_release_has_code_for_every_generation_and_ptx():
 
 
 def test_the_build_without_cuda_passes_its_tests_and_links_no_cuda():
-    run("cmake", "--preset", "cpu", "-DGPUPROC_WARNINGS_AS_ERRORS=ON", cwd=ROOT)
+    # Precompiled headers would hide a missing #include.
+    settings = ["-DGPUPROC_WARNINGS_AS_ERRORS=ON", "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON"]
+    run("cmake", "--preset", "cpu", *settings, cwd=ROOT)
     run("cmake", "--build", ROOT / "build-cpu")
     run("ctest", "--test-dir", ROOT / "build-cpu", "--output-on-failure", "--no-tests=error", GPUPROC_REQUIRE_GPU=None)
     assert "libcu" not in run("readelf", "--dynamic", ROOT / "build-cpu/lib/libgpuproc.so")
