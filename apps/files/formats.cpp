@@ -114,7 +114,10 @@ void fitMetadata(const Format& format, Image& image, Notes& notes) {
     setXmpSize(metadata.xmp, image.pageSize());
     constexpr size_t kSpaceOffset = 16;
     const std::string space = metadata.profile.substr(std::min(kSpaceOffset, metadata.profile.size()), 4);
-    if (space == "CMYK" || space == "Lab " || (space == "GRAY" && image.samples.color)) {
+    // Grey files with an RGB profile are common, but PNG forbids them.
+    const bool isGreyPng = format.codec == Codec::Png && !image.samples.color && !image.samples.palette;
+    if (space == "CMYK" || space == "Lab " || (space == "GRAY" && image.samples.color) ||
+        (space == "RGB " && isGreyPng)) {
         notes.add("not kept: the colour profile, which is for another colour space");
         metadata.profile.clear();
     }

@@ -25,6 +25,15 @@ def save_photo(name):
     save(name, noise(24, 40, 3), icc_profile=PROFILE, dpi=(600, 600), exif=exif.tobytes())
 
 
+def test_a_grey_image_keeps_an_rgb_profile_except_in_png():
+    save("in.jpg", noise(24, 40), icc_profile=PROFILE)
+    for extension, kept in [("jpg", True), ("tif", True), ("png", False)]:
+        (line,) = records(f"resize in.jpg -o out.{extension} --scale 0.5")
+        assert line["notes"] == ([] if kept else ["not kept: the colour profile, which is for another colour space"])
+        with Image.open(line["output"]) as result:
+            assert result.info.get("icc_profile") == (PROFILE if kept else None)
+
+
 def test_profile_exif_and_resolution_go_from_every_format_to_every_other():
     for extension in ("jpg", "png", "webp"):
         save_photo(f"in/{extension}.{extension}")
