@@ -1,5 +1,6 @@
 #include "support/checks.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -7,8 +8,11 @@ namespace gpuproc_test {
 namespace {
 
 cv::Mat_<double> valuesOf(const cv::Mat& mat) {
-    cv::Mat values;
-    mat.clone().reshape(1).convertTo(values, CV_64F);
+    const cv::Mat plain = mat.clone().reshape(1);
+    cv::Mat_<double> values;
+    plain.convertTo(values, CV_64F);
+    // On ARM, OpenCV takes these through float.
+    if (plain.depth() == CV_32S) std::copy(plain.begin<int>(), plain.end<int>(), values.begin());
     return values;
 }
 

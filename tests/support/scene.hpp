@@ -11,7 +11,9 @@ inline cv::Mat scene(cv::Size size, uint64_t seed = 1) {
     cv::RNG random(seed);
     cv::Mat image(size, CV_32FC1, cv::Scalar(0.5));
     for (int i = 1; i <= 60; ++i) {
-        const cv::Point corner(random.uniform(0, size.width), random.uniform(0, size.height));
+        // Not as two arguments, whose order compilers choose differently.
+        const int y = random.uniform(0, size.height);
+        const cv::Point corner(random.uniform(0, size.width), y);
         const int side = 2 + size.width / (1 + i / 3);
         const cv::Scalar grey(random.uniform(0.2, 0.8));
         if (i % 2 == 0) {

@@ -9,4 +9,5 @@ set(OpenCV_DIR ${CMAKE_CURRENT_LIST_DIR} CACHE PATH "")
 # The packages are only unpacked, so nothing has chosen a BLAS and a LAPACK for OpenCV.
 set(algebra /usr/lib/aarch64-linux-gnu/blas:/usr/lib/aarch64-linux-gnu/lapack)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--allow-shlib-undefined)
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L ${CMAKE_SYSROOT} -E LD_LIBRARY_PATH=${algebra})
+set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_COMMAND} -E env
+    QEMU_LD_PREFIX=${CMAKE_SYSROOT} QEMU_SET_ENV=LD_LIBRARY_PATH=${algebra} ${CMAKE_CURRENT_LIST_DIR}/emulate.sh)
