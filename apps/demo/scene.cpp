@@ -83,7 +83,7 @@ std::vector<cv::Point3i> dyedVoxels(cv::Size size) {
     };
     const auto dye = [&](const cv::Vec3d& offset) {
         const cv::Point3i voxel(cv::Vec3i(nucleus + offset.mul({1, 1, kFlattening})));
-        if (cv::Rect({}, size).contains({voxel.x, voxel.y}) && voxel.z >= 0 && voxel.z < Cell::kSlices)
+        if (cv::Rect({}, size).contains(cv::Point(voxel.x, voxel.y)) && voxel.z >= 0 && voxel.z < Cell::kSlices)
             voxels.push_back(voxel);
     };
     for (int speck = 0; speck < 400; ++speck) dye(kRadius * randomDirection());

@@ -274,7 +274,7 @@ TEST_P(EstimatePsf, LooksWhereTheEdgesAreOrWhereItIsTold) {
     const gp::PsfEstimate sharp = estimate(image, options);
     EXPECT_EQ(sharp.region, options.region);
     EXPECT_FALSE(sharp.isReliable());
-    EXPECT_TRUE(estimate(image).region.contains({1240, 0}));
+    EXPECT_TRUE(estimate(image).region.contains(cv::Point(1240, 0)));
     options.region = {0, 0, 100, 70};
     EXPECT_EQ(estimate(image, options).confidence, 0);
 }
