@@ -6,6 +6,7 @@
 
 #include "core/array.hpp"
 #include "core/errors.hpp"
+#include "core/mask_bounds.hpp"
 
 namespace cv::gpuproc {
 namespace {
@@ -104,7 +105,7 @@ VolumePsf psfFromBead(InputArray bead, int slices, const Executor& executor) {
     Point3i reach;
     for (int z = 0; z < slices; ++z) {
         light[z].setTo(0, (steady[z] <= kDeviations * noise) | (light[z] < 0));
-        const Rect lit = boundingRect(light[z] > 0);
+        const Rect lit = maskBounds(light[z] > 0);
         if (lit.empty()) continue;
         reach.x = std::max({reach.x, centre.x - lit.x, lit.br().x - 1 - centre.x});
         reach.y = std::max({reach.y, centre.y - lit.y, lit.br().y - 1 - centre.y});

@@ -1,11 +1,13 @@
 #include <opencv2/imgproc.hpp>
 
+#include "core/mask_bounds.hpp"
 #include "core/moments.hpp"
 #include "core/operation.hpp"
 #include "deconvolve/estimate_blur.hpp"
 #include "deconvolve/evidence.hpp"
 #include "deconvolve/problem.hpp"
 #include "deconvolve/psf_search.hpp"
+#include "deconvolve/solver.hpp"
 
 namespace cv::gpuproc {
 namespace ops::deconvolve {
@@ -100,7 +102,7 @@ private:
 
 /// Drops the zeros around a PSF, as many on one side as on the other.
 Mat1f trimmed(const Mat1f& psf) {
-    const Rect lit = boundingRect(psf > 0);
+    const Rect lit = maskBounds(psf > 0);
     const Point rim(lesser(lit.x, psf.cols - lit.br().x), lesser(lit.y, psf.rows - lit.br().y));
     const Mat1f inner = psf(Rect(rim, Point(psf.size()) - rim));
     return inner / sum(inner)[0];
@@ -119,8 +121,7 @@ double confidenceIn(const Evidence::Lead& lead, double sparsity) {
 /// A PSF can mimic the rhythm of a sharp page's lines. But a streak flattens gradients by about the root of its length,
 /// and no scene is steep enough to stay as steep as that page under it.
 double plausibility(const Mat1f& psf, double slope) {
-    const cv::Moments shape = moments(psf);
-    const double radius = std::sqrt(shape.mu20 + shape.mu02);
+    const double radius = norm(spreadOf(psf, psf.rows));
     constexpr double kSteepestScene = 0.4;  // blurred text came to 0.28, and sharp pages to 0.55 and more
     return greater(2.5 - 2 * slope * std::sqrt(radius) / kSteepestScene, 0.0);
 }

@@ -104,15 +104,15 @@ Sink GridLoader::inUnits(Sink sink) const {
     return sink;
 }
 
-Vec3d spreadOf(const Problem& problem) {
+Vec3d spreadOf(const Mat1f& psf, int sliceHeight) {
     Vec3d first;
     Vec3d second;
     double total = 0;
-    for (int row = 0; row < problem.psf.rows; ++row) {
-        const int slice = row / problem.psfSize.height;
-        for (int x = 0; x < problem.psf.cols; ++x) {
-            const Vec3d at(x, row % problem.psfSize.height, slice);
-            const double weight = std::abs(problem.psf(row, x));
+    for (int row = 0; row < psf.rows; ++row) {
+        const int slice = row / sliceHeight;
+        for (int x = 0; x < psf.cols; ++x) {
+            const Vec3d at(x, row % sliceHeight, slice);
+            const double weight = std::abs(psf(row, x));
             total += weight;
             first += weight * at;
             second += weight * at.mul(at);
@@ -139,8 +139,9 @@ NoiseMeter::NoiseMeter(const Site& site, Workspace& workspace, Pooling pooling)
 void NoiseMeter::adopt(const Site& site, const Problem& problem, const Transfer& transfer) {
     constexpr double kBandwidthTimesSpread = 20;
     constexpr double kLeastSpread = 0.01;
+    const Vec3d spread = spreadOf(problem.psf, problem.psfSize.height);
     probe_ = {transfer, samplingStride(transfer.bins()),
-              float(kBandwidthTimesSpread / greater(norm(spreadOf(problem), NORM_L2SQR), kLeastSpread))};
+              float(kBandwidthTimesSpread / greater(norm(spread, NORM_L2SQR), kLeastSpread))};
     reduceInto(site, probe_.width(), probe_.height(), SumLogModel{{}, probe_}, logModel_);
 
     const Extent& image = grid_.image;

@@ -30,7 +30,7 @@ Vec3i lengthsOf(const Extent& extent) { return {extent.width, extent.height, ext
 Vec3i marginsOf(const Problem& problem) {
     constexpr double kSpreads = 4;
     constexpr int kLeast = 8;
-    const Vec3d spread = spreadOf(problem);
+    const Vec3d spread = spreadOf(problem.psf, problem.psfSize.height);
     const Vec3i psf = lengthsOf(problem.psfSize);
     Vec3i margins;
     for (int axis = 0; axis < 3; ++axis) margins[axis] = kLeast + lesser(cvCeil(kSpreads * spread[axis]), psf[axis]);

@@ -308,7 +308,7 @@ GPUPROC_ON_ROUTES(EstimatePsf, backendRoutes());
 
 TEST(EstimatePsfBriefly, FindsShakeInTheSmallestImage) {
     const cv::Mat corner =
-        (cv::Mat1f(5, 5) << 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0) / 9;
+        cv::Mat1f({5, 5}, {1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0}) / 9;
     cv::Mat psf;
     gp::estimatePsf(Photo({64, 64}, corner, 0.002).blurred, psf, {}, gp::Backend::Cpu);
     EXPECT_GT(likeness(psf, corner), 0.75);

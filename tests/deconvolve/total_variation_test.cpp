@@ -134,8 +134,7 @@ private:
 
     /// Fits power = detail^2 (|H|^2 / L^1.2 + ratio) by maximum likelihood, over a ladder of ratios.
     void measureLevels(const cv::Mat& psf) {
-        const cv::Moments shape = cv::moments(psf);
-        const double bandwidth = 20 * shape.m00 / (shape.mu20 + shape.mu02);
+        const double bandwidth = 20 / cv::norm(spreadOf(psf), cv::NORM_L2SQR);
         const Plane power = brightnessPower();
         std::vector<cv::Vec3d> bins;  // weight, the model's signal, power
         const int lastX = grid_.width / 2;
@@ -245,7 +244,7 @@ class TotalVariation : public DeconvolveTest {};
 
 TEST_P(TotalVariation, EqualsTheIterationInDouble) {
     constexpr int kIterations = 10;
-    const cv::Mat psf = (cv::Mat1f(3, 5) << 0, 1, 3, 2, 0, 1, 4, 8, 3, 1, 0, 2, 3, 3, 1) / 32;
+    const cv::Mat psf = cv::Mat1f({3, 5}, {0, 1, 3, 2, 0, 1, 4, 8, 3, 1, 0, 2, 3, 3, 1}) / 32;
     for (const int channels : {1, 3}) {
         for (const cv::Size size : {cv::Size(42, 36), cv::Size(41, 35)}) {
             const cv::Mat image = Photo(size, psf, 0.02, channels).blurred;

@@ -90,7 +90,10 @@ TEST_P(DestripeKinds, FindsTheAngleOfSlantedStripes) {
     for (const double angle : {70.0, 155.0}) {
         cv::Mat curtain = columnOffsets(size * 2, 0.06);
         cv::GaussianBlur(curtain, curtain, {}, 0.7);
-        cv::warpAffine(curtain, curtain, cv::getRotationMatrix2D({112, 112}, 90 - angle, 1), size * 2, cv::INTER_CUBIC);
+        const double c = std::sin(angle * CV_PI / 180);
+        const double s = std::cos(angle * CV_PI / 180);
+        const cv::Matx23d turnAboutCentre(c, s, 112 * (1 - c - s), -s, c, 112 * (1 - c + s));
+        cv::warpAffine(curtain, curtain, turnAboutCentre, size * 2, cv::INTER_CUBIC);
         EXPECT_GT(gainOn(scene(size), curtain(cv::Rect({56, 56}, size))), 4) << angle;
         ASSERT_FALSE(found.empty());
         EXPECT_NEAR(found[0].angle, angle, 0.3);

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ WORK.mkdir(exist_ok=True)
 os.environ.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
 os.environ.setdefault("CMAKE_GENERATOR", "Ninja")
 os.environ.setdefault("CUDAARCHS", "75")  # with PTX, which any later GPU runs
+# For cuobjdump, which a toolkit from PyPI or conda-forge may come without.
+os.environ["PATH"] += f"{os.pathsep}{sysconfig.get_path('purelib')}/nvidia/cu13/bin"
 
 needs_cuda = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not on the PATH")
 

@@ -8,6 +8,7 @@
 #include <opencv2/gpuproc.hpp>
 
 #include "reliability/subjects.hpp"
+#include "support/checks.hpp"
 
 namespace gpuproc_test::calls {
 
@@ -238,8 +239,7 @@ inline void estimatePsf(In src, Out dst, On on) {
     options.gamma = gp::GAMMA_SRGB;
     cv::Mat psf;
     gp::estimatePsf(src, psf, options, on);
-    const cv::Moments shape = cv::moments(psf);
-    gp::copy(cv::Mat1d({std::sqrt(shape.mu20), std::sqrt(shape.mu02)}), dst, on);
+    gp::copy(cv::Mat(spreadOf(psf)), dst, on);
 }
 
 inline gp::DeconvolveOptions steeredLucy() {

@@ -85,6 +85,20 @@ double relativeError(const cv::Mat& actual, const cv::Mat& expected) {
     return difference == 0 ? 0 : difference / cv::norm(reference);
 }
 
+cv::Vec2d spreadOf(const cv::Mat& light) {
+    const cv::Mat1d shares = valuesOf(light) / cv::sum(light)[0];
+    cv::Vec2d mean;
+    cv::Vec2d meanSquare;
+    for (int y = 0; y < shares.rows; ++y) {
+        for (int x = 0; x < shares.cols; ++x) {
+            mean += shares(y, x) * cv::Vec2d(x, y);
+            meanSquare += shares(y, x) * cv::Vec2d(x * x, y * y);
+        }
+    }
+    const cv::Vec2d variance = meanSquare - mean.mul(mean);
+    return {std::sqrt(std::max(variance[0], 0.0)), std::sqrt(std::max(variance[1], 0.0))};
+}
+
 testing::AssertionResult refused(const std::function<void()>& call, std::initializer_list<const char*> words) {
     try {
         call();

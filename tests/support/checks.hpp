@@ -20,6 +20,9 @@ testing::AssertionResult within(const cv::Mat& actual, const cv::Mat& expected, 
 /// |actual - expected| / |expected| in the L2 norm, in double. NaN if either holds one or the shapes differ.
 double relativeError(const cv::Mat& actual, const cv::Mat& expected);
 
+/// The standard deviations in x and y of the light in an image of one channel.
+cv::Vec2d spreadOf(const cv::Mat& light);
+
 /// `call` throws a cv::Exception whose message holds all of `words`.
 testing::AssertionResult refused(const std::function<void()>& call, std::initializer_list<const char*> words);
 

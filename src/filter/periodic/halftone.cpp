@@ -4,6 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/mask_bounds.hpp"
 #include "core/steps.hpp"
 #include "filter/periodic/halftone_steps.hpp"
 #include "filter/plan.hpp"
@@ -75,7 +76,7 @@ Rect solidBounds(const Mat& cells) {
     const auto boundsAlong = [&](int axis) {
         Mat sums;
         reduce(cells, sums, axis, REDUCE_SUM, CV_32F);
-        return boundingRect(sums > norm(sums, NORM_INF) / 3);
+        return maskBounds(sums > norm(sums, NORM_INF) / 3);
     };
     const Rect across = boundsAlong(0);
     const Rect down = boundsAlong(1);
@@ -135,7 +136,7 @@ public:
             for (const Point2d frequency : screen_) {
                 PeriodicPeak& peak = peaks.emplace_back(describe(frequency, strength, amplitude));
                 peak.radius = (1 - kCutoff) * norm(frequency);
-                peak.region = pixelsOf(boundingRect(picture) + box.tl());
+                peak.region = pixelsOf(maskBounds(picture) + box.tl());
             }
         }
     }
