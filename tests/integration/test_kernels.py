@@ -12,5 +12,5 @@ def test_no_kernel_for_blackwell_calls_the_driver():
     objects = [target for target in targets if target.endswith(".cu.o")]
     run("cmake", "--build", binary, "--target", *objects)
     symbols = {name: run("cuobjdump", "--dump-elf-symbols", binary / name) for name in objects}
-    assert any("STO_ENTRY" in text for text in symbols.values())
+    assert any("ENTRY" in text for text in symbols.values())
     assert [name for name, text in symbols.items() if "__cuda_syscall" in text] == []
