@@ -65,7 +65,8 @@ def test_a_release_has_code_for_every_generation_and_ptx():
     run("cmake", "-S", ROOT, "-B", ".", "--preset", "release", CUDAARCHS=None)
     run("ninja", kernel)
     built = {int(number) for number in re.findall(r"sm_(\d+)\.cubin", run("cuobjdump", "--list-elf", kernel))}
-    for gpu in map(int, re.findall(r"sm_(\d+)", run("nvcc", "--list-gpu-code"))):
+    thor = 110  # it exists only on aarch64, which test_aarch64.py checks
+    for gpu in set(map(int, re.findall(r"sm_(\d+)", run("nvcc", "--list-gpu-code")))) - {thor}:
         assert gpu < 70 or any(code // 10 == gpu // 10 and code <= gpu for code in built), gpu
     assert f"sm_{max(built)}.ptx" in run("cuobjdump", "--list-ptx", kernel)
 
