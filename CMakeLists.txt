@@ -25,7 +25,7 @@ include(cmake/compiler.cmake)
 include(src/sources.cmake)
 
 # Tests link these objects, to reach what the shared library hides.
-add_library(gpuproc_objects OBJECT ${GPUPROC_SOURCES})
+add_library(gpuproc_objects OBJECT)
 set_target_properties(gpuproc_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
@@ -41,6 +41,8 @@ if(GPUPROC_WITH_CUDA)
 else()
     target_sources(gpuproc_objects PRIVATE ${GPUPROC_NO_CUDA_SOURCES})
 endif()
+# After the kernels, which take up to a minute each, so that a parallel build ends with short jobs.
+target_sources(gpuproc_objects PRIVATE ${GPUPROC_SOURCES})
 
 add_library(gpuproc SHARED)
 add_library(gpuproc::gpuproc ALIAS gpuproc)
