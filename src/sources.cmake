@@ -5,8 +5,8 @@
 
 set(GPUPROC_NO_CUDA_SOURCES gpu/no_cuda.cpp)
 set(GPUPROC_CUDA_SOURCES
-    gpu/context.cpp gpu/cufft.cpp gpu/device.cpp gpu/driver.cpp gpu/limits.cpp gpu/memory.cpp gpu/streams.cpp
-    gpu/trial_kernel.cu core/assign.cu core/steps.cu)
+    gpu/context.cpp gpu/cufft.cpp gpu/device.cpp gpu/driver.cpp gpu/kernel_loading.cpp gpu/limits.cpp
+    gpu/memory.cpp gpu/streams.cpp gpu/trial_kernel.cu core/assign.cu core/steps.cu)
 set(GPUPROC_SOURCES
     core/array.cpp core/assign.cpp core/buffer.cpp core/device_mat.cpp core/errors.cpp core/executor.cpp
     core/operation.cpp core/pinned_mat.cpp core/plans.cpp core/retry.cpp core/runtime.cpp core/site_choice.cpp

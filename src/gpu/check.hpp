@@ -28,6 +28,10 @@ int driverVersion();
 /// The compute capabilities that the kernels were compiled for, as 860 for 8.6.
 std::vector<int> compiledArchitectures();
 
+/// Loads a kernel into the current context, if the GPU has room for it.
+cudaError_t loadKernel(const void* kernel, cudaFuncAttributes* attributes);
+/// The same unless it has been done there, with a failure thrown.
+void loadKernelOnce(const void* kernel);
 /// Loads a trivial kernel, which fails if the library holds no code for the current device.
 cudaError_t loadTrialKernel(cudaFuncAttributes* attributes);
 

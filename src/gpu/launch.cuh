@@ -44,11 +44,12 @@ void launch(void (*kernel)(Parameters...), const LaunchShape& grid, StreamHandle
     if (grid.sharedBytes > size_t(device.sharedBytesPerBlock)) {
         check(cudaErrorInvalidConfiguration, "launching a kernel");  // so that imposed limits bind as real ones do
     }
+    const auto* address = reinterpret_cast<const void*>(kernel);
+    loadKernelOnce(address);
     if (grid.sharedBytes > kSharedBytesWithoutOptIn) {
         // Always the maximum, so that threads which launch one kernel cannot lower each other's setting.
         // Such a kernel therefore has no static shared memory.
-        check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   device.sharedBytesPerBlock),
+        check(cudaFuncSetAttribute(address, cudaFuncAttributeMaxDynamicSharedMemorySize, device.sharedBytesPerBlock),
               "raising a kernel's shared memory");
     }
     cudaLaunchAttribute overlap{};

@@ -10,7 +10,7 @@ __global__ void emptyKernel() {}
 std::vector<int> compiledArchitectures() { return {__CUDA_ARCH_LIST__}; }
 
 cudaError_t loadTrialKernel(cudaFuncAttributes* attributes) {
-    return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(emptyKernel));
+    return loadKernel(reinterpret_cast<const void*>(emptyKernel), attributes);
 }
 
 }  // namespace cv::gpuproc::gpu
