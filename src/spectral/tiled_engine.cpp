@@ -187,7 +187,8 @@ private:
         job.alongSlices = alongSlices;
         job.tiles = int((alongSlices ? spectra_.sliceValues() : spectra_.pitch) >> lines.plan.lineBits);
         job.planes = planes_;
-        job.ahead = lines.plan.blocksAtOnce / 2;
+        job.ahead =
+            lines.plan.blocksAtOnce / (alongSlices ? 4 : 2);  // the fastest of a quarter, a half and a whole wave
         job.scouts = lines.plan.scouts / greater(planes_ * (alongSlices ? 1 : shape_.slices), 1);
         job.runBits = alongSlices ? 0 : spectra_.groupBits;
         job.runGap = unsigned(alongSlices ? spectra_.sliceValues() : spectra_.groupValues()) - (1 << job.runBits);
