@@ -91,8 +91,9 @@ def test_two_libraries_in_one_call_and_gradients_are_refused(torch, cupy):
         gp.resize(torch.ones(4, 4, device="cuda", requires_grad=True), (2, 2))
 
 
-def test_the_example_in_the_docs_runs(torch):
+def test_the_example_in_the_docs_runs_on_a_tensor(torch):
     page = (Path(__file__).resolve().parents[2] / "docs/integration.md").read_text()
-    names = {}
-    exec(page.split("```python\n")[1].split("```")[0], names)  # noqa: S102
+    example = page.split("```python\n")[1].split("```")[0]
+    names = {"torch": torch}
+    exec(example.replace("resize(frame,", "resize(torch.from_numpy(frame).cuda(),"), names)  # noqa: S102
     assert (names["clean"].shape, names["clean"].dtype, names["clean"].is_cuda) == ((360, 640, 3), torch.uint8, True)

@@ -291,7 +291,8 @@ TEST_F(RealStreams, ACallThatAGraphWouldOutliveIsRefused) {
         return [&, src] { Graph(lane.stream, [&] { subject.call(src, lane.dst, lane.stream); }); };
     };
     EXPECT_TRUE(refused(capturing(lane.src), {"captured", "FrequencyFilter"}));
-    EXPECT_TRUE(refused(capturing(lane.expected), {"captured", "host arrays"}));
+    const char* firstObstacle = gp::gpu::limits().hasMemoryPools ? "host arrays" : "no memory pools";
+    EXPECT_TRUE(refused(capturing(lane.expected), {"captured", firstObstacle}));
     lane.enqueue(subject.call);
     EXPECT_TRUE(lane.isRight());
 }

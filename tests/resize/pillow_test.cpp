@@ -1,3 +1,4 @@
+#include "gpu/portable.hpp"
 #include "resize/reference.hpp"
 #include "support/checks.hpp"
 #include "support/graph.hpp"
@@ -84,6 +85,7 @@ TEST_F(PillowOnGpu, AMixedBatchIsOneKernelAndOtherDepthsCanBeCaptured) {
     const gp::Stream stream;
     const cv::Size size(40, 30);
     for (const int type : {CV_8UC4, CV_16UC1}) {
+        if (type != CV_8UC4 && !gp::gpu::limits().hasMemoryPools) continue;  // its scratch memory cannot be captured
         std::vector<gp::DeviceMat> images;
         std::vector<gp::DeviceMat> results;
         for (const cv::Size from : {size, {300, 200}, {20, 500}}) {
