@@ -187,8 +187,8 @@ private:
         job.alongSlices = alongSlices;
         job.tiles = int((alongSlices ? spectra_.sliceValues() : spectra_.pitch) >> lines.plan.lineBits);
         job.planes = planes_;
-        job.ahead =
-            lines.plan.blocksAtOnce / (alongSlices ? 4 : 2);  // the fastest of a quarter, a half and a whole wave
+        // Along slices, a quarter of a wave was measured faster than a half or a whole one.
+        job.ahead = lines.plan.blocksAtOnce / (alongSlices ? 4 : 2);
         job.scouts = lines.plan.scouts / greater(planes_ * (alongSlices ? 1 : shape_.slices), 1);
         job.runBits = alongSlices ? 0 : spectra_.groupBits;
         job.runGap = unsigned(alongSlices ? spectra_.sliceValues() : spectra_.groupValues()) - (1 << job.runBits);
