@@ -24,11 +24,13 @@ struct Block {
 };
 
 void copyOnHost(const Block& from, const Block& to) {
-    constexpr size_t kBytesPerThread = size_t{256} << 10;
+    constexpr size_t kMostBytesAlone = size_t{256} << 10;  // waking other threads would take longer
+    constexpr size_t kSharedRunBytes = size_t{64} << 10;   // several to a thread, so that none waits for a late one
     const size_t bytes = from.rowBytes * from.rows;
-    parallel_for_(Range(0, static_cast<int>(divideUp(bytes, kBytesPerThread))), [&](const Range& range) {
-        const size_t end = std::min(range.end * kBytesPerThread, bytes);
-        for (size_t at = range.start * kBytesPerThread; at < end;) {
+    const size_t runBytes = bytes <= kMostBytesAlone ? kMostBytesAlone : kSharedRunBytes;
+    parallel_for_(Range(0, static_cast<int>(divideUp(bytes, runBytes))), [&](const Range& range) {
+        const size_t end = std::min(range.end * runBytes, bytes);
+        for (size_t at = range.start * runBytes; at < end;) {
             const size_t y = at / from.rowBytes;
             const size_t x = at % from.rowBytes;
             const size_t count = std::min(from.rowBytes - x, end - at);
@@ -75,9 +77,9 @@ public:
     }
 
 private:
-    /// The host fills some slots while others travel. Each is large enough to hide the cost of starting a copy.
+    /// The host fills some slots while others travel. Each is large enough to hide the cost of gathering the cores.
     static constexpr size_t kSlots = 4;
-    static constexpr size_t kSlotBytes = size_t{4} << 20;
+    static constexpr size_t kSlotBytes = size_t{8} << 20;
 
     static size_t piecesAcross(const Block& block) { return divideUp(block.rowBytes, kSlotBytes); }
     static size_t pieceRows(const Block& block) { return std::max<size_t>(1, kSlotBytes / block.rowBytes); }

@@ -21,8 +21,8 @@ void upperHalf(cv::InputArray src, cv::OutputArray dst, const gp::Executor& exec
 class AnyArrays : public RouteTest {};
 
 TEST_P(AnyArrays, ReachTheWorkAndComeBack) {
-    // The last two pass through the staging slots, one with rows longer than a slot.
-    for (const cv::Size size : {cv::Size(1, 2), cv::Size(37, 22), cv::Size(1500, 1400), cv::Size(400'000, 4)}) {
+    // The last two pass through the staging slots and reuse them, one with rows longer than a slot.
+    for (const cv::Size size : {cv::Size(1, 2), cv::Size(37, 22), cv::Size(1500, 2000), cv::Size(750'000, 6)}) {
         const cv::Mat image = randomImage(size, CV_32FC3);
         const cv::Mat expected = image.rowRange(0, size.height / 2);
         EXPECT_TRUE(identical(run(image, expected.size(), image.type(), upperHalf), expected)) << size;
