@@ -35,7 +35,7 @@ public:
     void filter(const Site& site, const Gain& gain, GainUse use) override {
         const float scale = toSpectra(site);
         const View factors = viewOf(gain);
-        forEach(site, factors.width, factors.height,
+        forEach(site, factors.width, divideUp(factors.height, MultiplyByGain::kRows),
                 MultiplyByGain{spectra(site), factors, scale, use == GainUse::Conjugate ? -1.F : 1.F});
     }
 

@@ -110,20 +110,35 @@ struct UpdatePlanes {
     }
 };
 
-/// Runs over the gain's bins, and multiplies that bin of every plane that shares it.
+/// Runs over the gain's columns and its groups of rows, and multiplies those bins of every plane that shares them.
 struct MultiplyByGain {
+    /// A GPU thread reads all of these before it writes any, since one load at a time leaves memory half idle.
+    static constexpr int kRows = 4;
+
     View spectra;
     View gain;
     float scale;
     float imaginarySign;
 
-    GPUPROC_HD void operator()(int x, int y) const {
-        const Complex<float> factor =
-            gain.channels == 2 ? gain.at<Complex<float>>(x, y) : Complex<float>{gain.at<float>(x, y), 0};
-        for (int row = y; row < spectra.height; row += gain.height) {
-            auto& bin = spectra.at<Complex<float>>(x, row);
-            bin = bin * Complex<float>{scale * factor.re, scale * imaginarySign * factor.im};
+    GPUPROC_HD void operator()(int x, int group) const {
+        for (int top = 0; top < spectra.height; top += gain.height) {
+            Complex<float> products[kRows];
+            GPUPROC_UNROLL
+            for (int i = 0; i < kRows; ++i) {
+                const int y = lesser(group * kRows + i, gain.height - 1);
+                products[i] = spectra.at<Complex<float>>(x, top + y) * factorAt(x, y);
+            }
+            GPUPROC_UNROLL
+            for (int i = 0; i < kRows; ++i) {
+                const int y = group * kRows + i;
+                if (y < gain.height) spectra.at<Complex<float>>(x, top + y) = products[i];
+            }
         }
+    }
+
+    GPUPROC_HD Complex<float> factorAt(int x, int y) const {
+        const float* parts = &gain.at<float>(x * gain.channels, y);
+        return {scale * parts[0], scale * (gain.channels == 2 ? imaginarySign : 0.F) * parts[gain.channels - 1]};
     }
 };
 
