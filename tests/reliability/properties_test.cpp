@@ -130,16 +130,19 @@ TEST_P(Properties, SolvingUndoesMultiplyingAndAPassAndAStopAddUp) {
 GPUPROC_ON_ROUTES(Properties, backendRoutes());
 
 /// What scripts/check-gpu runs under compute-sanitizer.
-class Kernels : public GpuTest {};
-
-TEST_F(Kernels, AllRunWithinTheirArraysAndAgreeWithTheCpu) {
-    for (const auto& [subject, size] : kernelTrials()) {
+class Kernels : public GpuTest {
+protected:
+    static void check(const Subject& subject, cv::Size size) {
         SCOPED_TRACE(testing::Message() << subject.name << ' ' << cv::typeToString(subject.type) << ' ' << size);
         const cv::Mat input = subject.input(size);
         const cv::Mat dense = subject.resultOf(input, Kind::DeviceMat, gp::Backend::Cuda);
         EXPECT_TRUE(subject.agrees(dense, subject.resultOnCpu(input)));
         EXPECT_TRUE(identical(subject.resultOnRois(input, dense, Kind::GpuMatRoi, gp::Backend::Cuda), dense));
     }
+};
+
+TEST_F(Kernels, AllRunWithinTheirArraysAndAgreeWithTheCpu) {
+    for (const auto& [subject, size] : kernelTrials()) check(subject, size);
     if (isEmulated()) return;
     const std::vector<std::string> missed = kernelsNeverLaunched();
     std::cout << "Kernels launched: " << kernelCount() - missed.size() << " of " << kernelCount() << '\n';
@@ -148,6 +151,11 @@ TEST_F(Kernels, AllRunWithinTheirArraysAndAgreeWithTheCpu) {
         // The empty kernel is only ever loaded, to learn whether the library has code for the GPU.
         if (name.find("emptyKernel") == std::string::npos) ADD_FAILURE() << "no trial launches " << name;
     }
+}
+
+TEST_F(Kernels, AWholePsfSearchDoesSoToo) {
+    if (isEmulated()) GTEST_SKIP();
+    check(functionNamed("estimatePsf"), kWidePhoto);
 }
 
 }  // namespace

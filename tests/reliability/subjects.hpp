@@ -56,6 +56,9 @@ struct Trial {
     cv::Size size;
 };
 
+/// So wide that estimatePsf has to choose where to look.
+inline const cv::Size kWidePhoto(840, 64);
+
 /// Small calls that between them launch every kernel, and take each of its main paths.
 std::vector<Trial> kernelTrials();
 

@@ -1,4 +1,7 @@
 // Small calls that between them launch every kernel.
+#include "core/operation.hpp"
+#include "deconvolve/light.hpp"
+#include "deconvolve/psf_search.hpp"
 #include "reliability/calls.hpp"
 
 namespace gpuproc_test {
@@ -150,15 +153,40 @@ void addSumTrials(std::vector<Trial>& trials) {
     }
 }
 
+/// estimatePsf up to the end of its first turn, and then the cost that it would take after its last.
+void startPsfSearch(In src, Out dst, On on) {
+    namespace ops = gp::ops::deconvolve;
+    gp::PsfOptions options;
+    options.gamma = gp::GAMMA_SRGB;
+    options.progress = [](int /*done*/, int /*total*/) { return false; };
+    cv::Mat psf;
+    EXPECT_THROW(gp::estimatePsf(src, psf, options, on), gp::Cancelled);
+
+    gp::Operation operation("test", on);
+    const gp::Array& in = operation.input(src, "src");
+    double cost = 0;
+    operation.run(0, [&](gp::Stage& stage) {
+        constexpr int kSide = 48;
+        constexpr int kRadius = 2;
+        const gp::Buffer memory = gp::Buffer::scratch(stage.site(), sizeof(float) * kSide * kSide);
+        const ops::FloatImage photo{memory.data<float>(), kSide, kSide};
+        gp::copyWithin(stage.site(), stage.read(in).crop(0, 0, kSide, kSide), photo.view());
+        ops::PsfSearch search(stage.site(), photo, ops::kNoCeiling, kRadius);
+        EXPECT_THROW(search.find([](int /*done*/, int /*total*/) { throw gp::Cancelled(); }), gp::Cancelled);
+        cost = search.costOf(cv::Mat1f::ones(1, 1));
+    });
+    gp::copy(cv::Mat1f(1, 1, float(cost)), dst, on);
+}
+
 }  // namespace
 
 std::vector<Trial> kernelTrials() {
     std::vector<Trial> trials;
     for (const Subject& subject : everyFunction()) {
-        const cv::Size size = subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29);
-        // So wide that it has to choose where to look.
-        trials.push_back({subject, subject.name == "estimatePsf" ? cv::Size(840, 64) : size});
+        if (subject.name == "estimatePsf") continue;  // all of its turns would take racecheck many minutes
+        trials.push_back({subject, subject.is(kSlow) ? cv::Size(96, 90) : cv::Size(37, 29)});
     }
+    trials.push_back({{"a turn of estimatePsf", CV_32FC1, 0.05, startPsfSearch, 0, "src", blurredNoise}, kWidePhoto});
     trials.push_back({{"setTo and convertTo", CV_8UC3, kExact, fillAndConvert}, {37, 29}});
     trials.push_back(
         {{"a halftone with holes", CV_32FC1, kIterated, removeMaskedNoise, 0, "src", halftonePage}, {96, 96}});
