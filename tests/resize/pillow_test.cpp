@@ -85,14 +85,20 @@ TEST_F(PillowOnGpu, AMixedBatchIsOneKernelAndOtherDepthsCanBeCaptured) {
     const gp::Stream stream;
     const cv::Size size(40, 30);
     for (const int type : {CV_8UC4, CV_16UC1}) {
-        if (type != CV_8UC4 && !gp::gpu::limits().hasMemoryPools) continue;  // its scratch memory cannot be captured
         std::vector<gp::DeviceMat> images;
         std::vector<gp::DeviceMat> results;
         for (const cv::Size from : {size, {300, 200}, {20, 500}}) {
             images.emplace_back(randomImage(from, type), stream);
             results.emplace_back(size, type);
         }
-        const Graph graph(stream, [&] { gp::resizeBatch(images, results, {size}, gp::INTER_PILLOW_BOX, stream); });
+        const auto capture = [&] {
+            return Graph(stream, [&] { gp::resizeBatch(images, results, {size}, gp::INTER_PILLOW_BOX, stream); });
+        };
+        if (type != CV_8UC4 && !gp::gpu::limits().hasMemoryPools) {
+            EXPECT_TRUE(refused(capture, {"no memory pools", "captured"}));
+            continue;
+        }
+        const Graph graph = capture();
         EXPECT_EQ(graph.kernels() == 1 && graph.allocations() == 0, type == CV_8UC4);
         graph.replay();
         for (size_t index = 0; index < images.size(); ++index) {
