@@ -34,9 +34,11 @@ public:
 
     void filter(const Site& site, const Gain& gain, GainUse use) override {
         const float scale = toSpectra(site);
-        const View factors = viewOf(gain);
-        forEach(site, factors.width, divideUp(factors.height, MultiplyByGain::kRows),
-                MultiplyByGain{spectra(site), factors, scale, use == GainUse::Conjugate ? -1.F : 1.F});
+        const float imaginaryScale = use == GainUse::Conjugate ? -scale : scale;
+        const MultiplyByGain multiply{
+            spectra(site).row<Complex<float>>(0), shape_.halfValues(),    gain.values.data<float>(),
+            gainValues() * gain.planes,           gain.isComplex ? 2 : 1, {scale, gain.isComplex ? imaginaryScale : 0}};
+        forEach(site, MultiplyByGain::kLanes, multiply.runs(), multiply);
     }
 
     void filter(const Site& site, const CosineGain& gain) override {

@@ -110,35 +110,39 @@ struct UpdatePlanes {
     }
 };
 
-/// Runs over the gain's columns and its groups of rows, and multiplies those bins of every plane that shares them.
+/// Runs over kLanes x runs(), and multiplies a run of bins in every plane that shares the gain. The runs ignore rows,
+/// whose usually odd length would leave a warp's accesses unaligned.
 struct MultiplyByGain {
-    /// A GPU thread reads all of these before it writes any, since one load at a time leaves memory half idle.
-    static constexpr int kRows = 4;
+    static constexpr int kLanes = 128;
+    /// A GPU thread reads this many bins before it writes any, to keep memory busy.
+    static constexpr int kBatch = 2;
 
-    View spectra;
-    View gain;
-    float scale;
-    float imaginarySign;
+    Complex<float>* spectra;
+    size_t bins;
+    const float* gain;
+    size_t gainBins;
+    int gainParts;  ///< 1 if it is real, else 2.
+    Complex<float> partScales;
 
-    GPUPROC_HD void operator()(int x, int group) const {
-        for (int top = 0; top < spectra.height; top += gain.height) {
-            Complex<float> products[kRows];
+    int runs() const { return int(divideUp<size_t>(gainBins, size_t{kLanes} * kBatch)); }
+
+    GPUPROC_HD void operator()(int lane, int run) const {
+        const size_t first = size_t(run) * kLanes * kBatch + lane;
+        if (first >= gainBins) return;
+        for (Complex<float>* plane = spectra; plane < spectra + bins; plane += gainBins) {
+            Complex<float> products[kBatch];
             GPUPROC_UNROLL
-            for (int i = 0; i < kRows; ++i) {
-                const int y = lesser(group * kRows + i, gain.height - 1);
-                products[i] = spectra.at<Complex<float>>(x, top + y) * factorAt(x, y);
+            for (size_t i = 0; i < kBatch; ++i) {
+                const size_t at = first + i * kLanes < gainBins ? first + i * kLanes : first;
+                const float* parts = gain + at * gainParts;
+                products[i] =
+                    plane[at] * Complex<float>{partScales.re * parts[0], partScales.im * parts[gainParts - 1]};
             }
             GPUPROC_UNROLL
-            for (int i = 0; i < kRows; ++i) {
-                const int y = group * kRows + i;
-                if (y < gain.height) spectra.at<Complex<float>>(x, top + y) = products[i];
+            for (size_t i = 0; i < kBatch; ++i) {
+                if (first + i * kLanes < gainBins) plane[first + i * kLanes] = products[i];
             }
         }
-    }
-
-    GPUPROC_HD Complex<float> factorAt(int x, int y) const {
-        const float* parts = &gain.at<float>(x * gain.channels, y);
-        return {scale * parts[0], scale * (gain.channels == 2 ? imaginarySign : 0.F) * parts[gain.channels - 1]};
     }
 };
 
