@@ -117,23 +117,28 @@ struct RealRows {
         const auto pairs = pairsFrom<Value::kCount>(first, lanes);
         const size_t step = shape.lanes;
         const int width = shape.width;
-        for (int x = 0; inverse && x < width; ++x) {
-            const Value value = conjugate(line[fft.slotOf(x)]);
-            GPUPROC_HOST_UNROLL
-            for (int lane = 0; lane < Value::kCount; ++lane) {
-                pairs.real[1][lane][x * step] = value.im[lane];
-                pairs.real[0][lane][x * step] = value.re[lane];
+        // A cache line of each row at a time. Value by value, rows a power of two apart would evict each other.
+        constexpr int kRun = 64 / sizeof(T);
+        Value runs[2][kRun];
+        const int end = inverse ? width : width / 2 + 1;
+        for (int start = 0; start < end; start += kRun) {
+            const int count = lesser(kRun, end - start);
+            for (int i = 0; inverse && i < count; ++i) runs[0][i] = conjugate(line[fft.slotOf(start + i)]);
+            for (int i = 0; !inverse && i < count; ++i) {
+                const Value& own = line[fft.slotOf(start + i)];
+                const Value mirror = conjugate(line[fft.slotOf(mirrorBin(start + i, width))]);
+                runs[0][i] = (own + mirror) * T(0.5);
+                runs[1][i] = timesMinusI(own - mirror) * T(0.5);
             }
-        }
-        for (int k = 0; !inverse && k <= width / 2; ++k) {
-            const Value own = line[fft.slotOf(k)];
-            const Value mirror = conjugate(line[fft.slotOf(mirrorBin(k, width))]);
-            const Value a = (own + mirror) * T(0.5);
-            const Value b = timesMinusI(own - mirror) * T(0.5);
-            GPUPROC_HOST_UNROLL
-            for (int lane = 0; lane < Value::kCount; ++lane) {
-                pairs.half[1][lane][k * step] = b.lane(lane);
-                pairs.half[0][lane][k * step] = a.lane(lane);
+            for (int lane = 0; lane < lanes; ++lane) {
+                for (int i = 0; inverse && i < count; ++i) {
+                    pairs.real[1][lane][(start + i) * step] = runs[0][i].im[lane];
+                    pairs.real[0][lane][(start + i) * step] = runs[0][i].re[lane];
+                }
+                for (int i = 0; !inverse && i < count; ++i) {
+                    pairs.half[1][lane][(start + i) * step] = runs[1][i].lane(lane);
+                    pairs.half[0][lane][(start + i) * step] = runs[0][i].lane(lane);
+                }
             }
         }
     }

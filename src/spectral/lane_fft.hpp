@@ -103,8 +103,9 @@ private:
             for (size_t offset = 0; offset < stride; ++offset) {
                 Value* slots = line + group * stride * radix + offset;
                 const auto take = [&](int q) {
-                    return backward && q * offset != 0 ? slots[q * stride] * roots[q * offset * groups]
-                                                       : slots[q * stride];
+                    // Part by part: GCC would copy the whole in halves of vectors, and reading those back stalls.
+                    const Value value{slots[q * stride].re, slots[q * stride].im};
+                    return backward && q * offset != 0 ? value * roots[q * offset * groups] : Value{value.re, value.im};
                 };
                 const auto put = [&](int q, const Value& value) {
                     slots[q * stride] = !backward && q * offset != 0 ? value * roots[q * offset * groups] : value;
