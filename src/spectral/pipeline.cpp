@@ -9,27 +9,16 @@ GridPlanes gridPlanes(const Site& site, const float* values, const Extent& grid,
     return {const_cast<float*>(values), grid, folds, site.onGpu() ? divideUp(grid.width, kPixelsPerThread) : 1};
 }
 
-/// forEach would take each row for a single point, and so give too many to one core.
-template <class Step>
-void forEachShare(const Site& site, const GridPlanes& planes, int count, const Step& step) {
-    const int rows = planes.grid.rows() * count;
-    if (site.onGpu()) return forEach(site, planes.shares, rows, step);
-    HostPieces(planes.grid.width, rows).forEachRun([&](int /*piece*/, int row, int begin, int /*end*/) {
-        const Step local = step;  // a copy that its stores cannot alias
-        if (begin == 0) local(0, row);
-    });
-}
-
 }  // namespace
 
 void loadPlanes(const Site& site, const Source& source, const Extent& grid, float* values, bool folds) {
     const GridPlanes planes = gridPlanes(site, values, grid, folds);
-    forEachShare(site, planes, source.count, LoadPlanes{source, planes});
+    forEachShare(site, planes.shares, grid.width, grid.rows() * source.count, LoadPlanes{source, planes});
 }
 
 void storePlanes(const Site& site, const float* values, const Extent& grid, const Sink& sink, bool folds) {
     const GridPlanes planes = gridPlanes(site, values, grid, folds);
-    forEachShare(site, planes, sink.count, StorePlanes{planes, sink});
+    forEachShare(site, planes.shares, grid.width, grid.rows() * sink.count, StorePlanes{planes, sink});
 }
 
 Pipeline::Pipeline(const Site& site, const Shape& shape, Purpose purpose)

@@ -34,11 +34,14 @@ public:
 
     void filter(const Site& site, const Gain& gain, GainUse use) override {
         const float scale = toSpectra(site);
-        const float imaginaryScale = use == GainUse::Conjugate ? -scale : scale;
-        const MultiplyByGain multiply{
-            spectra(site).row<Complex<float>>(0), shape_.halfValues(),    gain.values.data<float>(),
-            gainValues() * gain.planes,           gain.isComplex ? 2 : 1, {scale, gain.isComplex ? imaginaryScale : 0}};
-        forEach(site, MultiplyByGain::kLanes, multiply.runs(), multiply);
+        const MultiplyByGain multiply{spectra(site).row<Complex<float>>(0),
+                                      shape_.halfValues(),
+                                      gain.values.data<float>(),
+                                      gainValues() * gain.planes,
+                                      gain.isComplex,
+                                      {scale, use == GainUse::Conjugate ? -scale : scale},
+                                      site.onGpu() ? MultiplyByGain::kRun : 1};
+        forEachShare(site, multiply.shares, MultiplyByGain::kRun, multiply.runs(), multiply);
     }
 
     void filter(const Site& site, const CosineGain& gain) override {

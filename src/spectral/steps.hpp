@@ -1,10 +1,12 @@
 // The pointwise work around transforms that do not do it themselves: cuFFT's and the CPU's.
 #pragma once
 
+#include "core/steps.hpp"
 #include "spectral/cosine.hpp"
 #include "spectral/phases.hpp"
 #include "spectral/sink.hpp"
 #include "spectral/source.hpp"
+#include "spectral/unroll.hpp"
 
 namespace cv::gpuproc::spectral {
 
@@ -18,8 +20,19 @@ struct ScaleValues {
     GPUPROC_HD void operator()(int x, int y) const { to.at<T>(x, y) = from.at<T>(x, y) * scale; }
 };
 
-/// Dense float planes on a grid. Its steps run over `shares` x all rows: a CPU thread takes a whole row, so that it
-/// chooses its loop once, while neighbouring GPU threads take neighbouring pixels.
+/// Calls `step(share, row)` for rows of `width` points, each dealt out among `shares` calls. On the CPU `shares` is 1,
+/// so that a thread chooses its loop once for a row, while neighbouring GPU threads take neighbouring points.
+template <class Step>
+void forEachShare(const Site& site, int shares, int width, int rows, const Step& step) {
+    if (site.onGpu()) return forEach(site, shares, rows, step);
+    // forEach would take each row for a single point, and so give too many to one core.
+    HostPieces(width, rows).forEachRun([&](int /*piece*/, int row, int begin, int /*end*/) {
+        const Step local = step;  // a copy that its stores cannot alias
+        if (begin == 0) local(0, row);
+    });
+}
+
+/// Dense float planes on a grid. Its steps run over `shares` x all rows.
 struct GridPlanes {
     float* values;
     Extent grid;
@@ -110,37 +123,34 @@ struct UpdatePlanes {
     }
 };
 
-/// Runs over kLanes x runs(), and multiplies a run of bins in every plane that shares the gain. The runs ignore rows,
+/// Runs over `shares` x runs(), and multiplies a run of bins in every plane that shares the gain. The runs ignore rows,
 /// whose usually odd length would leave a warp's accesses unaligned.
 struct MultiplyByGain {
-    static constexpr int kLanes = 128;
-    /// A GPU thread reads this many bins before it writes any, to keep memory busy.
-    static constexpr int kBatch = 2;
+    static constexpr int kRun = 128;  ///< A block's width.
 
     Complex<float>* spectra;
     size_t bins;
     const float* gain;
     size_t gainBins;
-    int gainParts;  ///< 1 if it is real, else 2.
+    bool isComplex;
     Complex<float> partScales;
+    int shares;
 
-    int runs() const { return int(divideUp<size_t>(gainBins, size_t{kLanes} * kBatch)); }
+    int runs() const { return int(divideUp<size_t>(gainBins, kRun)); }
 
-    GPUPROC_HD void operator()(int lane, int run) const {
-        const size_t first = size_t(run) * kLanes * kBatch + lane;
-        if (first >= gainBins) return;
-        for (Complex<float>* plane = spectra; plane < spectra + bins; plane += gainBins) {
-            Complex<float> products[kBatch];
-            GPUPROC_UNROLL
-            for (size_t i = 0; i < kBatch; ++i) {
-                const size_t at = first + i * kLanes < gainBins ? first + i * kLanes : first;
-                const float* parts = gain + at * gainParts;
-                products[i] =
-                    plane[at] * Complex<float>{partScales.re * parts[0], partScales.im * parts[gainParts - 1]};
-            }
-            GPUPROC_UNROLL
-            for (size_t i = 0; i < kBatch; ++i) {
-                if (first + i * kLanes < gainBins) plane[first + i * kLanes] = products[i];
+    GPUPROC_HD void operator()(int share, int run) const {
+        const size_t first = size_t(run) * kRun;
+        const int count = int(lesser<size_t>(kRun, gainBins - first));
+        for (size_t plane = 0; plane < bins; plane += gainBins) {
+            Complex<float>* bin = spectra + plane + first;
+            if (isComplex) {
+                const auto* factors = reinterpret_cast<const Complex<float>*>(gain) + first;
+                GPUPROC_ROLLED
+                for (int i = share; i < count; i += shares)
+                    bin[i] = bin[i] * Complex<float>{partScales.re * factors[i].re, partScales.im * factors[i].im};
+            } else {
+                GPUPROC_ROLLED
+                for (int i = share; i < count; i += shares) bin[i] = bin[i] * (partScales.re * gain[first + i]);
             }
         }
     }
