@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpuproc VERSION 1.1.0 LANGUAGES CXX
-        DESCRIPTION "Exact resize, frequency filters, transforms and deconvolution for OpenCV on NVIDIA GPUs")
+include(cmake/version.cmake)
+project(gpuproc VERSION ${GPUPROC_VERSION} LANGUAGES CXX
+        DESCRIPTION "Image processing with the results of OpenCV, and image restoration, on NVIDIA GPUs")
 
 option(GPUPROC_BUILD_APPS "Build the gpuproc command and the viewer" ${PROJECT_IS_TOP_LEVEL})
 option(GPUPROC_BUILD_PYTHON "Build the Python package, as pip does" OFF)
@@ -35,7 +36,7 @@ target_include_directories(gpuproc_objects PUBLIC include src)
 gpuproc_precompile(gpuproc_objects)
 target_compile_definitions(gpuproc_objects
     PUBLIC GPUPROC_WITH_CUDA=$<BOOL:${GPUPROC_WITH_CUDA}>
-    PRIVATE CVAPI_EXPORTS GPUPROC_VERSION="${PROJECT_VERSION}")
+    PRIVATE CVAPI_EXPORTS)
 target_link_libraries(gpuproc_objects PUBLIC opencv_core opencv_imgproc Threads::Threads)
 if(GPUPROC_WITH_CUDA)
     gpuproc_add_cuda_sources(gpuproc_objects ${GPUPROC_CUDA_SOURCES})

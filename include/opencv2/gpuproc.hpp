@@ -24,6 +24,7 @@
 #include <opencv2/gpuproc/runtime.hpp>
 #include <opencv2/gpuproc/statistics.hpp>
 #include <opencv2/gpuproc/tile_correlator.hpp>
+#include <opencv2/gpuproc/version.hpp>
 #include <opencv2/gpuproc/video_frame.hpp>
 #include <opencv2/gpuproc/walsh.hpp>
 #include <opencv2/gpuproc/warp.hpp>

@@ -1,14 +1,12 @@
 # The library as an OpenCV extra module: cmake -DOPENCV_EXTRA_MODULES_PATH=<this repository>/modules <OpenCV's source>
 
-set(the_description "Exact resize, frequency filters, transforms and deconvolution on NVIDIA GPUs")
+set(the_description "Image processing with the results of OpenCV, and image restoration, on NVIDIA GPUs")
 # CUDA may be a language of this folder alone, and opencv_world is compiled in another.
 set(OPENCV_MODULE_IS_PART_OF_WORLD FALSE)
 ocv_add_module(gpuproc opencv_core opencv_imgproc WRAP python)
 
 cmake_minimum_required(VERSION 3.22)
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
-file(READ ${root}/CMakeLists.txt project)
-string(REGEX REPLACE ".*project\\(gpuproc VERSION ([0-9.]+).*" "\\1" version "${project}")
 
 find_package(Threads REQUIRED)
 include(${root}/cmake/cuda.cmake)
@@ -25,8 +23,7 @@ target_include_directories(${the_module} PUBLIC $<BUILD_INTERFACE:${root}/includ
 gpuproc_precompile(${the_module})
 target_compile_features(${the_module} PUBLIC cxx_std_17)
 set_target_properties(${the_module} PROPERTIES CUDA_VISIBILITY_PRESET hidden)
-target_compile_definitions(${the_module} PRIVATE
-    GPUPROC_WITH_CUDA=$<BOOL:${GPUPROC_WITH_CUDA}> GPUPROC_VERSION="${version}")
+target_compile_definitions(${the_module} PRIVATE GPUPROC_WITH_CUDA=$<BOOL:${GPUPROC_WITH_CUDA}>)
 target_link_libraries(${the_module} PRIVATE Threads::Threads)
 if(GPUPROC_WITH_CUDA)
     gpuproc_add_cuda_sources(${the_module} ${GPUPROC_CUDA_SOURCES})

@@ -46,7 +46,7 @@ void defineRuntime(nb::module_& module) {
         .def_ro("runtime_version", &CudaInfo::runtimeVersion, "The CUDA runtime's version; empty if unknown.")
         .def_ro("cufft_version", &CudaInfo::cufftVersion, "cuFFT's version; empty if unknown.");
 
-    module.def("version", version, "Returns the library's version, such as '1.1.0'.");
+    module.def("version", version, "Returns the library's version, as major.minor.patch.");
     module.def("cuda_info", cudaInfo, withoutGil, "Describes CUDA and the current GPU, or says why none is usable.");
     module.def("cuda_usable", cudaUsable, withoutGil, "Tells whether backend='cuda' would work.");
     module.def("set_device", setDevice, "device"_a, withoutGil,

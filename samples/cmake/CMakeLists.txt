@@ -7,7 +7,7 @@ if(GPUPROC_URL)
     FetchContent_Declare(gpuproc GIT_REPOSITORY ${GPUPROC_URL} GIT_TAG main)
     FetchContent_MakeAvailable(gpuproc)
 else()
-    find_package(gpuproc 1.1 REQUIRED)
+    find_package(gpuproc 1.2 REQUIRED)
 endif()
 
 add_executable(thumbnail thumbnail.cpp)

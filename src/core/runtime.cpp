@@ -4,7 +4,9 @@
 
 namespace cv::gpuproc {
 
-std::string version() { return GPUPROC_VERSION; }
+std::string version() {
+    return format("%d.%d.%d", GPUPROC_VERSION_MAJOR, GPUPROC_VERSION_MINOR, GPUPROC_VERSION_PATCH);
+}
 
 CudaInfo cudaInfo() { return gpu::describe(); }
 

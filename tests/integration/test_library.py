@@ -17,7 +17,7 @@ def plugin(prefix):
 
 def test_the_soname_has_a_version_and_only_the_public_api_is_exported(prefix):
     (library,) = prefix.rglob("libgpuproc.so")
-    assert "soname: [libgpuproc.so.1.1]" in run("readelf", "--dynamic", library)
+    assert "soname: [libgpuproc.so.1.2]" in run("readelf", "--dynamic", library)
     headers = "".join(path.read_text() for path in prefix.rglob("*.hpp"))
     declared = set(re.findall(r"CV_EXPORTS [^({]*?(\w+)(?:\(| \{| : )", headers))
     symbols = run("nm", "--dynamic", "--defined-only", "--demangle", "--just-symbols", library).splitlines()

@@ -6,13 +6,14 @@
 #include <string>
 
 #include <opencv2/gpuproc/executor.hpp>
+#include <opencv2/gpuproc/version.hpp>
 
 namespace cv::gpuproc {
 
 //! @addtogroup gpuproc_execution
 //! @{
 
-/** Returns the library's version as major.minor.patch, such as "1.1.0". */
+/** Returns the version of the library that is loaded, as major.minor.patch. */
 CV_EXPORTS std::string version();
 
 /** What is known about CUDA and the current device. */
