@@ -20,6 +20,16 @@ GPUPROC_HD int placeWithin(int at, int length, Border border) {
     return phase < length ? phase : period - phase - repeatsEdge;
 }
 
+/// The same for the N coordinates from `first` on. Finding them before any load lets a GPU have all in flight at once.
+template <int N>
+GPUPROC_HD void placeRunWithin(int first, int length, Border border, int (&places)[N]) {
+    GPUPROC_UNROLL
+    for (int i = 0; i < N; ++i) places[i] = first + i;
+    if (first >= 0 && first <= length - N) return;
+    GPUPROC_UNROLL
+    for (int& place : places) place = placeWithin(place, length, border);
+}
+
 struct BorderedImage {
     View image;
     /// The image's coordinates of the point (0, 0). They may lie outside it.
@@ -29,6 +39,10 @@ struct BorderedImage {
 
     GPUPROC_HD int column(int x) const { return placeWithin(left + x, image.width, border); }
     GPUPROC_HD int row(int y) const { return placeWithin(top + y, image.height, border); }
+    template <int N>
+    GPUPROC_HD void rowsFrom(int y, int (&rows)[N]) const {
+        placeRunWithin(top + y, image.height, border, rows);
+    }
 };
 
 }  // namespace cv::gpuproc

@@ -41,13 +41,20 @@ struct SampleMagnitudes {
         const auto spread = [&](uint32_t step, int length) { return int(uint64_t{step * sample} * length >> 32); };
         const int left = spread(0xC13FA9A9, image.width);
         const int top = spread(0x91E10DA5, image.height);
+        const auto column = [&](int i) { return (left + 2 * i) % image.width; };
+        const auto row = [&](int i) { return (top + i * i) % image.height; };
+        float magnitudes[3];
+        const auto load = [&](auto zero) {
+            GPUPROC_UNROLL
+            for (int i = 0; i < 3; ++i)
+                magnitudes[i] = std::abs(float(image.at<decltype(zero)>(column(i) * image.channels + channel, row(i))));
+        };
+        image.depth == k32F ? load(float()) : load(double());
         float least = std::numeric_limits<float>::infinity();
         GPUPROC_UNROLL
         for (int i = 0; i < 3; ++i) {
-            const int x = (left + 2 * i) % image.width;
-            const int y = (top + i * i) % image.height;
-            const float magnitude = std::abs(loadValue(image, x * image.channels + channel, y));
-            if (magnitude > 0 && (!invalid.data || invalid.at<uint8_t>(x, y) == 0)) least = lesser(least, magnitude);
+            if (magnitudes[i] > 0 && (!invalid.data || invalid.at<uint8_t>(column(i), row(i)) == 0))
+                least = lesser(least, magnitudes[i]);
         }
         if (!isFinite(least)) return {};
         return least < kHugeValue ? Result{least} : Result{0, least, least};

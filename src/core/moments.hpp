@@ -51,13 +51,19 @@ struct SumMoments {
 
     GPUPROC_HD Moments ofRun(int run, int y, int channel) const {
         float samples[kRun];
+        visitValueDepth(image.depth, [&](auto zero) {
+            GPUPROC_UNROLL
+            for (int i = 0; i < kRun; ++i) {
+                const int x = run + i * runs();  // neighbouring threads read neighbouring pixels
+                const auto value = image.at<decltype(zero)>(lesser(x, image.width - 1) * image.channels + channel, y);
+                samples[i] = x < image.width ? float(value) : kMissing;
+            }
+        });
         float largest = std::numeric_limits<float>::min();
         float base = 0;
         int count = 0;
         GPUPROC_UNROLL
         for (int i = 0; i < kRun; ++i) {
-            const int x = run + i * runs();  // neighbouring threads read neighbouring pixels
-            samples[i] = x < image.width ? loadValue(image, x * image.channels + channel, y) : kMissing;
             if (!isFinite(samples[i])) continue;
             largest = greater(largest, std::abs(samples[i]));
             base = samples[i];

@@ -39,7 +39,7 @@ __device__ __forceinline__ typename Reduction::Result reduceBlock(typename Reduc
     return reduceLanes<Reduction, kLanes>(thread % kLanes < kWarps ? ofWarps[thread % kLanes] : Reduction::identity());
 }
 
-/// Each item has `shares` blocks, which take its rows in turn.
+/// Each item has `shares` blocks, which take runs of its points in turn, whatever the rows.
 template <class Reduction>
 __global__ void __launch_bounds__(kStepThreads)
     reductionsKernel(int width, int height, unsigned shares, const __grid_constant__ Reduction reduction,
@@ -48,12 +48,12 @@ __global__ void __launch_bounds__(kStepThreads)
     gpu::awaitPredecessor();
     const int item = int(blockIdx.x / shares);
     Result result = Reduction::identity();
-    for (unsigned y = blockIdx.x % shares * blockDim.y + threadIdx.y; y < unsigned(height); y += shares * blockDim.y) {
-        for (unsigned x = threadIdx.x; x < unsigned(width); x += blockDim.x)
-            result = Reduction::combine(result, reduction(int(x), int(y), item));
+    for (unsigned point = blockIdx.x % shares * kStepThreads + threadIdx.x; point < unsigned(width) * height;
+         point += shares * kStepThreads) {
+        result = Reduction::combine(result, reduction(int(point % width), int(point / width), item));
     }
     result = reduceBlock<Reduction>(result, *gpu::dynamicShared<Result[kStepThreads / gpu::kWarp]>());
-    if (threadIdx.x == 0 && threadIdx.y == 0) slots[blockIdx.x] = result;
+    if (threadIdx.x == 0) slots[blockIdx.x] = result;
 }
 
 /// The second pass: over the results of each item's blocks.
@@ -72,9 +72,8 @@ void launchReductions(gpu::StreamHandle stream, int width, int height, int items
     const size_t sharedBytes = kStepThreads / gpu::kWarp * sizeof(*slots);
     const int shares = blocksOfEach(width, height);
     auto* ofBlocks = shares == 1 ? slots : slots + items;
-    launchKernel(reductionsKernel<Reduction>,
-                 {dim3(items * shares), height == 1 ? dim3(kStepThreads) : stepBlock(width), sharedBytes}, stream,
-                 width, height, unsigned(shares), reduction, ofBlocks);
+    launchKernel(reductionsKernel<Reduction>, {dim3(items * shares), dim3(kStepThreads), sharedBytes}, stream, width,
+                 height, unsigned(shares), reduction, ofBlocks);
     if (shares == 1) return;
     launchKernel(reductionsKernel<CombineShares<Reduction>>, {dim3(items), dim3(kStepThreads), sharedBytes}, stream,
                  shares, 1, 1U, CombineShares<Reduction>{{ofBlocks}, shares}, slots);

@@ -8,7 +8,7 @@ namespace cv::gpuproc {
 /// How many blocks share one item's rectangle.
 inline int blocksOfEach(int width, int height) {
     constexpr int kPointsPerBlock = 1 << 10;  // points are usually strips of several pixels
-    return divideUp(height, greater(kPointsPerBlock / width, 1));
+    return int(divideUp<int64_t>(int64_t{width} * height, kPointsPerBlock));
 }
 
 inline size_t slotsOfEach(int width, int height) { return 1 + size_t(blocksOfEach(width, height)); }

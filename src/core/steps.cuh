@@ -17,8 +17,16 @@ inline dim3 stepBlock(int width) {
     return {across, kStepThreads / across};
 }
 
+/// 0 leaves the registers to the compiler.
+template <class Step, class = void>
+struct BlocksAtOnce : std::integral_constant<int, 0> {};
 template <class Step>
-__global__ void __launch_bounds__(kStepThreads) stepKernel(int width, int height, const __grid_constant__ Step step) {
+struct BlocksAtOnce<Step, std::void_t<decltype(Step::kBlocksAtOnce)>>
+    : std::integral_constant<int, Step::kBlocksAtOnce> {};
+
+template <class Step>
+__global__ void __launch_bounds__(kStepThreads, BlocksAtOnce<Step>::value)
+    stepKernel(int width, int height, const __grid_constant__ Step step) {
     gpu::awaitPredecessor();
     const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
     if (x >= unsigned(width)) return;

@@ -1,6 +1,7 @@
 // Work that is written once and runs on either side.
 //
 // A step is a plain struct of views and numbers with `GPUPROC_HD void operator()(int x, int y) const`.
+// It may bound its registers with `static constexpr int kBlocksAtOnce`, the blocks that must fit on a multiprocessor.
 // A reduction's operator returns its `Result`, and it also has `GPUPROC_HD static Result identity()` and
 // `GPUPROC_HD static Result combine(Result, Result)`. Both live in a header that does not include OpenCV, and a .cu
 // file makes their kernels with GPUPROC_STEP or GPUPROC_REDUCTION from core/steps.cuh.

@@ -149,29 +149,30 @@ void visitChannels(int channels, Visit&& visit) {
     }
 }
 
+/// Returns `visit(T{})` for the type of any depth but 8S and 16F. Several loads within `visit` have no branch between
+/// them, so a GPU has them in flight at once.
+template <class Visit>
+GPUPROC_HD auto visitValueDepth(int depth, const Visit& visit) {
+    switch (depth) {
+    case k8U: return visit(uint8_t{});
+    case k16U: return visit(uint16_t{});
+    case k16S: return visit(int16_t{});
+    case k32S: return visit(int32_t{});
+    case k32F: return visit(float{});
+    default: return visit(double{});
+    }
+}
+
 /// Reads value `index` (x * channels + channel) of row `y`, for steps that run once a call and serve every depth.
 template <class Real = float>
 GPUPROC_HD Real loadValue(const View& view, int index, int y) {
-    switch (view.depth) {
-    case k8U: return Real(view.at<uint8_t>(index, y));
-    case k16U: return Real(view.at<uint16_t>(index, y));
-    case k16S: return Real(view.at<int16_t>(index, y));
-    case k32S: return Real(view.at<int32_t>(index, y));
-    case k32F: return Real(view.at<float>(index, y));
-    default: return Real(view.at<double>(index, y));
-    }
+    return visitValueDepth(view.depth, [&](auto zero) { return Real(view.at<decltype(zero)>(index, y)); });
 }
 
 template <class Real>
 GPUPROC_HD void storeValue(const View& view, int index, int y, Real value) {
-    switch (view.depth) {
-    case k8U: view.at<uint8_t>(index, y) = saturate<uint8_t>(value); break;
-    case k16U: view.at<uint16_t>(index, y) = saturate<uint16_t>(value); break;
-    case k16S: view.at<int16_t>(index, y) = saturate<int16_t>(value); break;
-    case k32S: view.at<int32_t>(index, y) = saturate<int32_t>(value); break;
-    case k32F: view.at<float>(index, y) = float(value); break;
-    default: view.at<double>(index, y) = double(value);
-    }
+    visitValueDepth(view.depth,
+                    [&](auto zero) { view.at<decltype(zero)>(index, y) = saturate<decltype(zero)>(value); });
 }
 
 }  // namespace cv::gpuproc

@@ -26,6 +26,19 @@ GPUPROC_HD float quickQuotient(float dividend, float divisor) {
 #endif
 }
 
+/// Exact. A GPU converts whole words at least twice as fast as narrower integers.
+template <class T>
+GPUPROC_HD float quickFloat(T value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) < sizeof(int)) {
+        float result;
+        asm("cvt.rn.f32.s32 %0, %1;" : "=f"(result) : "r"(int(value)));
+        return result;
+    }
+#endif
+    return float(value);
+}
+
 GPUPROC_HD float quickInverseSqrt(float value) {
 #ifdef __CUDA_ARCH__
     return rsqrtf(value);

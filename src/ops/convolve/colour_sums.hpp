@@ -54,9 +54,8 @@ struct ColourSums {
             GPUPROC_UNROLL
             for (int j = 0; j < kSpan; ++j, next += source.image.step) load(j, next);
         } else {
-            int rows[kSpan];  // found first, so that no branch stands between the loads
-            GPUPROC_UNROLL
-            for (int j = 0; j < kSpan; ++j) rows[j] = source.row(top + j);
+            int rows[kSpan];
+            source.rowsFrom(top, rows);
             GPUPROC_UNROLL
             for (int j = 0; j < kSpan; ++j) {
                 load(j, first + greater(rows[j], 0) * source.image.step);
@@ -107,8 +106,7 @@ struct ColourSums {
 
     GPUPROC_HD void sumValue(const FilteredImages& image, int index, int y) const {
         int rows[Side];
-        GPUPROC_UNROLL
-        for (int j = 0; j < Side; ++j) rows[j] = image.source.row(y + j);
+        image.source.rowsFrom(y, rows);
         float sum = delta;
         GPUPROC_ROLLED
         for (int i = 0; i < Side; ++i) {

@@ -120,7 +120,7 @@ void DftFilter::runWhole(const Site& site, const FilteredImages& image, Outliers
     if (outliers.magnitudes) {
         const Size marks = marksFor(correlator_->shape());
         outliers.marks = marks_.view(marks.width, marks.height, k8U);
-        fillZero(site, marks_.data(), marks_.bytes());
+        forEach(site, marks.width, marks.height, ClearMarks{outliers.marks});
     }
     const auto addOutliersTo = [&](const View& sums) {
         if (!outliers.magnitudes) return;

@@ -14,6 +14,13 @@ struct SampleEachImage : SampleMagnitudes {
     }
 };
 
+/// Unlike a memset, it overlaps the launches around it.
+struct ClearMarks {
+    View marks;
+
+    GPUPROC_HD void operator()(int x, int y) const { marks.at<uint8_t>(x, y) = 0; }
+};
+
 /// Adds what the outliers contribute, by direct sums, so that each reaches only the results that read it. It runs over
 /// the result's columns x its strips of kRows.
 struct AddOutliers {

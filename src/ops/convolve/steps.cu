@@ -25,6 +25,7 @@ GPUPROC_STEP(ColourSums<3, 5>);
 GPUPROC_STEP(ColourSums<4, 3>);
 GPUPROC_STEP(ColourSums<4, 5>);
 GPUPROC_REDUCTION_OF_EACH(SampleEachImage);
+GPUPROC_STEP(ClearMarks);
 GPUPROC_STEP(AddOutliers);
 GPUPROC_STEP(StoreSums);
 

@@ -66,7 +66,7 @@ public:
     void solve(const Site& site, const Problem& problem, const Source& source, const Sink& sink) override {
         // The state of the samples is free until the first iteration.
         forEach(site, grid_.image.width, grid_.image.height, ReadLight{source, {}, spikeRatio_, sampleState_});
-        start(site, problem, loader_.load(site, problem, spectral::Planes::dense(sampleState_, grid_.image, kPlanes)));
+        start(site, problem, loader_.load(site, problem, cropped(sampleState_)));
         problem.repeat(site, [&](int iteration) {
             // Tiles keep the noise that was first measured, so that they all agree.
             if (!problem.sharedUnits && (iteration == kIterationsPerMeasure || iteration == 2 * kIterationsPerMeasure))
@@ -79,7 +79,7 @@ public:
 
     void specialize(const Site& site, const Source& /*source*/, const Sink& /*sink*/) override {
         pipeline_.specialize([&] {
-            pipeline_.filter(site, blur_);
+            pipeline_.convolve(site, workspace_.planes(scene_), cropped(spare_), blur_);
             pipeline_.update(site, FitSamples{});
             pipeline_.update(site, SumPulls{});
             solveSystem(site);
@@ -89,6 +89,10 @@ public:
     size_t bytes() const override { return workspace_.bytes(); }
 
 private:
+    spectral::Planes cropped(const float* values) const {
+        return spectral::Planes::dense(values, grid_.image, kPlanes);
+    }
+
     void measure(const Site& site, const Problem& problem, const Source& filled, float* spectra) {
         meter_.measure(site, problem, filled, spectra);
         const auto givenNoise = float(problem.options.strength.value_or(-1));
@@ -103,7 +107,6 @@ private:
     void measureWithoutLamps(const Site& site, const Problem& problem) {
         float* blur = spare_;
         float* dimmed = spare_ + roundUp<size_t>(grid_.values(), 2);
-        const auto cropped = [&](const float* values) { return spectral::Planes::dense(values, grid_.image, kPlanes); };
         pipeline_.filter(site, blur_);
         pipeline_.store(site, cropped(blur));
         forEach(site, grid_.width, grid_.height, DimLamps{scene_, grid_, loader_.sensor(), dimmed});
@@ -146,7 +149,8 @@ private:
         if (!meter_.isShared()) fitPrior(site, structure);
         auto* slopes = reinterpret_cast<Tensor*>(spare_);
         forEach(site, grid_.width, grid_.height, Differentiate<kPlanes>{structure, prior_, slopes});
-        forEach(site, grid_.width, grid_.height, GatherWeights{slopes, grid_, penalties_, caution, weights_});
+        forEach(site, grid_.width, divideUp(grid_.height, GatherWeights::kRows),
+                GatherWeights{slopes, grid_, penalties_, caution, weights_});
     }
 
     void iterate(const Site& site, bool isFirst) {

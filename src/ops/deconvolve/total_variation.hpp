@@ -186,7 +186,7 @@ struct Structure {
         return 16 * kPlanes / variance;
     }
 
-    GPUPROC_HD Tensor at(int x, int y) const {
+    GPUPROC_HD Tensor at(int x, int y, float precision) const {
         const int columns[] = {before(x, grid.width), x, after(x, grid.width), after(after(x, grid.width), grid.width)};
         const int rows[] = {before(y, grid.height), y, after(y, grid.height),
                             after(after(y, grid.height), grid.height)};
@@ -199,8 +199,8 @@ struct Structure {
                 Tensor energy{};
                 GPUPROC_UNROLL
                 for (int plane = 0; plane < kPlanes; ++plane) {
-                    const float* row = scene + plane * grid.points() + grid.index(0, rows[j]);
-                    const float* below = scene + plane * grid.points() + grid.index(0, rows[j + 1]);
+                    const float* row = gpu::opaque(scene + plane * grid.points() + grid.index(0, rows[j]));
+                    const float* below = gpu::opaque(scene + plane * grid.points() + grid.index(0, rows[j + 1]));
                     const Gradient g{row[columns[i + 1]] - row[columns[i]], below[columns[i]] - row[columns[i]]};
                     total = plane == 0 ? g : total + g;
                     energy = plane == 0 ? Tensor::outer(g) : energy + Tensor::outer(g);
@@ -211,7 +211,7 @@ struct Structure {
                 sum = sum + energy * (binomial(i) * binomial(j));
             }
         }
-        return sum * (precision(x, y) / (penalties->noise * penalties->noise));
+        return sum * (precision / (penalties->noise * penalties->noise));
     }
 };
 
@@ -235,7 +235,7 @@ struct SumLogEnergy : Adding<float> {
 
     GPUPROC_HD Result operator()(int i, int j) const {
         constexpr float kLeastEnergy = 0.01F;
-        const Tensor tensor = structure.at(i * stride, j * stride);
+        const Tensor tensor = structure.at(i * stride, j * stride, structure.precision(i * stride, j * stride));
         return std::log(greater(tensor.xx + tensor.yy, 0.F) + kLeastEnergy);
     }
 };
@@ -293,43 +293,52 @@ struct Differentiate {
     Tensor* slopes;
 
     GPUPROC_HD void operator()(int x, int y) const {
-        const auto slopeAt = [shape = *prior, precision = structure.precision(x, y)](float eigenvalue) {
-            const float root = std::sqrt(greater(eigenvalue, 0.F) + shape.knee);
-            return precision * shape.weight / (root * std::sqrt(root));
+        const float precision = structure.precision(x, y);
+        const auto slopeAt = [&, shape = *prior](float eigenvalue) {
+            const float perRoot = spectral::quickInverseSqrt(greater(eigenvalue, 0.F) + shape.knee);
+            return precision * shape.weight * perRoot * (perRoot * spectral::quickInverseSqrt(perRoot));  // power -3/4
         };
-        const Tensor j = structure.at(x, y);
+        const Tensor j = structure.at(x, y, precision);
         const float mean = (j.xx + j.yy) / 2;
         const float skew = (j.xx - j.yy) / 2;
         const float radius = std::sqrt(skew * skew + j.xy * j.xy);
         const float across = slopeAt(mean + radius);
         const float along = slopeAt(mean - radius);
         const float isotropic = (across + along) / 2;
-        const float directed = radius > 0 ? (across - along) / (2 * radius) : 0;
+        const float directed = radius > 0 ? spectral::quickQuotient(across - along, 2 * radius) : 0;
         slopes[structure.grid.index(x, y)] = {isotropic + directed * skew, directed * j.xy,
                                               isotropic - directed * skew};
     }
 };
 
-/// A gradient is part of nine structure tensors, so its weight W gathers their slopes.
+/// A gradient is part of nine structure tensors, so its weight W gathers their slopes. It runs over the columns x
+/// strips of kRows, which share their sums across.
 struct GatherWeights {
+    static constexpr int kRows = 4;
+
     const Tensor* slopes;
     Extent grid;
     const Penalties* penalties;
     float caution;
     Tensor* weights;
 
-    GPUPROC_HD void operator()(int x, int y) const {
-        const int columns[] = {before(x, grid.width), x, after(x, grid.width)};
-        const int rows[] = {before(y, grid.height), y, after(y, grid.height)};
-        Tensor sum{};
+    GPUPROC_HD void operator()(int x, int strip) const {
+        const int top = strip * kRows;
+        Tensor sums[kRows + 2];
         GPUPROC_UNROLL
-        for (int j = 0; j < 3; ++j) {
-            GPUPROC_UNROLL
-            for (int i = 0; i < 3; ++i)
-                sum = sum + slopes[grid.index(columns[i], rows[j])] * (binomial(i) * binomial(j));
+        for (int j = 0, y = before(top, grid.height); j < kRows + 2; ++j, y = after(y, grid.height)) {
+            const Tensor* row = slopes + grid.index(0, y);
+            sums[j] = weighed(row[before(x, grid.width)], row[x], row[after(x, grid.width)]);
         }
-        weights[grid.index(x, y)] = sum * (caution / penalties->prior);
+        const float scale = caution / penalties->prior;
+        GPUPROC_UNROLL
+        for (int j = 0; j < kRows; ++j) {
+            if (top + j < grid.height)
+                weights[grid.index(x, top + j)] = weighed(sums[j], sums[j + 1], sums[j + 2]) * scale;
+        }
     }
+
+    GPUPROC_HD static Tensor weighed(Tensor a, Tensor b, Tensor c) { return (a + c) * binomial(0) + b * binomial(1); }
 };
 
 /// The proximal step for g = grad x.

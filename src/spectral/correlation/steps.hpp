@@ -8,13 +8,6 @@
 
 namespace cv::gpuproc::spectral::correlation {
 
-/// Calls `visit` with a value of the pixels' type.
-template <class Visit>
-GPUPROC_HD void visitAnyDepth(int depth, const Visit& visit) {
-    if (depth == k64F) return visit(double());
-    visitImageDepth(depth, visit);
-}
-
 /// What is done to each value on its way into a plane.
 struct Recentring {
     const float* offsets = nullptr;  ///< To subtract: one for each plane, on the site.
@@ -40,7 +33,8 @@ struct Outliers {
 /// Zeros of the border stay zeros. It runs over a plane's columns x its strips of kRows.
 template <class Real>
 struct FillPlanes {
-    static constexpr int kRows = 4;  // loads that a GPU thread has in flight
+    static constexpr int kRows = 8;  // loads that a GPU thread has in flight
+    static constexpr int kBlocksAtOnce = 4;
 
     BorderedImage source;
     Recentring recentring;
@@ -53,23 +47,25 @@ struct FillPlanes {
         const View& image = source.image;
         const int column = source.column(x);
         int rows[kRows];
-        GPUPROC_UNROLL
-        for (int i = 0; i < kRows; ++i) rows[i] = column < 0 ? -1 : source.row(strip * kRows + i);
+        source.rowsFrom(strip * kRows, rows);
+        const Real limit = outliers.magnitudes ? outliers.limit() : 0;
 
+        GPUPROC_ROLLED
         for (int plane = 0; plane < planes; ++plane) {
-            const int index = column * image.channels + lesser(plane, image.channels - 1);
+            const int index = greater(column, 0) * image.channels + lesser(plane, image.channels - 1);
             const Real offset = recentring.offsets ? recentring.offsets[plane] : 0;
             Real found[kRows];
-            visitAnyDepth(image.depth, [&](auto zero) {
-                decltype(zero) pixels[kRows];
+            visitValueDepth(image.depth, [&](auto zero) {
+                using T = decltype(zero);
+                const auto* first = gpu::opaque(image.data + index * sizeof(T));
                 GPUPROC_UNROLL
                 for (int i = 0; i < kRows; ++i)
-                    pixels[i] = rows[i] < 0 ? zero : image.at<decltype(zero)>(index, rows[i]);
-                GPUPROC_UNROLL
-                for (int i = 0; i < kRows; ++i) found[i] = rows[i] < 0 ? 0 : Real(pixels[i]) - offset;
+                    found[i] = Real(*reinterpret_cast<const T*>(first + unsigned(greater(rows[i], 0)) * image.step));
             });
-            if (outliers.magnitudes) keepOutliersOut(x, strip * kRows, found);
-            Real* to = values + plane * grid.points() + grid.index(x, strip * kRows);
+            GPUPROC_UNROLL
+            for (int i = 0; i < kRows; ++i) found[i] = (column | rows[i]) < 0 ? 0 : found[i] - offset;
+            if (outliers.magnitudes) keepOutliersOut(x, strip * kRows, limit, found);
+            Real* to = gpu::opaque(values + plane * grid.points() + grid.index(x, strip * kRows));
             GPUPROC_UNROLL
             for (int i = 0; i < kRows; ++i) {
                 if (strip * kRows + i < grid.height)
@@ -78,8 +74,7 @@ struct FillPlanes {
         }
     }
 
-    GPUPROC_HD void keepOutliersOut(int x, int top, Real (&found)[kRows]) const {
-        const Real limit = outliers.limit();
+    GPUPROC_HD void keepOutliersOut(int x, int top, Real limit, Real (&found)[kRows]) const {
         GPUPROC_UNROLL
         for (int i = 0; i < kRows; ++i) {
             if (std::abs(found[i]) <= limit || top + i >= grid.height) continue;

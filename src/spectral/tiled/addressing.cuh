@@ -8,22 +8,14 @@
 
 namespace cv::gpuproc::spectral::tiled {
 
+using gpu::opaque;
+
 /// The same number, but the compiler no longer knows how it came about.
 __device__ __forceinline__ int opaque(int number) {
 #ifdef __CUDA_ARCH__
     if (!kPlanIsFixed) asm("" : "+r"(number));
 #endif
     return number;
-}
-
-/// The same for a pointer to global memory.
-template <class T>
-__device__ __forceinline__ T* opaque(T* pointer) {
-#ifdef __CUDA_ARCH__
-    asm("" : "+l"(pointer));
-    __builtin_assume(__isGlobal(pointer));
-#endif
-    return pointer;
 }
 
 /// threadIdx.x, such that nothing that follows from it stays in a register from one pass to the next.
