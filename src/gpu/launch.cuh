@@ -10,10 +10,21 @@
 
 namespace cv::gpuproc::gpu {
 
+/// For __launch_bounds__: as many of the `wanted` blocks as a multiprocessor has room for.
+constexpr int blocksAtOnce(int threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+    constexpr int kMostThreads = 1024;
+#else
+    constexpr int kMostThreads = 1536;  // some GPUs have more
+#endif
+    return wanted * threads <= kMostThreads ? wanted : kMostThreads / threads;
+}
+
 struct LaunchShape {
     dim3 blocks;
     dim3 threads;
     size_t sharedBytes = 0;
+    unsigned clusterBlocks = 1;  ///< Along x. See gpu/cluster.cuh.
 };
 
 template <class... Parameters, class... Arguments>
@@ -32,11 +43,18 @@ void launch(void (*kernel)(Parameters...), const LaunchShape& grid, StreamHandle
         check(cudaFuncSetAttribute(address, cudaFuncAttributeMaxDynamicSharedMemorySize, device.sharedBytesPerBlock),
               "raising a kernel's shared memory");
     }
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const unsigned attributes = device.runsHopperCode && takesOverlap(stream) ? 1 : 0;
-    const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, &overlap, attributes};
+    cudaLaunchAttribute attributes[2] = {};
+    cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.sharedBytes, stream, attributes, 0};
+    if (device.runsHopperCode && takesOverlap(stream)) {
+        cudaLaunchAttribute& overlap = attributes[config.numAttrs++];
+        overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        overlap.val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (grid.clusterBlocks > 1) {
+        cudaLaunchAttribute& cluster = attributes[config.numAttrs++];
+        cluster.id = cudaLaunchAttributeClusterDimension;
+        cluster.val.clusterDim = {grid.clusterBlocks, 1, 1};
+    }
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 

@@ -1,4 +1,5 @@
-// Runs a grid one block at a time. Its threads take turns on fibers, and switch only at barriers.
+// Runs a grid one block or cluster at a time. Its threads take turns on fibers, and switch only at barriers.
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <vector>
@@ -56,103 +57,142 @@ struct Fiber {
 };
 
 struct Block {
-    const std::function<void()>* body = nullptr;
-    unsigned threads = 0;
+    uint3 index{};
     unsigned started = 0;
+    size_t fibersInUse = 0;
     Barrier barrier;
     std::vector<unsigned char> shared;
     std::vector<Warp> warps;
     std::vector<std::unique_ptr<Fiber>> fibers;
     Fiber* running = nullptr;
-    void* scheduler = nullptr;
 
     Warp& warp() { return warps[running->thread / kWarp]; }
 };
 
-thread_local Block block;
+/// A launch without clusters has one block in it.
+struct Cluster {
+    const std::function<void()>* body = nullptr;
+    unsigned threads = 0;  // of each block
+    unsigned size = 0;
+    Barrier barrier;
+    std::array<Block, 8> blocks;
+    void* scheduler = nullptr;
+};
+
+thread_local Cluster cluster;
+thread_local Block* block;
+
+void enter(Block& next) {
+    block = &next;
+    blockIdx = next.index;
+    dynamicSharedBytes = next.shared.data();
+}
 
 void become(unsigned thread) {
-    block.running->thread = thread;
+    block->running->thread = thread;
     threadIdx = {thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y};
 }
 
 /// Runs one thread after another until one has to wait, so a kernel without barriers needs a single fiber.
 void fiberMain() {
-    while (block.started < block.threads) {
-        become(block.started++);
-        (*block.body)();
-        for (Barrier* barrier : {&block.barrier, &block.warp().barrier}) {
+    while (block->started < cluster.threads) {
+        become(block->started++);
+        (*cluster.body)();
+        for (Barrier* barrier : {&cluster.barrier, &block->barrier, &block->warp().barrier}) {
             --barrier->expected;
             barrier->openIfComplete();
         }
     }
-    block.running->finished = true;
-    switchStack(&block.running->resumeAt, block.scheduler);
+    block->running->finished = true;
+    switchStack(&block->running->resumeAt, cluster.scheduler);
 }
 
 void resume(Fiber& fiber) {
-    block.running = &fiber;
+    block->running = &fiber;
     become(fiber.thread);
-    switchStack(&block.scheduler, fiber.resumeAt);
+    switchStack(&cluster.scheduler, fiber.resumeAt);
 }
 
 void wait(Barrier& barrier) {
-    Fiber& fiber = *block.running;
+    Fiber& fiber = *block->running;
     fiber.barrier = &barrier;
     fiber.round = barrier.round;
     ++barrier.waiting;
     barrier.openIfComplete();
-    if (fiber.round == barrier.round) switchStack(&fiber.resumeAt, block.scheduler);
+    if (fiber.round == barrier.round) switchStack(&fiber.resumeAt, cluster.scheduler);
 }
 
-/// Returns false if the threads wait at barriers that cannot open.
-bool runBlock() {
-    block.started = 0;
-    block.barrier = {block.threads};
-    std::fill(block.shared.begin(), block.shared.end(), kPoison);
-    block.warps.assign((block.threads + kWarp - 1) / kWarp, {});
-    for (unsigned thread = 0; thread < block.threads; ++thread) ++block.warps[thread / kWarp].barrier.expected;
+/// Runs each thread to its first barrier.
+void startBlock() {
+    block->started = 0;
+    block->barrier = {cluster.threads};
+    std::fill(block->shared.begin(), block->shared.end(), kPoison);
+    block->warps.assign((cluster.threads + kWarp - 1) / kWarp, {});
+    for (unsigned thread = 0; thread < cluster.threads; ++thread) ++block->warps[thread / kWarp].barrier.expected;
 
-    size_t used = 0;
-    while (block.started < block.threads) {
-        if (used == block.fibers.size()) block.fibers.push_back(std::make_unique<Fiber>());
-        Fiber& fiber = *block.fibers[used++];
+    size_t& used = block->fibersInUse = 0;
+    while (block->started < cluster.threads) {
+        if (used == block->fibers.size()) block->fibers.push_back(std::make_unique<Fiber>());
+        Fiber& fiber = *block->fibers[used++];
         constexpr int kSavedRegisters = 6;
         void** entry = fiber.stack.get() + Fiber::kStackWords - 2;
         *entry = reinterpret_cast<void*>(fiberMain);
         fiber.resumeAt = entry - kSavedRegisters;
-        fiber.thread = block.started;
+        fiber.thread = block->started;
         fiber.finished = false;
         resume(fiber);
     }
+}
+
+/// Returns false if the threads wait at barriers that cannot open.
+bool runCluster(uint3 first) {
+    cluster.barrier = {cluster.size * cluster.threads};
+    for (unsigned rank = 0; rank < cluster.size; ++rank) {
+        cluster.blocks[rank].index = {first.x + rank, first.y, first.z};
+        enter(cluster.blocks[rank]);
+        startBlock();
+    }
     for (bool progress = true; progress;) {
         progress = false;
-        for (size_t index = 0; index < used; ++index) {
-            Fiber& fiber = *block.fibers[index];
-            if (fiber.finished || fiber.round == fiber.barrier->round) continue;
-            resume(fiber);
-            progress = true;
+        for (unsigned rank = 0; rank < cluster.size; ++rank) {
+            enter(cluster.blocks[rank]);
+            for (size_t index = 0; index < block->fibersInUse; ++index) {
+                Fiber& fiber = *block->fibers[index];
+                if (fiber.finished || fiber.round == fiber.barrier->round) continue;
+                resume(fiber);
+                progress = true;
+            }
         }
     }
-    return block.barrier.expected == 0;
+    return cluster.barrier.expected == 0;
+}
+
+const cudaLaunchAttribute* attributeOf(const cudaLaunchConfig_t& config, cudaLaunchAttributeID id) {
+    const cudaLaunchAttribute* end = config.attrs + config.numAttrs;
+    const auto* found =
+        std::find_if(+config.attrs, config.attrs + config.numAttrs, [id](const auto& each) { return each.id == id; });
+    return found == end ? nullptr : found;
 }
 
 cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
     if (!isInCurrentContext(config.stream)) return cudaErrorInvalidResourceHandle;
     gridDim = config.gridDim;
     blockDim = config.blockDim;
-    block.body = &thread;
-    block.threads = blockDim.x * blockDim.y * blockDim.z;
-    if (block.threads == 0 || block.threads > 1024 || gridDim.x == 0 || gridDim.y == 0 || gridDim.z == 0 ||
+    cluster.body = &thread;
+    cluster.threads = blockDim.x * blockDim.y * blockDim.z;
+    if (cluster.threads == 0 || cluster.threads > 1024 || gridDim.x == 0 || gridDim.y == 0 || gridDim.z == 0 ||
         gridDim.y > 65535 || gridDim.z > 65535 || config.dynamicSmemBytes > size_t(kSharedBytesPerBlock)) {
         return cudaErrorInvalidConfiguration;
     }
-    block.shared = std::vector<unsigned char>(config.dynamicSmemBytes);  // anew, so that ASan knows its end
-    dynamicSharedBytes = block.shared.data();
-    for (blockIdx.z = 0; blockIdx.z < gridDim.z; ++blockIdx.z) {
-        for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
-            for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {
-                if (!runBlock()) return cudaErrorLaunchFailure;
+    const cudaLaunchAttribute* clustering = attributeOf(config, cudaLaunchAttributeClusterDimension);
+    cluster.size = clustering ? clustering->val.clusterDim.x : 1;
+    if (cluster.size > cluster.blocks.size() || gridDim.x % cluster.size != 0) return cudaErrorInvalidClusterSize;
+    for (unsigned rank = 0; rank < cluster.size; ++rank)  // anew, so that ASan knows its end
+        cluster.blocks[rank].shared = std::vector<unsigned char>(config.dynamicSmemBytes);
+    for (unsigned z = 0; z < gridDim.z; ++z) {
+        for (unsigned y = 0; y < gridDim.y; ++y) {
+            for (unsigned x = 0; x < gridDim.x; x += cluster.size) {
+                if (!runCluster({x, y, z})) return cudaErrorLaunchFailure;
             }
         }
     }
@@ -161,14 +201,18 @@ cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()
 
 }  // namespace
 
-void blockBarrier() { wait(block.barrier); }
+void blockBarrier() { wait(block->barrier); }
 
-void warpBarrier() { wait(block.warp().barrier); }
+void clusterBarrier() { wait(cluster.barrier); }
 
-unsigned lane() { return block.running->thread % kWarp; }
+unsigned char* sharedBytesOf(unsigned rank) { return cluster.blocks.at(rank).shared.data(); }
+
+void warpBarrier() { wait(block->warp().barrier); }
+
+unsigned lane() { return block->running->thread % kWarp; }
 
 const uint64_t* exchange(uint64_t value) {
-    Warp& warp = block.warp();
+    Warp& warp = block->warp();
     auto& offers = warp.offers[warp.barrier.round % 2];
     offers[lane()] = value;
     wait(warp.barrier);
@@ -179,8 +223,8 @@ const uint64_t* exchange(uint64_t value) {
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* /*kernel*/, void** arguments) {
     constexpr int kFirstToCaptureOverlap = 12030;
-    if (config->numAttrs > 0 && emulator::isCapturing(config->stream) &&
-        emulator::driverVersion() < kFirstToCaptureOverlap) {
+    if (emulator::attributeOf(*config, cudaLaunchAttributeProgrammaticStreamSerialization) &&
+        emulator::isCapturing(config->stream) && emulator::driverVersion() < kFirstToCaptureOverlap) {
         return cudaErrorStreamCaptureUnsupported;
     }
     emulator::finishCopies();

@@ -12,7 +12,7 @@ using FilterBatch = RouteTest;
 
 TEST_P(FilterBatch, SquaresGiveTheExactPeriodicFilter) {
     int trial = 0;
-    for (const int side : {16, 32, 48, 64, 96, 128}) {
+    for (const int side : {16, 32, 48, 64, 96, 128, 256}) {
         ++trial;
         const cv::Size size(side, side);
         cv::Mat1d weights = randomImage(size, CV_64F, 9) - 0.5;

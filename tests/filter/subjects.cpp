@@ -35,7 +35,7 @@ void addTrials(std::vector<Trial>& trials) {
     // Squares that one block filters, and a batch in colour that is copied to planes.
     gp::BandOptions two;
     two.batch = 2;
-    for (const int side : {16, 32, 48, 64, 96, 128, 20}) {
+    for (const int side : {16, 32, 48, 64, 96, 128, 256, 20}) {
         trials.push_back(
             {{"a batch", side < 32 ? CV_8UC4 : CV_32FC1, kRounding, callOf(gp::lowPass, 0.2, two)}, {side, 2 * side}});
     }

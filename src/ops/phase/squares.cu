@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(Block<Side>::kThreads, Block<Side>::kBlocksAtO
 }  // namespace
 
 void transformSquares(gpu::StreamHandle stream, const TileRun& run, const TileRecipe& recipe, Complexf* spectra) {
-    spectral::onchip::visitSide(spectral::onchip::AllSides(), run.grid.width, [&](auto side) {
+    spectral::onchip::visitSide(spectral::onchip::BlockSides(), run.grid.width, [&](auto side) {
         constexpr int kSide = decltype(side)::value;
         launchKernel(transformKernel<kSide>, Block<kSide>::launchShape(run.count), stream, run, recipe, spectra);
     });
@@ -118,7 +118,7 @@ void transformSquares(gpu::StreamHandle stream, const TileRun& run, const TileRe
 
 void correlateSquares(gpu::StreamHandle stream, const TileRun& run, const TileRecipe& recipe, const Complexf* spectra,
                       const View& shifts) {
-    spectral::onchip::visitSide(spectral::onchip::AllSides(), run.grid.width, [&](auto side) {
+    spectral::onchip::visitSide(spectral::onchip::BlockSides(), run.grid.width, [&](auto side) {
         constexpr int kSide = decltype(side)::value;
         launchKernel(correlateKernel<kSide>, Block<kSide>::launchShape(run.count), stream, run, recipe, spectra,
                      shifts);

@@ -45,7 +45,9 @@ std::pair<Source, Sink> asPlanes(const ImagesInTurn& images, int first, int coun
 
 BatchPipeline::BatchPipeline(const Site& site, const Shape& image, int channels, int images, Purpose purpose)
     : image_(image), channels_(channels), perRun_(imagesPerRun(site, image, channels, images)) {
-    if (purpose == Purpose::Filter && image.slices == 1 && onchip::fits(site, {image.width, image.height})) return;
+    const Size size(image.width, image.height);
+    const bool fits = onchip::fits(site, size) || onchip::fits(site, size, onchip::ClusterSides());
+    if (purpose == Purpose::Filter && image.slices == 1 && fits) return;
     pipeline_.emplace(site, Shape{image.width, image.height, image.slices, image.batch * perRun_}, purpose);
 }
 

@@ -1,4 +1,4 @@
-// A block owns one channel of one square, which it reads whole before it writes any of it.
+// A block or a cluster owns one channel of one square. A thread reads all its pixels before it writes any.
 #include "spectral/onchip/filter.hpp"
 #include "spectral/onchip/square.cuh"
 
@@ -10,8 +10,8 @@ __global__ void __launch_bounds__(Square<Side>::kThreads, Square<Side>::kBlocksA
     filterKernel(const __grid_constant__ SquaresJob job, unsigned channels) {
     using Block = Square<Side>;
     Block& square = Block::ofBlock();
-    const int top = int(blockIdx.x / channels) * Side;
-    const int channel = int(blockIdx.x % channels);
+    const int top = int(blockIdx.x / Block::kBlocks / channels) * Side;
+    const int channel = int(blockIdx.x / Block::kBlocks % channels);
     gpu::awaitPredecessor();
 
     typename Block::Values pixels;
@@ -39,11 +39,12 @@ __global__ void __launch_bounds__(Square<Side>::kThreads, Square<Side>::kBlocksA
 
 void filterSquares(gpu::StreamHandle stream, const SquaresJob& job) {
     const unsigned channels = job.dst.data == job.src.data ? job.planes : job.src.channels;
-    visitSide(AllSides(), job.src.width, [&](auto side) {
+    const auto launch = [&](auto side) {
         constexpr int kSide = decltype(side)::value;
         launchKernel(filterKernel<kSide>, Square<kSide>::launchShape(size_t(job.src.height / kSide) * channels), stream,
                      job, channels);
-    });
+    };
+    if (!visitSide(BlockSides(), job.src.width, launch)) visitSide(ClusterSides(), job.src.width, launch);
 }
 
 }  // namespace cv::gpuproc::spectral::onchip

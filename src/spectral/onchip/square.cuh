@@ -1,4 +1,4 @@
-// The DFT of a real square and its inverse, within one block.
+// The DFT of a real square and its inverse, within one block or cluster.
 //
 // The left and the right half of the square are the real and the imaginary part of one array. A thread brings major()
 // of its values in registers, from one column, and gets the results in the same places, so a kernel reads and writes
@@ -9,9 +9,13 @@
 // The first pass along the rows also parts the two halves, whose spectra then lie in a row and its mirror row. Lanes
 // run across the lines that they transform, and the pitch is odd, so no pass has bank conflicts from a side of 32 up.
 // Every index but a thread's first is a constant.
+//
+// Each block of a cluster takes some of the columns, and then some of the rows with their mirrors. The columns' second
+// pass carries the values between them.
 #pragma once
 
 #include "core/launch.cuh"
+#include "gpu/cluster.cuh"
 #include "spectral/butterflies.hpp"
 #include "spectral/onchip/layout.hpp"
 #include "spectral/planes.hpp"
@@ -25,6 +29,7 @@ public:
     static constexpr int kMajor = SquareLayout{Side}.major();
     static constexpr int kMinor = SquareLayout{Side}.minor();
     static constexpr int kHalf = SquareLayout{Side}.half();
+    static constexpr int kBlocks = SquareLayout{Side}.blocks();
     static constexpr int kTasks = SquareLayout{Side}.tasks();
     static constexpr int kThreads = SquareLayout{Side}.threads();
     /// That leaves a thread 64 registers.
@@ -34,9 +39,9 @@ public:
     /// other. Also a task's bins: value `i` is entry `i * kTasks + task` of a table.
     using Values = Complexf[kMajor];
 
-    static gpu::LaunchShape launchShape(size_t blocks) {
+    static gpu::LaunchShape launchShape(size_t squares) {
         static_assert(sizeof(Square) <= SquareLayout{Side}.sharedBytes());
-        return {dim3(unsigned(blocks)), dim3(kThreads), sizeof(Square)};
+        return {dim3(unsigned(squares * kBlocks)), dim3(kThreads), sizeof(Square), kBlocks};
     }
 
     /// Every thread calls it once. It touches no global memory.
@@ -49,8 +54,8 @@ public:
         return square;
     }
 
-    __device__ __forceinline__ static int column() { return int(threadIdx.x % kHalf); }
-    __device__ __forceinline__ static int row(int i) { return int(threadIdx.x / kHalf) + kMinor * i; }
+    __device__ __forceinline__ static int column() { return int(rank() * kLanes + threadIdx.x % kLanes); }
+    __device__ __forceinline__ static int row(int i) { return int(threadIdx.x / kLanes) + kMinor * i; }
 
     /// `tile` is the square, of any depth that visitImageDepth() knows.
     __device__ __forceinline__ static void load(const View& tile, int channel, Values& pixels) {
@@ -99,11 +104,11 @@ public:
         passBins<true>(change);
         __syncthreads();
         passRows<true>();
-        __syncthreads();
+        syncAll();
         passColumns<true>();
         __syncthreads();
         GPUPROC_UNROLL
-        for (int k = 0; k < kMajor; ++k) pixels[k] = rows_[kMajor * row(0) + k][column()];
+        for (int k = 0; k < kMajor; ++k) pixels[k] = inColumn(kMajor * row(0) + k);
         twiddledButterfly<true>(pixels, row(0));
     }
 
@@ -113,6 +118,28 @@ public:
     Spare spare;
 
 private:
+    static constexpr int kLanes = SquareLayout{Side}.lanes();
+    static_assert(kBlocks == 1 || kMajor == kMinor, "a thread must hold all its values while they change places");
+
+    __device__ __forceinline__ static unsigned rank() { return blockIdx.x % kBlocks; }
+    __device__ __forceinline__ static void syncAll() { kBlocks == 1 ? __syncthreads() : gpu::syncCluster(); }
+    /// The block's rows, not counting their mirrors.
+    __device__ __forceinline__ static unsigned ownRows() { return kLanes + (rank() == kBlocks - 1 ? 1 : 0); }
+    __device__ __forceinline__ static bool isOwnMirror(int y) { return (y == 0 && rank() == 0) || y == kLanes; }
+
+    // The thread's column in the square's row `y`, while blocks own columns and while they own rows.
+    __device__ __forceinline__ Complexf& inColumn(int y) {
+        if constexpr (kBlocks == 1) return rows_[y][column()];
+        return reinterpret_cast<Complexf*>(rows_)[y * kLanes + threadIdx.x % kLanes];
+    }
+    __device__ __forceinline__ Complexf& inRow(int y) {
+        if constexpr (kBlocks == 1) return inColumn(y);
+        const unsigned pair = lesser(y, Side - y);
+        const unsigned owner = lesser(pair / kLanes, kBlocks - 1U);
+        const unsigned own = pair - owner * kLanes;
+        return gpu::inBlock(owner, rows_[y <= kHalf ? own : 2 * kLanes - own][column()]);
+    }
+
     template <bool kInverse, int N>
     __device__ __forceinline__ static void plainButterfly(Complexf (&values)[N]) {
         if constexpr (kInverse) {
@@ -140,10 +167,10 @@ private:
         __syncthreads();  // for the roots
         twiddledButterfly<false>(pixels, row(0));
         GPUPROC_UNROLL
-        for (int k = 0; k < kMajor; ++k) rows_[kMajor * row(0) + k][column()] = pixels[k];
+        for (int k = 0; k < kMajor; ++k) inColumn(kMajor * row(0) + k) = pixels[k];
         __syncthreads();
         passColumns<false>();
-        __syncthreads();
+        syncAll();
         passRows<false>();
         __syncthreads();
     }
@@ -155,25 +182,29 @@ private:
         for (int first = row(0); first < kMajor; first += kMinor) {
             Complexf values[kMinor];
             GPUPROC_UNROLL
-            for (int i = 0; i < kMinor; ++i) values[i] = rows_[first + kMajor * i][column()];
+            for (int i = 0; i < kMinor; ++i)
+                values[i] = kInverse ? inRow(first + kMajor * i) : inColumn(first + kMajor * i);
             plainButterfly<kInverse>(values);
+            if constexpr (kBlocks > 1) gpu::syncCluster();
             GPUPROC_UNROLL
-            for (int i = 0; i < kMinor; ++i) rows_[first + kMajor * i][column()] = values[i];
+            for (int i = 0; i < kMinor; ++i)
+                (kInverse ? inColumn(first + kMajor * i) : inRow(first + kMajor * i)) = values[i];
         }
     }
 
-    /// Where the right half of a row's spectrum lies. The two rows that are their own mirrors have a spare one each.
-    __device__ __forceinline__ Complexf* rightOf(int y) { return rows_[y == kHalf ? Side + 1 : Side - y]; }
+    /// Where the right half of the spectrum of the block's row `y` lies. The two rows that are their own mirrors have a
+    /// spare one each.
+    __device__ __forceinline__ Complexf* rightOf(int y) { return rows_[y == kLanes ? 2 * kLanes + 1 : 2 * kLanes - y]; }
 
     template <bool kInverse>
     __device__ __forceinline__ void passRows() {
         constexpr int kEach = kMinor / 2;
         GPUPROC_ROLLED
-        for (unsigned task = threadIdx.x; task < (kHalf + 1) * kMajor; task += kThreads) {
+        for (unsigned task = threadIdx.x; task < ownRows() * kMajor; task += kThreads) {
             const SquareLayout::Place place = SquareLayout{Side}.placeOf(task, kMajor);
             Complexf* left = rows_[place.row] + place.part;
             Complexf* right = rightOf(place.row) + place.part;
-            const Complexf* other = kInverse ? right : rows_[mirrorBin(place.row, Side)] + place.part;
+            const Complexf* other = !kInverse && isOwnMirror(place.row) ? left : right;
             Complexf values[kMinor];
             GPUPROC_UNROLL
             for (int i = 0; i < kEach; ++i) {
@@ -196,7 +227,7 @@ private:
     template <bool kReturns, class Visit>
     __device__ __forceinline__ void passBins(const Visit& visit) {
         GPUPROC_ROLLED
-        for (unsigned task = threadIdx.x; task < kTasks; task += kThreads) {
+        for (unsigned task = threadIdx.x; task < ownRows() * kMinor; task += kThreads) {
             const SquareLayout::Place place = SquareLayout{Side}.placeOf(task, kMinor);
             const int first = kMajor * place.part;
             Complexf* run = first < kHalf ? rows_[place.row] + first : rightOf(place.row) + (first - kHalf);
@@ -204,7 +235,7 @@ private:
             GPUPROC_UNROLL
             for (int i = 0; i < kMajor; ++i) bins[i] = run[i];
             plainButterfly<false>(bins);
-            visit(bins, int(task), place.row == 0 || place.row == kHalf ? 1.F : 2.F);
+            visit(bins, int(rank() * (kTasks / kBlocks) + task), isOwnMirror(place.row) ? 1.F : 2.F);
             if constexpr (kReturns) {
                 plainButterfly<true>(bins);
                 GPUPROC_UNROLL
@@ -213,7 +244,7 @@ private:
         }
     }
 
-    Complexf rows_[Side + 2][kHalf + 1];
+    Complexf rows_[2 * kLanes + 2][kHalf + 1];
     Complexf roots_[Side];
 };
 

@@ -1,4 +1,4 @@
-// The host's side of the transforms within a block.
+// The host's side of the transforms on chip.
 #pragma once
 
 #include "core/steps.hpp"
@@ -6,10 +6,13 @@
 
 namespace cv::gpuproc::spectral::onchip {
 
-/// Whether the site is a GPU whose blocks can transform images of this size.
-inline bool fits(const Site& site, Size size) {
-    return site.onGpu() && size.width == size.height && visitSide(AllSides(), size.width, [](auto /*side*/) {}) &&
-           SquareLayout{size.width}.sharedBytes() <= gpu::limits().sharedBytesPerBlock;
+/// Whether the site is a GPU that can transform images of this size on chip, and their side is listed.
+template <class Sides = BlockSides>
+bool fits(const Site& site, Size size, Sides listed = {}) {
+    const SquareLayout layout{size.width};
+    return site.onGpu() && size.width == size.height && visitSide(listed, size.width, [](auto /*side*/) {}) &&
+           layout.sharedBytes() <= gpu::limits().sharedBytesPerBlock &&
+           (layout.blocks() == 1 || gpu::limits().runsHopperCode);
 }
 
 /// Fills a table of bins from the half spectrum of a square.

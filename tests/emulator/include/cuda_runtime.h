@@ -31,6 +31,8 @@ extern __thread unsigned char* dynamicSharedBytes;
 namespace emulator {
 
 void blockBarrier();
+void clusterBarrier();
+unsigned char* sharedBytesOf(unsigned rank);
 void warpBarrier();
 unsigned lane();
 /// Every lane of the warp that is still running offers a value; returns all 32.
@@ -61,6 +63,12 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 
 inline void __syncthreads() { emulator::blockBarrier(); }
 inline void __syncwarp(unsigned /*mask*/ = ~0U) { emulator::warpBarrier(); }
+
+inline void __cluster_barrier_arrive() {}
+inline void __cluster_barrier_wait() { emulator::clusterBarrier(); }
+inline void* __cluster_map_shared_rank(const void* own, unsigned rank) {
+    return emulator::sharedBytesOf(rank) + (static_cast<const unsigned char*>(own) - dynamicSharedBytes);
+}
 
 template <class T>
 T __shfl_sync(unsigned /*mask*/, T value, int source, int width = 32) {
