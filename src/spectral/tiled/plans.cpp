@@ -39,7 +39,9 @@ double timeOf(const LinePlan& plan, int64_t blocks, const gpu::DeviceLimits& dev
     int rounds = 0;
     for (int index = 0; index < plan.passCount; ++index) {
         const LinePass& pass = plan.passes[index];
-        rounds += divideUp(pass.butterflies << plan.lineBits, plan.threads) * (pass.radix + kPerButterfly);
+        const int perWarp = pass.radix > kLargestRadix ? gpu::kWarp / teamSize(pass.radix) : gpu::kWarp;
+        rounds += divideUp(pass.butterflies << plan.lineBits, plan.threads / gpu::kWarp * perWarp) *
+                  (pass.radix + kPerButterfly);
     }
     const double filled = greater(double(blocks) / plan.blocksAtOnce, 1.0);
     const double waves = filled + ofEmpty * (std::ceil(filled) - filled);
@@ -182,6 +184,7 @@ BlockPlan planBlocks(LinePlan plan, int64_t blocks, int registers, const gpu::De
     // Fitted to timings at 6 sizes on an H200, where the choice is 1.5% slower than the best one on average.
     constexpr double kOfEmpty = 0.5;
     constexpr double kPerTrip = 0.1;  // each further round of the outer pass waits for memory again
+    constexpr int kLeastValuesPerThread = 8;
     const int mostThreads = kRegisters / registersFor(plan, registers);
     BlockPlan best;
     double least = std::numeric_limits<double>::infinity();
@@ -192,7 +195,11 @@ BlockPlan planBlocks(LinePlan plan, int64_t blocks, int registers, const gpu::De
         plan.blocksAtOnce = sharing * device.multiprocessors;
         const int trips = divideUp(plan.passes[0].butterflies << plan.lineBits, plan.threads);
         const double time = timeOf(plan, blocks, device, kOfEmpty) * (1 + kPerTrip * (trips - 1));
-        if (time < least) best = {lineFormOf(plan), sharing, 0};
+        // While all blocks run at once, further threads cost nothing and shorten a lone line's moves to and from
+        // memory.
+        const bool isFree = plan.lineBits == 0 && blocks <= plan.blocksAtOnce &&
+                            plan.threads * kLeastValuesPerThread <= plan.paddedLength;
+        if (time < least || isFree) best = {lineFormOf(plan), sharing, 0};
         least = lesser(least, time);
     }
     return best;
@@ -217,11 +224,18 @@ FixedPlans planFixedKernels(const Shape& shape, const TilePlans& plans, const gp
     const bool parts = plans.rows.lineBits == 1 && plans.rows.paddedLength > kLongRow &&
                        (plans.spectra.groupBits == 2 || blocksThatFit(plans.rows, device) == 1);
     fixed.inverseRows = rows(planLinesAs(plans.rows, plans.rows.lineBits - int(parts), device).value(), 0);
+    if (parts) fixed.inverseRows.ahead = 0;  // such blocks were measured no slower without
     // An update's inputs travel beside the outer butterfly.
     fixed.updatedRows = rows(plans.rows, plans.rows.passes[0].radix > 12 ? kRoomyRegisters : 0);
     const int64_t tiles = plans.spectra.pitch >> plans.columns.lineBits;
-    fixed.columns = planBlocks(plans.columns, tiles * sheets, 0, device);
-    fixed.complexColumns = planBlocks(plans.columns, tiles * sheets, kRoomyRegisters, device);
+    const auto columns = [&](int registers) {
+        BlockPlan chosen = planBlocks(plans.columns, tiles * sheets, registers, device);
+        // Exactly one wave was measured faster than a half or two.
+        if (const int wave = chosen.blocks * device.multiprocessors; tiles > 2 * wave) chosen.ahead = wave;
+        return chosen;
+    };
+    fixed.columns = columns(0);
+    fixed.complexColumns = columns(kRoomyRegisters);
     if (plans.slices) {
         const auto lines = int64_t(plans.spectra.sliceValues()) * shape.batch;
         fixed.slices = planBlocks(*plans.slices, lines >> plans.slices->lineBits, 0, device);
