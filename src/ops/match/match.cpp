@@ -53,6 +53,7 @@ struct PreparedMatcher {
           map(Buffer::lasting(site, sizeof(float) * needs.image.width * needs.image.height)),
           peaks(Buffer::lasting(site, sizeof(Peak) * Picking::cellsOf(needs.image.width, needs.image.height).count())) {
         for (size_t index = 0; index < patterns.size(); ++index) plan.prepare(site, patterns[index], templates[index]);
+        for (const MatchPlan::Template& templ : templates) plan.specialize(site, templ);
     }
 
     /// Fills the rows of `matches` from scores that it uses up.
@@ -107,6 +108,7 @@ void matchTemplate(InputArray image, InputArray templ, OutputArray result, int m
     operation.run(cpuSecondsToMatch(in.size(), pattern), [&](Stage& stage) {
         const Site& site = stage.site();
         const auto recent = cachedPlan<RecentMatch>(site, needs.keyOn(site), needs);
+        recent->plan.countCall();
         recent->plan.prepare(site, pattern, recent->templ);
         recent->plan.setImage(stage.read(in));
         recent->plan.score(site, pattern, recent->templ, stage.write(out));

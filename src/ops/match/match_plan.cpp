@@ -131,6 +131,12 @@ void MatchPlan::transform(const Site& site, const Mat& weights, Spectrum& spectr
     spectrum.weights = weights;
 }
 
+void MatchPlan::specialize(const Site& site, const Template& templ) {
+    if (templ.varying.weights.empty()) return;
+    correlator_->specialize(
+        [&] { correlator_->correlate(site, templ.varying.kernel, correlator_->viewOfSums(sums_)); });
+}
+
 void MatchPlan::setImage(const View& image) {
     image_ = image;
     piece_ = {};

@@ -58,6 +58,12 @@ public:
     /// that the two share.
     void prepare(const Site& site, const Pattern& pattern, Template& templ);
 
+    /// As Pipeline's methods of these names.
+    void specialize(const Site& site, const Template& templ);
+    void countCall() {
+        if (correlator_) correlator_->countCall();
+    }
+
     /// The image must stay as it is while it is scored. What templates can share is computed once for it.
     void setImage(const View& image);
     void score(const Site& site, const Pattern& pattern, const Template& templ, const View& result);

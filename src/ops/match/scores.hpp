@@ -185,10 +185,11 @@ struct BoundError {
 /// It runs over the positions' columns x strips of kBatch rows.
 struct ScoreFromSums {
     static constexpr int kBatch = 4;  // loads that a GPU thread has in flight
+    static constexpr int kBlocksAtOnce = 4;
 
     Scoring scoring;
     WindowMap windows;
-    View sums;  ///< C times the unit.
+    View sums;  ///< C times the unit, and dense.
     int planeRows;
     float perUnit;
     View result;
@@ -216,13 +217,17 @@ struct ScoreFromSums {
         for (int channel = 0; channel < scoring.channels; ++channel) {
             WindowStats found[kBatch];
             float products[kBatch];
+            const size_t first = windows.energies.indexOf(0, channel);
+            const float* energies = gpu::opaque(windows.energies.values + first);
             const auto load = [&](auto real) {
+                const auto* plane = gpu::opaque(sums.row<decltype(real)>(channel * planeRows));
                 GPUPROC_UNROLL
                 for (int i = 0; i < kBatch; ++i) {
-                    const int column = clamped(x + i * dx, 0, result.width - 1);
-                    const int row = lesser(y + i * dy, result.height - 1);
-                    found[i] = windows.get(column, row, channel);
-                    products[i] = float(sums.at<decltype(real)>(column, channel * planeRows + row));
+                    const unsigned column = clamped(x + i * dx, 0, result.width - 1);
+                    const unsigned row = lesser(y + i * dy, result.height - 1);
+                    const unsigned index = row * result.width + column;
+                    found[i] = {windows.levels ? (windows.levels + first)[index] : 0, energies[index]};
+                    products[i] = float(plane[row * sums.width + column]);
                 }
             };
             sums.depth == k32F ? load(float()) : load(double());

@@ -97,11 +97,6 @@ struct WindowMap {
     Stacked<float> energies;
     float* levels;  ///< Laid out alike. Null if all are 0, which spares half of the memory traffic.
 
-    GPUPROC_HD WindowStats get(int x, int y, int channel) const {
-        const size_t index = energies.indexOf(y, channel) + x;
-        return {levels ? levels[index] : 0, energies.values[index]};
-    }
-
     GPUPROC_HD void set(int x, int y, int channel, WindowStats window) const {
         const size_t index = energies.indexOf(y, channel) + x;
         energies.values[index] = window.energy;
@@ -128,7 +123,10 @@ struct SumColumns {
         constexpr int kBatch = 16;  // loads that a GPU thread has in flight
         const int channel = index % image.channels;
         const T offset = T(levels->offset[channel]);
-        const auto at = [&](int y) { return T(image.at<Pixel>(index, lesser(y, image.height - 1))) - offset; };
+        const auto at = [&, first = gpu::opaque(image.data + index * sizeof(Pixel))](int y) {
+            return T(*reinterpret_cast<const Pixel*>(first + unsigned(lesser(y, image.height - 1)) * image.step)) -
+                   offset;
+        };
         const int top = strip * stripRows();
         const int end = lesser(top + stripRows(), columns.height);
         Sums<T> sums{};
@@ -139,7 +137,7 @@ struct SumColumns {
                 sums = sums + Sums<T>::of(y + i < top + length - 1 ? value : 0);
             }
         }
-        Sums<T>* to = columns.row(top, channel) + index / image.channels;
+        Sums<T>* to = gpu::opaque(columns.row(top, channel) + index / image.channels);
         for (int y = top; y < end; y += kBatch) {
             T entering[kBatch];
             T leaving[kBatch];
