@@ -22,8 +22,9 @@ void addTrials(std::vector<Trial>& trials) {
             gp::Aligner(spots(src.size()), {model}, cv::noArray(), on).apply(src, dst, motions, {}, on);
             EXPECT_EQ(motions.at<float>(8), 1) << "not trusted";
         };
-        // The first is large enough to be halved.
-        const cv::Size size = model == gp::MotionModel::Shift && !isEmulated() ? cv::Size(340, 310) : cv::Size(40, 36);
+        // Large enough to be halved, and for its tiles to take several blocks.
+        const cv::Size large = model == gp::MotionModel::Affine ? cv::Size(1100, 1000) : cv::Size(660, 610);
+        const cv::Size size = isEmulated() ? cv::Size(40, 36) : large;
         trials.push_back({{"Aligner", CV_32FC1, kIterated, call, 0, "src", shiftedSpots}, size});
     }
 }

@@ -36,13 +36,13 @@ WeightedCorrelation::WeightedCorrelation(const Site& site, const Extent& grid, i
       weights_(site, weights, Lifetime::Object),
       reference_(transform_.makeSpectra(site, 1)),
       spectra_(transform_.makeSpectra(site, capacity)),
-      energies_(slotsFor<CrossSpectra>(site, transform_.halfWidth(), stripsOf(grid.rows()), capacity)),
-      crests_(slotsFor<FindCrests>(site, grid.width, stripsOf(grid.rows()), capacity)) {}
+      energies_(slotsFor<CrossSpectra>(site, transform_.halfWidth(), stripsOf(grid), capacity)),
+      crests_(slotsFor<FindCrests>(site, grid.width, stripsOf(grid), capacity)) {}
 
 void WeightedCorrelation::takeReference(const Site& site) { transform_.forward(site, 1, reference_); }
 
 void WeightedCorrelation::findCrests(const Site& site, int count, FindCrests rules) {
-    const int strips = stripsOf(grid().rows());
+    const int strips = stripsOf(grid());
     transform_.forward(site, count, spectra_);
     reduceEach(site, transform_.halfWidth(), strips, count,
                CrossSpectra{{}, grid(), weights_.view.row<float>(0), reference_.data<Bin>(), spectra_.data<Bin>()},

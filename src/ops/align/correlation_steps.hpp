@@ -4,6 +4,7 @@
 #include "core/complex.hpp"
 #include "core/step_launch.hpp"
 #include "ops/align/pose.hpp"
+#include "spectral/quick_math.hpp"
 
 namespace cv::gpuproc::ops::align {
 
@@ -20,19 +21,23 @@ struct CrossSpectra : Adding<FloatSums<2>> {
     const Bin* reference;
     Bin* spectra;
 
-    GPUPROC_HD Result operator()(int x, int strip, int item) const {
-        const size_t pitch = grid.width / 2 + 1;
-        Bin* own = spectra + item * pitch * grid.rows();
+    GPUPROC_HD Result operator()(int x, int index, int item) const {
+        const Strip strip(grid, index);
+        const int pitch = grid.width / 2 + 1;
+        const auto indexOf = [&](int i) { return size_t(strip.z * grid.height + strip.y(i)) * pitch + x; };
+        Bin* own = spectra + size_t(item) * pitch * grid.rows();
+        Bin products[kStripRows];
         Result energies{};
         GPUPROC_UNROLL
         for (int i = 0; i < kStripRows; ++i) {
-            if (strip * kStripRows + i >= grid.rows()) break;
-            const size_t index = (strip * kStripRows + i) * pitch + x;
-            const float weight = weights[index];
-            energies[0] += squaredMagnitude(reference[index]) * weight * copiesOf(x, grid.width);
-            energies[1] += squaredMagnitude(own[index]) * weight * copiesOf(x, grid.width);
-            own[index] = own[index] * conjugate(reference[index]) * weight;
+            const float weight = weights[indexOf(i)];
+            const float share = weight * (i < strip.rows ? copiesOf(x, grid.width) : 0);
+            energies[0] += squaredMagnitude(reference[indexOf(i)]) * share;
+            energies[1] += squaredMagnitude(own[indexOf(i)]) * share;
+            products[i] = own[indexOf(i)] * conjugate(reference[indexOf(i)]) * weight;
         }
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows; ++i) own[indexOf(i)] = products[i];
         return energies;
     }
 };
@@ -69,11 +74,32 @@ struct CorrelationMaps {
     const float* values;
     Extent grid;
 
+    GPUPROC_HD static int wrap(int index, int period) { return index < 0 ? period - 1 : index >= period ? 0 : index; }
+
     /// The coordinates may be one beyond the grid.
     GPUPROC_HD float at(int x, int y, int z, int item) const {
-        const auto wrap = [](int index, int period) { return index < 0 ? period - 1 : index == period ? 0 : index; };
         return values[item * grid.points() +
                       grid.index(wrap(x, grid.width), wrap(z, grid.slices) * grid.height + wrap(y, grid.height))];
+    }
+
+    /// Returns a bit for each row of a strip in which the value is positive, and none of the eight around it higher.
+    GPUPROC_HD unsigned crestsIn(const Strip& strip, int x, int item) const {
+        const float* slice = values + item * grid.points() + strip.start(grid);
+        float own[kStripRows + 2];
+        float highest[kStripRows + 2];  // of three in a row
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows + 2; ++i) {
+            const float* line = gpu::opaque(slice + grid.index(0, wrap(strip.top + i - 1, grid.height)));
+            own[i] = line[x];
+            highest[i] = greater(own[i], greater(line[wrap(x - 1, grid.width)], line[wrap(x + 1, grid.width)]));
+        }
+        unsigned crests = 0;
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows; ++i) {
+            const float around = greater(highest[i], greater(highest[i + 1], highest[i + 2]));
+            crests |= own[i + 1] > 0 && own[i + 1] >= around ? 1U << i : 0;
+        }
+        return crests & ((1U << strip.rows) - 1);
     }
 
     /// Writes the shift at a crest, by a parabola along each axis, and returns the height there.
@@ -104,7 +130,8 @@ struct Overlapping {
         // A frame that fades over eighths has the energy of one that is 0.84 as long.
         float share = 1;
         for (int axis = 0; axis < 3; ++axis)
-            share *= clamped((0.875F - std::abs(shift[axis]) / side[axis]) / 0.84F, 0.F, 1.F);
+            share *=
+                clamped((0.875F - spectral::quickQuotient(std::abs(shift[axis]), side[axis])) * (1 / 0.84F), 0.F, 1.F);
         return share;
     }
 };
@@ -130,16 +157,17 @@ struct FindCrests {
         return a;
     }
 
-    GPUPROC_HD Crests operator()(int x, int strip, int item) const {
+    GPUPROC_HD Crests operator()(int x, int index, int item) const {
         const Extent& grid = maps.grid;
         Crests found;
         if (float(lesser(x, grid.width - x)) > reach[0]) return found;
-        for (int row = strip * kStripRows; row < lesser((strip + 1) * kStripRows, grid.rows()); ++row) {
-            const float* line = maps.values + item * grid.points() + grid.index(0, row);
-            const float value = line[x];
-            if (!(value > 0) || value < line[greater(x - 1, 0)] || value < line[lesser(x + 1, grid.width - 1)])
-                continue;
-            found.add({meritAt(x, row % grid.height, row / grid.height, item), x, row});
+        const Strip strip(grid, index);
+        unsigned crests = maps.crestsIn(strip, x, item);
+        GPUPROC_ROLLED
+        for (int y = strip.top; crests != 0; crests >>= 1, ++y) {
+            // Threads skip to their crests apart, and then judge them together.
+            for (; (crests & 1) == 0; crests >>= 1) ++y;
+            found.add({meritAt(x, y, strip.z, item), x, strip.z * grid.height + y});
         }
         return found;
     }
@@ -154,14 +182,16 @@ struct FindCrests {
         return std::sqrt(dot(away, away) + (shift[2] - likeliest[2]) * (shift[2] - likeliest[2]));
     }
 
+    /// Of a crest within its slice. It is 0 if the slices on either side have a higher neighbour.
     GPUPROC_HD float meritAt(int x, int y, int z, int item) const {
         const Extent& grid = maps.grid;
         const float value = maps.at(x, y, z, item);
         const float shift[3] = {float(shiftAt(x, grid.width)), float(shiftAt(y, grid.height)),
                                 float(shiftAt(z, grid.slices))};
         if (std::abs(shift[1]) > reach[1] || std::abs(shift[2]) > reach[2]) return 0;
-        for (int i = 0; i < (grid.slices > 1 ? 27 : 9); ++i) {
-            if (value < maps.at(x + i % 3 - 1, y + i / 3 % 3 - 1, z + (i / 9 + 1) % 3 - 1, item)) return 0;
+        GPUPROC_ROLLED
+        for (int i = 0; grid.slices > 1 && i < 18; ++i) {
+            if (value < maps.at(x + i % 3 - 1, y + i / 3 % 3 - 1, z + i / 9 * 2 - 1, item)) return 0;
         }
         if (!expected) return value;
         const float share = overlap(shift);

@@ -4,6 +4,7 @@
 #include "core/complex.hpp"
 #include "ops/align/pose.hpp"
 #include "spectral/planes.hpp"
+#include "spectral/quick_math.hpp"
 
 namespace cv::gpuproc::ops::align {
 
@@ -51,34 +52,56 @@ struct FlattenFrames {
                 greater(a.largestStep, b.largestStep)};
     }
 
-    GPUPROC_HD Tones operator()(int x, int strip, int item) const {
+    GPUPROC_HD Tones operator()(int x, int index, int item) const {
         const Extent& size = layer.size;
+        const Strip strip(size, item * stripsOf(size) + index);
+        const int top = (item * size.slices + strip.z) * size.height;
+        float values[kStripRows];
+        load(
+            x, top, [&](int i) { return strip.y(i); }, values);
+        float* column = layer.row(top + strip.top, 0) + x;
         const float share = 1 / float(size.points());
         Tones tones;
-        float above = kMissing;
-        int y = strip * kStripRows % size.height;
-        for (int row = strip * kStripRows; row < lesser((strip + 1) * kStripRows, size.rows()); ++row) {
-            const int top = item * size.rows() + row - y;
-            float value = valueAt(x, y, top);
-            if (!isFinite(value)) value = fromNeighbours(x, y, top);
-            layer.row(row, item)[x] = value;
-            const float step = isFinite(above) ? std::abs(value / 2 - above / 2) : 0;
-            if (isFinite(value)) tones = combine(tones, {value, value, step * share, step});
-            above = value;
-            y = y + 1 == size.height ? 0 : y + 1;
+        bool hasGaps = false;
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows; ++i) {
+            const float value = values[i];
+            const float step = std::abs(value / 2 - values[greater(i - 1, 0)] / 2);
+            if (i < strip.rows) column[i * size.width] = value;
+            if (isFinite(value)) tones = combine(tones, {value, value, 0, 0});
+            if (isFinite(step)) tones = combine(tones, {value, value, step * share, step});
+            hasGaps |= !isFinite(value);
+        }
+        GPUPROC_ROLLED
+        for (int i = 0; hasGaps && i < strip.rows; ++i) {
+            if (!isFinite(column[i * size.width])) column[i * size.width] = fromNeighbours(x, strip.top + i, top);
         }
         return tones;
     }
 
-    GPUPROC_HD float valueAt(int x, int y, int top) const {
-        if (spectral::isHole(holes, x, y)) return kMissing;
-        const int first = x * frames.channels + firstChannel;
-        float value = loadValue(frames, first, top + y);
-        if (channels > 1) {
-            value /= float(channels);
-            for (int i = 1; i < channels; ++i) value += loadValue(frames, first + i, top + y) / float(channels);
+    /// Reads the rows `yOf(i)` of the slice that starts at the row `top`.
+    template <int N, class Row>
+    GPUPROC_HD void load(int x, int top, const Row& yOf, float (&values)[N]) const {
+        GPUPROC_UNROLL
+        for (int i = 0; i < N; ++i) values[i] = grain.data ? -grain.at<float>(x, yOf(i)) : 0;
+        GPUPROC_ROLLED
+        for (int channel = firstChannel; channel < firstChannel + channels; ++channel) {
+            spectral::visitImageDepth(frames.depth, [&, share = 1 / float(channels)](auto zero) {
+                GPUPROC_UNROLL
+                for (int i = 0; i < N; ++i)
+                    values[i] += float(frames.at<decltype(zero)>(x * frames.channels + channel, top + yOf(i))) * share;
+            });
         }
-        return grain.data ? value - grain.at<float>(x, y) : value;
+        if (!holes.data) return;
+        GPUPROC_UNROLL
+        for (int i = 0; i < N; ++i) values[i] = holes.at<uint8_t>(x, yOf(i)) != 0 ? kMissing : values[i];
+    }
+
+    GPUPROC_HD float valueAt(int x, int y, int top) const {
+        float value[1];
+        load(
+            x, top, [y](int /*i*/) { return y; }, value);
+        return value[0];
     }
 
     /// Dead pixels and lines are filled, since fading a frame around each would leave little of it.
@@ -95,28 +118,36 @@ struct FlattenFrames {
     }
 };
 
-/// Over the pixels of full size: cuts down one or two that stand far above all around them, as after a cosmic ray.
+/// Over the strips of full size: cuts down one or two that stand far above all around them, as after a cosmic ray.
 /// They could outweigh the whole scene. The tip of a sharp star stays, since its neighbours differ too.
 struct ClipSpikes {
     FlattenFrames source;
     const Tones* tones;
 
-    GPUPROC_HD void operator()(int x, int row) const {
-        constexpr float kMeanSteps = 30;
+    static constexpr float kMeanSteps = 30;
+
+    GPUPROC_HD void operator()(int x, int index) const {
+        const Extent& size = source.layer.size;
+        const Strip strip(size, index);
+        const Tones tone = tones[strip.item];
+        if (tone.largestStep <= kMeanSteps * tone.meanStep) return;
+        GPUPROC_ROLLED
+        for (int y = strip.top; y < strip.top + strip.rows; ++y)
+            clip(x, y, (strip.item * size.slices + strip.z) * size.height, tone);
+    }
+
+    GPUPROC_HD void clip(int x, int y, int top, const Tones& tone) const {
         constexpr float kSpreads = 3;
         const Extent& size = source.layer.size;
-        const Tones& tone = tones[row / size.rows()];
-        if (tone.largestStep <= kMeanSteps * tone.meanStep) return;
         const float allowed = 2 * kMeanSteps * tone.meanStep;
-        float& value = source.layer.row(row, 0)[x];
+        float& value = source.layer.row(top + y, 0)[x];
         if (!(value > tone.least + allowed)) return;
-        const int y = row % size.height;
         float highest = tone.least;
         float second = tone.least;
         float lowest = tone.greatest;
         for (int v = greater(y - 1, 0); v <= lesser(y + 1, size.height - 1); ++v) {
             for (int u = greater(x - 1, 0); u <= lesser(x + 1, size.width - 1); ++u) {
-                const float other = source.valueAt(u, v, row - y);
+                const float other = source.valueAt(u, v, top);
                 if (!isFinite(other) || (u == x && v == y)) continue;
                 second = greater(second, lesser(highest, other));
                 highest = greater(highest, other);
@@ -174,27 +205,34 @@ struct DetailFilter {
     }
 };
 
-/// Over a layer's pixels, in all slices of all frames. The result is 0 where a pixel is missing.
+/// Over a layer's strips. The result is 0 where a pixel is missing.
 struct KeepDetail {
     Layer from;
     const Tones* tones;
     DetailFilter filter;
     float* to;
 
-    GPUPROC_HD void operator()(int x, int row) const {
+    GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = from.size;
-        const int y = row % size.height;
-        const float own = from.row(row, 0)[x] / 8;
+        const Strip strip(size, index);
+        const float* slice = gpu::opaque(from.values + strip.start(size));
+        const float scale = tones[strip.item].scale();
         const int far = filter.distance;
         const int near = far - 1;
-        const auto step = [&](int right, int down) {
-            const int u = clamped(x + right, 0, size.width - 1);
-            const float difference = own - from.row(row - y + clamped(y + down, 0, size.height - 1), 0)[u] / 8;
-            return isFinite(difference) ? difference : 0;
-        };
-        const float sum = step(-far, 0) + step(far, 0) + step(0, -far) + step(0, far) + step(-near, -near) +
-                          step(near, -near) + step(-near, near) + step(near, near);
-        to[size.index(x, row)] = sum * tones[row / size.rows()].scale();
+        strip.fill(to, size, x, [&](int y) {
+            const auto eighth = [&](int right, int down) {
+                return slice[clamped(y + down, 0, size.height - 1) * size.width +
+                             clamped(x + right, 0, size.width - 1)] /
+                       8;
+            };
+            const auto step = [&, own = eighth(0, 0)](int right, int down) {
+                const float difference = own - eighth(right, down);
+                return isFinite(difference) ? difference : 0;
+            };
+            return (step(-far, 0) + step(far, 0) + step(0, -far) + step(0, far) + step(-near, -near) +
+                    step(near, -near) + step(-near, near) + step(near, near)) *
+                   scale;
+        });
     }
 };
 
@@ -220,7 +258,8 @@ struct Fade {
     /// Along an axis, on which the pixels' centres run from `first` to `last`.
     GPUPROC_HD static float between(float at, float first, float last, float leastRim = 0) {
         const float length = last - first + 1;
-        return smoothStep((lesser(at - first, last - at) + 0.5F) / clamped(leastRim, kRim * length, length / 2));
+        return smoothStep(spectral::quickQuotient(lesser(at - first, last - at) + 0.5F,
+                                                  clamped(leastRim, kRim * length, length / 2)));
     }
 
     GPUPROC_HD float nearHoles(Planar at) const {

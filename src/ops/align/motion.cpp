@@ -26,10 +26,9 @@ Point2d bent(const Motion& motion, Point2d point) {
     if (field.type() != CV_32FC2 || field.dims != 2 || !field.isContinuous())
         refuse("a motion's field is ", typeText(field.type()), "; it must be 32FC2, with no gaps between its rows");
     const Planar rounded{float(point.x), float(point.y)};
-    const Planar step = Fields::over({motion.size.width, motion.size.height}, field.cols, field.rows,
-                                     reinterpret_cast<Planar*>(field.data))
-                            .bend(rounded, 0) -
-                        rounded;
+    const Fields fields = Fields::over({motion.size.width, motion.size.height}, field.cols, field.rows,
+                                       reinterpret_cast<Planar*>(field.data));
+    const Planar step = FieldColumn(fields, 0, rounded.x).bend(rounded.y) - rounded;
     return point + Point2d(step.x, step.y);
 }
 

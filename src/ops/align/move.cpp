@@ -17,11 +17,11 @@ Transport transportFor(const MoveOptions& options, const Extent& size) {
 }
 
 void moveFrames(const Site& site, const Transport& job, bool wholePixels, void* filters) {
-    if (wholePixels || !filters) return forEach(site, job.src.width, job.src.height, WarpFrames{job, wholePixels});
     const int count = job.src.height / job.size.rows();
+    const int strips = stripsOf(job.size) * count;
+    if (wholePixels || !filters) return forEach(site, job.src.width, strips, WarpFrames{job, wholePixels});
     forEach(site, 3, count, TabulateFilters{job.poses, static_cast<Lanczos*>(filters)});
-    forEach(site, job.src.width * job.src.channels, stripsOf(job.size.height) * job.size.slices * count,
-            ShiftFrames{job, static_cast<const Lanczos*>(filters)});
+    forEach(site, job.src.width * job.src.channels, strips, ShiftFrames{job, static_cast<const Lanczos*>(filters)});
 }
 
 namespace {

@@ -16,13 +16,13 @@ GPUPROC_HD float tamed(float at) {
 }
 
 /// Lanczos' filter around a point. A point on a pixel takes that pixel alone.
-struct Lanczos {
+struct alignas(16) Lanczos {
     static constexpr int kTaps = 8;
     static constexpr int kOwn = 3;  ///< The tap of the pixel at or before the point.
 
+    float weights[kTaps];
     int first;
     bool isWhole;
-    float weights[kTaps];
 
     GPUPROC_HD explicit Lanczos(float at) {
         constexpr float kNoFraction = 5e-4F;  // below what can be measured
@@ -51,6 +51,52 @@ struct Lanczos {
     GPUPROC_HD bool uses(int tap) const { return !isWhole || tap == kOwn; }
 };
 
+/// A Lanczos filter at one place of a row, with no branch between its loads. A tap that has the border's constant
+/// reads the nearest pixel instead, with no weight.
+class RowTaps {
+public:
+    GPUPROC_HD RowTaps(const Lanczos& filter, int x, const View& src, Border border, float outside)
+        : outside_(outside) {
+        int columns[kTaps];
+        placeRunWithin(x + filter.first, src.width, border, columns);
+        GPUPROC_UNROLL
+        for (int i = 0; i < kTaps; ++i) {
+            const bool isOutside = columns[i] < 0;
+            offsets_[i] = (isOutside ? clamped(x + filter.first + i, 0, src.width - 1) : columns[i]) * src.pixelBytes();
+            weights_[i] = isOutside ? 0 : filter.weights[i];
+            if (isOutside) constant_ += filter.weights[i] * outside;
+        }
+        const int first = x + filter.first;
+        const bool isBeyond = border == Border::Constant && (first <= -kTaps || first >= src.width);
+        isConstant_ = filter.isWhole ? columns[Lanczos::kOwn] < 0 : isBeyond;
+        isWhole_ = filter.isWhole;
+    }
+
+    /// `first` is a channel's value in row 0 and column 0. A negative row has the constant.
+    template <class T>
+    GPUPROC_HD float operator()(const T* first, size_t step, int row) const {
+        const auto* line = gpu::opaque(reinterpret_cast<const char*>(first) + unsigned(greater(row, 0)) * step);
+        float values[kTaps];
+        float sum = constant_;
+        GPUPROC_UNROLL
+        for (int i = 0; i < kTaps; ++i) {
+            values[i] = spectral::quickFloat(*reinterpret_cast<const T*>(line + offsets_[i]));
+            sum += values[i] * weights_[i];
+        }
+        return row < 0 || isConstant_ ? outside_ : isWhole_ ? values[Lanczos::kOwn] : sum;
+    }
+
+private:
+    static constexpr int kTaps = Lanczos::kTaps;
+
+    unsigned offsets_[kTaps];
+    float weights_[kTaps];
+    float outside_;
+    float constant_ = 0;
+    bool isConstant_;
+    bool isWhole_;
+};
+
 /// What the steps that move frames share. Rows count through all slices of all frames.
 struct Transport {
     View src;
@@ -68,24 +114,11 @@ struct Transport {
         return y < 0 || z < 0 ? -1 : (item * size.slices + z) * size.height + y;
     }
 
-    GPUPROC_HD void indicesAt(int first, int channel, int (&indices)[Lanczos::kTaps]) const {
-        GPUPROC_UNROLL
-        for (int i = 0; i < Lanczos::kTaps; ++i) {
-            const int x = placeWithin(first + i, size.width, border);
-            indices[i] = x < 0 ? -1 : x * src.channels + channel;
-        }
-    }
-
+    GPUPROC_HD RowTaps tapsAt(int x, const Lanczos& across) const { return {across, x, src, border, float(outside)}; }
+    /// A channel's first value in a slice.
     template <class T>
-    GPUPROC_HD float alongRow(int row, const Lanczos& across, const int (&indices)[Lanczos::kTaps]) const {
-        if (row < 0) return float(outside);
-        const T* line = src.row<T>(row);
-        const auto tap = [&](int i) { return indices[i] < 0 ? float(outside) : float(line[indices[i]]); };
-        if (across.isWhole) return tap(Lanczos::kOwn);
-        float sum = 0;
-        GPUPROC_UNROLL
-        for (int i = 0; i < Lanczos::kTaps; ++i) sum += tap(i) * across.weights[i];
-        return sum;
+    GPUPROC_HD const T* cornerOf(int item, int z, int channel) const {
+        return src.row<T>((item * size.slices + z) * size.height) + channel;
     }
 };
 
@@ -99,93 +132,101 @@ struct TabulateFilters {
     }
 };
 
-/// Over the values of a row x the strips of each slice. A strip's pixels share the rows that they filter.
+/// Over the values of a row x the strips. A strip's pixels share the rows that they filter.
 struct ShiftFrames {
+    static constexpr int kTaps = Lanczos::kTaps;
+    static constexpr int kLines = kStripRows + kTaps - 1;
+    static constexpr int kBlocksAtOnce = 3;
+
     Transport job;
     const Lanczos* filters;
 
     GPUPROC_HD void operator()(int index, int strips) const {
-        spectral::visitImageDepth(job.src.depth, [&](auto zero) { shiftStrip<decltype(zero)>(index, strips); });
-    }
-
-    template <class T>
-    GPUPROC_HD void shiftStrip(int index, int strips) const {
-        constexpr int kTaps = Lanczos::kTaps;
-        const int slice = strips / stripsOf(job.size.height);
-        const int top = strips % stripsOf(job.size.height) * kStripRows;
-        const int item = slice / job.size.slices;
-        const Lanczos across = filters[3 * item];
-        const Lanczos down = filters[3 * item + 1];
-        const Lanczos& deep = filters[3 * item + 2];
-        int indices[kTaps];
-        job.indicesAt(index / job.src.channels + across.first, index % job.src.channels, indices);
-        float lines[kStripRows + kTaps - 1] = {};
+        const Strip strip(job.size, strips);
+        const Lanczos* own = filters + 3 * strip.item;
+        const RowTaps taps = job.tapsAt(index / job.src.channels, own[0]);
+        int rows[kLines];
+        placeRunWithin(strip.top + own[1].first, job.size.height, job.border, rows);
+        float lines[kLines] = {};
+        const Lanczos& deep = own[2];
         GPUPROC_ROLLED
-        for (int k = 0; k < kTaps; ++k) {
-            if (!deep.uses(k)) continue;
-            const int z = slice % job.size.slices + deep.first + k;
-            GPUPROC_UNROLL
-            for (int j = 0; j < kStripRows + kTaps - 1; ++j)
-                lines[j] +=
-                    job.alongRow<T>(job.rowAt(top + down.first + j, z, item), across, indices) * deep.weights[k];
+        for (int k = deep.isWhole ? Lanczos::kOwn : 0; k < kTaps && deep.uses(k); ++k) {
+            const int z = placeWithin(strip.z + deep.first + k, job.size.slices, job.border);
+            spectral::visitImageDepth(job.src.depth, [&, weight = deep.weights[k]](auto zero) {
+                const auto* corner = job.cornerOf<decltype(zero)>(strip.item, greater(z, 0), index % job.src.channels);
+                GPUPROC_UNROLL
+                for (int j = 0; j < kLines; ++j) lines[j] += taps(corner, job.src.step, z < 0 ? -1 : rows[j]) * weight;
+            });
         }
+        const Lanczos down = own[1];
+        float sums[kStripRows] = {};
         GPUPROC_UNROLL
         for (int y = 0; y < kStripRows; ++y) {
-            float sum = 0;
             GPUPROC_UNROLL
-            for (int j = 0; j < kTaps; ++j) sum += lines[y + j] * down.weights[j];
-            if (down.isWhole) sum = lines[y + Lanczos::kOwn];
-            if (top + y < job.size.height) job.dst.at<T>(index, slice * job.size.height + top + y) = saturate<T>(sum);
+            for (int j = 0; j < kTaps; ++j) sums[y] += lines[y + j] * down.weights[j];
+            if (down.isWhole) sums[y] = lines[y + Lanczos::kOwn];
         }
+        const int top = (strip.item * job.size.slices + strip.z) * job.size.height + strip.top;
+        spectral::visitImageDepth(job.dst.depth, [&](auto zero) {
+            GPUPROC_UNROLL
+            for (int y = 0; y < kStripRows; ++y) {
+                if (y < strip.rows) job.dst.at<decltype(zero)>(index, top + y) = saturate<decltype(zero)>(sums[y]);
+            }
+        });
     }
 };
 
-/// Over the pixels of all slices, for any motion.
+/// Over the strips, for any motion.
 struct WarpFrames {
+    static constexpr int kBlocksAtOnce = 3;
+
     Transport job;
     bool takesNearest;
 
-    GPUPROC_HD void operator()(int x, int row) const {
-        const int item = row / job.size.rows();
-        const Pose& pose = job.poses[item];
-        const Planar own{float(x), float(row % job.size.height)};
-        const auto z = float(row % job.size.rows() / job.size.height);
-        // As a difference, so that a shift is rounded alike at every pixel.
-        const Planar fromMiddle = job.fields.bend(own, item) - middleOf(job.size);
-        const Planar step = pose.linear * fromMiddle - (own - middleOf(job.size)) + pose.shift;
-        if (takesNearest) return pick(x, row, step, z + std::floor(pose.dz + 0.5F));
-        spectral::visitImageDepth(job.src.depth, [&](auto zero) { blend<decltype(zero)>(x, row, step); });
+    GPUPROC_HD void operator()(int x, int index) const {
+        const Strip strip(job.size, index);
+        const Pose pose = job.poses[strip.item];
+        FieldColumn field(job.fields, strip.item, float(x));
+        GPUPROC_ROLLED
+        for (int y = strip.top; y < strip.top + strip.rows; ++y) {
+            // As a difference, so that a shift is rounded alike at every pixel.
+            const Planar fromMiddle = field.bend(float(y)) - middleOf(job.size);
+            const Planar step =
+                pose.linear * fromMiddle - (Planar{float(x), float(y)} - middleOf(job.size)) + pose.shift;
+            takesNearest ? pick(x, y, strip, step, pose.dz) : blend(x, y, strip.item, step);
+        }
     }
 
-    GPUPROC_HD void pick(int x, int row, Planar step, float z) const {
+    GPUPROC_HD void pick(int x, int y, const Strip& strip, Planar step, float dz) const {
         const auto nearest = [](float at) { return int(std::floor(tamed(at) + 0.5F)); };
         const int column = placeWithin(x + nearest(step.x), job.size.width, job.border);
-        const int from = job.rowAt(row % job.size.height + nearest(step.y), nearest(z), row / job.size.rows());
+        const int from = job.rowAt(y + nearest(step.y), strip.z + nearest(dz), strip.item);
+        const bool isInside = column >= 0 && from >= 0;
+        GPUPROC_ROLLED
         for (int channel = 0; channel < job.src.channels; ++channel) {
-            const bool isInside = column >= 0 && from >= 0;
-            storeValue(job.dst, x * job.src.channels + channel, row,
+            storeValue(job.dst, x * job.src.channels + channel, job.rowAt(y, strip.z, strip.item),
                        isInside ? loadValue<double>(job.src, column * job.src.channels + channel, from) : job.outside);
         }
     }
 
     /// Only for frames of one slice.
-    template <class T>
-    GPUPROC_HD void blend(int x, int row, Planar step) const {
-        const Lanczos across(step.x);
+    GPUPROC_HD void blend(int x, int y, int item, Planar step) const {
+        const RowTaps taps = job.tapsAt(x, Lanczos(step.x));
         const Lanczos down(step.y);
-        const int item = row / job.size.height;
+        int rows[Lanczos::kTaps];
+        placeRunWithin(y + down.first, job.size.height, job.border, rows);
         GPUPROC_ROLLED
         for (int channel = 0; channel < job.src.channels; ++channel) {
-            int indices[Lanczos::kTaps];
-            job.indicesAt(x + across.first, channel, indices);
-            float sum = 0;
-            GPUPROC_UNROLL
-            for (int j = 0; j < Lanczos::kTaps; ++j) {
-                if (!down.uses(j)) continue;
-                const int from = job.rowAt(row % job.size.height + down.first + j, 0, item);
-                sum += job.alongRow<T>(from, across, indices) * down.weights[j];
-            }
-            job.dst.at<T>(x * job.src.channels + channel, row) = saturate<T>(sum);
+            spectral::visitImageDepth(job.src.depth, [&](auto zero) {
+                using T = decltype(zero);
+                float sum = 0;
+                GPUPROC_UNROLL
+                for (int j = 0; j < Lanczos::kTaps; ++j) {
+                    const float line = taps(job.cornerOf<T>(item, 0, channel), job.src.step, rows[j]);
+                    sum += down.uses(j) ? line * down.weights[j] : 0;
+                }
+                job.dst.at<T>(x * job.src.channels + channel, item * job.size.height + y) = saturate<T>(sum);
+            });
         }
     }
 };

@@ -3,6 +3,7 @@
 
 #include "core/peak.hpp"
 #include "spectral/shape.hpp"
+#include "spectral/unroll.hpp"
 
 namespace cv::gpuproc::ops::align {
 
@@ -10,7 +11,43 @@ using spectral::Extent;
 
 inline constexpr int kStripRows = 8;  // loads that a GPU thread has in flight
 
-GPUPROC_HD int stripsOf(int rows) { return divideUp(rows, kStripRows); }
+GPUPROC_HD int stripsOf(const Extent& size) { return divideUp(size.height, kStripRows) * size.slices; }
+
+/// A few rows of one slice. Most steps run over the columns x the strips of all frames, which share their indexing.
+struct Strip {
+    int item;
+    int z;
+    int top;
+    int rows;
+
+    GPUPROC_HD Strip(const Extent& size, unsigned index) {
+        const unsigned inSlice = divideUp(size.height, kStripRows);
+        const unsigned slice = index / inSlice;
+        item = int(size.slices == 1 ? slice : slice / size.slices);
+        z = int(slice) - item * size.slices;
+        top = int(index - slice * inSlice) * kStripRows;
+        rows = lesser(kStripRows, size.height - top);
+    }
+
+    /// Beyond the strip's end it repeats the last row, so that loads need no condition.
+    GPUPROC_HD int y(int i) const { return top + lesser(i, rows - 1); }
+    /// Where its slice starts among dense frames.
+    GPUPROC_HD size_t start(const Extent& size) const { return size.index(0, (item * size.slices + z) * size.height); }
+
+    /// Writes `valueAt(y)` to a column of dense frames, once all values are found.
+    template <class Value>
+    GPUPROC_HD void fill(float* frames, const Extent& size, int x, const Value& valueAt) const {
+        float values[kStripRows];
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows; ++i) values[i] = valueAt(y(i));
+        float* to = gpu::opaque(frames + start(size) + size.index(x, top));
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows; ++i) {
+            if (i < rows) to[i * size.width] = values[i];
+        }
+    }
+};
+
 GPUPROC_HD int sideOf(const Extent& size, int axis) {
     return axis == 0 ? size.width : axis == 1 ? size.height : size.slices;
 }
@@ -94,27 +131,45 @@ struct Fields {
 
     GPUPROC_HD int perFrame() const { return columns * rows; }
     GPUPROC_HD Planar* of(int item) const { return nodes + size_t(item) * perFrame(); }
+};
+
+/// Interpolates one frame's field down a column. It keeps the sums across the nearest four rows of nodes.
+class FieldColumn {
+public:
+    GPUPROC_HD FieldColumn(const Fields& fields, int item, float x) : fields_(fields), item_(item), x_(x) {}
 
     /// Returns the point with the field added.
-    GPUPROC_HD Planar bend(Planar point, int item) const {
-        if (!nodes) return point;
-        const float u = clamped(point.x * perPixel.x, 0.F, float(columns - 1));
-        const float v = clamped(point.y * perPixel.y, 0.F, float(rows - 1));
-        float across[4];
+    GPUPROC_HD Planar bend(float y) {
+        if (!fields_.nodes) return {x_, y};
+        const float v = clamped(y * fields_.perPixel.y, 0.F, float(fields_.rows - 1));
+        if (int(v) != row_) sumAcross(int(v));
         float down[4];
+        cubicWeights(v - float(row_), 0.5F, down);
+        return Planar{x_, y} + (sums_[0] * down[0] + sums_[1] * down[1] + sums_[2] * down[2] + sums_[3] * down[3]);
+    }
+
+private:
+    GPUPROC_HD void sumAcross(int row) {
+        row_ = row;
+        const float u = clamped(x_ * fields_.perPixel.x, 0.F, float(fields_.columns - 1));
+        float across[4];
         cubicWeights(u - float(int(u)), 0.5F, across);
-        cubicWeights(v - float(int(v)), 0.5F, down);
-        Planar sum;
         GPUPROC_UNROLL
         for (int j = 0; j < 4; ++j) {
-            const Planar* row = of(item) + clamped(int(v) + j - 1, 0, rows - 1) * columns;
-            Planar ofRow;
+            const Planar* nodes =
+                gpu::opaque(fields_.of(item_) + clamped(row + j - 1, 0, fields_.rows - 1) * fields_.columns);
+            sums_[j] = {};
             GPUPROC_UNROLL
-            for (int i = 0; i < 4; ++i) ofRow = ofRow + row[clamped(int(u) + i - 1, 0, columns - 1)] * across[i];
-            sum = sum + ofRow * down[j];
+            for (int i = 0; i < 4; ++i)
+                sums_[j] = sums_[j] + nodes[clamped(int(u) + i - 1, 0, fields_.columns - 1)] * across[i];
         }
-        return point + sum;
     }
+
+    const Fields& fields_;
+    int item_;
+    float x_;
+    int row_ = -1;
+    Planar sums_[4];
 };
 
 /// Solves the first `count` normal equations in place, by Gauss' elimination. Fails unless they are positive definite.

@@ -6,12 +6,13 @@ namespace {
 void flatten(const Site& site, const View& frames, const Flattening& how, const Layer& layer, Tones* tones) {
     const int channels = how.channel ? 1 : frames.channels;
     const FlattenFrames source{frames, how.channel.value_or(0), channels, how.holes, how.grain, layer};
-    reduceEach(site, frames.width, stripsOf(layer.size.rows()), frames.height / layer.size.rows(), source, tones);
-    forEach(site, frames.width, frames.height, ClipSpikes{source, tones});
+    const int count = frames.height / layer.size.rows();
+    reduceEach(site, frames.width, stripsOf(layer.size), count, source, tones);
+    forEach(site, frames.width, stripsOf(layer.size) * count, ClipSpikes{source, tones});
 }
 
 void keepDetail(const Site& site, const Layer& from, int count, const Tones* tones, float* to) {
-    forEach(site, from.size.width, from.size.rows() * count,
+    forEach(site, from.size.width, stripsOf(from.size) * count,
             KeepDetail{from, tones, DetailFilter::suiting(from.size), to});
 }
 
@@ -19,7 +20,7 @@ void keepDetail(const Site& site, const Layer& from, int count, const Tones* ton
 
 LayerStack::LayerStack(const Site& site, const Extent& size, int levels, const std::vector<int>& levelsOfDetail,
                        int capacity)
-    : tones_(slotsFor<FlattenFrames>(site, size.width, stripsOf(size.rows()), capacity)) {
+    : tones_(slotsFor<FlattenFrames>(site, size.width, stripsOf(size), capacity)) {
     std::vector<Layer*> wanted;
     for (int level = 0; level < levels; ++level) layers_.push_back({nullptr, halved(size, level), 1 << level});
     details_ = layers_;

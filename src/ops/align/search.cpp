@@ -82,7 +82,7 @@ CoarseSearch::CoarseSearch(const Site& site, const AlignSetup& setup, Fade fade,
 
 void CoarseSearch::pad(const Site& site, const LayerStack& frames, const Pose* turns, bool asEllipse,
                        const Extent& grid, float* planes) const {
-    forEach(site, grid.width, grid.rows() * frames.count(),
+    forEach(site, grid.width, stripsOf(grid) * frames.count(),
             PadLayer{frames.detail(level_), filter_.margin, fade_, middleOf(frames[0].size), turns, asEllipse, grid,
                      planes});
 }

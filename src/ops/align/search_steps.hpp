@@ -6,7 +6,7 @@
 
 namespace cv::gpuproc::ops::align {
 
-/// Over a grid's points, for each frame: puts a faded layer into its corner, and zeros around it.
+/// Over a grid's strips: puts a faded layer into its corner, and zeros around it.
 struct PadLayer {
     Layer layer;
     int margin;
@@ -17,21 +17,23 @@ struct PadLayer {
     Extent grid;
     float* planes;
 
-    GPUPROC_HD void operator()(int x, int row) const {
-        const int item = row / grid.rows();
-        const int z = row % grid.rows() / grid.height;
-        const int y = row % grid.height;
-        const bool isInside = x < layer.size.width && y < layer.size.height && z < layer.size.slices;
-        planes[grid.index(x, row)] = isInside ? valueAt(x, y, z, item) : 0;
+    GPUPROC_HD void operator()(int x, int index) const {
+        const Extent& size = layer.size;
+        const Strip strip(grid, index);
+        if (x >= size.width || strip.top >= size.height || strip.z >= size.slices)
+            return strip.fill(planes, grid, x, [](int /*y*/) { return 0.F; });
+        if (turns)
+            return strip.fill(planes, grid, x, [&](int y) { return y < size.height ? turned(x, y, strip.item) : 0; });
+        const float deep = size.slices > 1 ? Fade::between(float(strip.z), 0, float(size.slices - 1)) : 1;
+        strip.fill(planes, grid, x, [&](int y) {
+            const Planar own{float(x), float(y)};
+            const float value = layer.row(strip.z * size.height + lesser(y, size.height - 1), strip.item)[x];
+            return y < size.height ? value * window(own) * deep * fade.nearHoles(layer.toFrame(own)) : 0;
+        });
     }
 
-    GPUPROC_HD float valueAt(int x, int y, int z, int item) const {
+    GPUPROC_HD float turned(int x, int y, int item) const {
         const Planar own{float(x), float(y)};
-        if (!turns) {
-            const float deep = layer.size.slices > 1 ? Fade::between(float(z), 0, float(layer.size.slices - 1)) : 1;
-            return layer.row(z * layer.size.height + y, item)[x] * window(own) * deep *
-                   fade.nearHoles(layer.toFrame(own));
-        }
         const Planar inFrame = middle + turns[item].linear * (layer.toFrame(own) - middle);
         const Planar at = layer.fromFrame(inFrame);
         const float weight = lesser(window(own), window(at));

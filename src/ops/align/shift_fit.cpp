@@ -24,13 +24,13 @@ ShiftFit::ShiftFit(const Site& site, const AlignSetup& setup, Fade fade, int cap
       ofFrames_(transform_.makeSpectra(site, capacity)),
       windows_(Buffer::lasting(site, sizeof(Planar) * tableLength(transform_.grid()) * capacity)),
       slopes_(Buffer::lasting(site, sizeof(Slope) * tableLength(transform_.grid()) * capacity)),
-      sums_(slotsFor<SumSlopes>(site, transform_.halfWidth(), stripsOf(transform_.grid().rows()), capacity)) {}
+      sums_(slotsFor<SumSlopes>(site, transform_.halfWidth(), stripsOf(transform_.grid()), capacity)) {}
 
 void ShiftFit::refine(const Site& site, const LayerStack& reference, const LayerStack& frames, Pose* poses) {
     const Extent& grid = transform_.grid();
     const Extent& size = frames[0].size;
     const int count = frames.count();
-    const int strips = stripsOf(grid.rows());
+    const int strips = stripsOf(grid);
     forEach(site, tableLength(grid), count,
             TabulateOverlap{size, DetailFilter::suiting(size).margin, grid, poses, windows_.data<Planar>()});
     for (const bool isReference : {true, false}) {

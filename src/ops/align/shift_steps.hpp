@@ -38,7 +38,7 @@ struct TabulateOverlap {
     }
 };
 
-/// Over a grid's columns x strips, for each frame: takes the reference's part of the overlap, or the frame's.
+/// Over a grid's strips: takes the reference's part of the overlap, or the frame's.
 struct CutOverlap {
     Layer layer;
     bool isReference;
@@ -49,30 +49,34 @@ struct CutOverlap {
     float* planes;
 
     GPUPROC_HD void operator()(int x, int index) const {
-        const int item = index / stripsOf(grid.rows());
-        const int first = index % stripsOf(grid.rows()) * kStripRows;
-        const int own = isReference ? 0 : item;
-        const Planar* table = windows + item * tableLength(grid);
-        const auto window = [&](int at) { return isReference ? table[at].x : table[at].y; };
-        const Planar toOther = poses[item].shift * (isReference ? 1.F : -1.F);
-        const float across = x < layer.size.width ? window(x) : 0;
-        int y = first % grid.height;
-        int z = first / grid.height;
-        for (int row = first; row < lesser(first + kStripRows, grid.rows()); ++row) {
-            float value = 0;
-            if (across > 0 && y < layer.size.height && z < layer.size.slices) {
-                const Planar at{float(x), float(y)};
-                value = layer.row(z * layer.size.height + y, own)[x] * across * window(grid.width + y) *
-                        window(grid.width + grid.height + z) * fade.nearHoles(at) * fade.nearHoles(at + toOther);
-            }
-            planes[item * grid.points() + grid.index(x, row)] = value;
-            if (++y == grid.height) y = 0, ++z;
+        const Extent& size = layer.size;
+        const Strip strip(grid, index);
+        const Planar* table = gpu::opaque(windows + strip.item * tableLength(grid));
+        const auto window = [&](int at) {
+            const Planar both = table[at];
+            return isReference ? both.x : both.y;
+        };
+        const float weight =
+            x < size.width && strip.z < size.slices ? window(x) * window(grid.width + grid.height + strip.z) : 0;
+        const float* column =
+            gpu::opaque(layer.row(lesser(strip.z, size.slices - 1) * size.height, isReference ? 0 : strip.item) +
+                        lesser(x, size.width - 1));
+        strip.fill(planes, grid, x, [&](int y) {
+            return column[lesser(y, size.height - 1) * size.width] * window(grid.width + y) *
+                   (y < size.height ? weight : 0);
+        });
+        if (!fade.aroundHoles.data) return;
+        const Planar toOther = poses[strip.item].shift * (isReference ? 1.F : -1.F);
+        GPUPROC_ROLLED
+        for (int y = strip.top; y < strip.top + strip.rows; ++y) {
+            const Planar at{float(x), float(y)};
+            planes[strip.start(grid) + grid.index(x, y)] *= fade.nearHoles(at) * fade.nearHoles(at + toOther);
         }
     }
 };
 
 /// What a bin's place along one axis means for the correlation at a shift.
-struct Slope {
+struct alignas(16) Slope {
     Bin phase;
     float rate;  ///< In radians per pixel.
     float damping;
@@ -106,34 +110,36 @@ struct SumSlopes : Adding<FloatSums<12>> {
     const Bin* frames;
     const Slope* slopes;
 
-    GPUPROC_HD Result operator()(int x, int strip, int item) const {
+    GPUPROC_HD Result operator()(int x, int index, int item) const {
+        const Strip strip(grid, index);
         const size_t pitch = grid.width / 2 + 1;
         const Slope* table = slopes + item * tableLength(grid);
         const Slope across = table[x];
+        const Slope deep = table[grid.width + grid.height + strip.z];
+        const Bin phase = across.phase * deep.phase;
         const float share = across.damping * copiesOf(x, grid.width);
         Result sums{};
-        int y = strip * kStripRows % grid.height;
-        int z = strip * kStripRows / grid.height;
-        for (int row = strip * kStripRows; row < lesser((strip + 1) * kStripRows, grid.rows()); ++row) {
-            const Slope down = table[grid.width + y];
-            const Slope deep = table[grid.width + grid.height + z];
-            const size_t index = (size_t(item) * grid.rows() + row) * pitch + x;
-            const float weight = weights[row * pitch + x] * share * down.damping;
-            const Bin term =
-                frames[index] * conjugate(references[index]) * (across.phase * down.phase * deep.phase * weight);
+        GPUPROC_UNROLL
+        for (int i = 0; i < kStripRows; ++i) {
+            const Slope down = table[grid.width + strip.y(i)];
+            const size_t place = (strip.z * grid.height + strip.y(i)) * pitch + x;
+            const Bin frame = frames[item * pitch * grid.rows() + place];
+            const Bin reference = references[item * pitch * grid.rows() + place];
+            const float weight = weights[place] * down.damping * (i < strip.rows ? share : 0);
+            const Bin term = frame * conjugate(reference) * (phase * down.phase * weight);
             sums[kHeight] += term.re;
-            sums[kOfReference] += squaredMagnitude(references[index]) * weight;
-            sums[kOfFrame] += squaredMagnitude(frames[index]) * weight;
+            sums[kOfReference] += squaredMagnitude(reference) * weight;
+            sums[kOfFrame] += squaredMagnitude(frame) * weight;
             sums[kGradient] -= term.im;
             sums[kGradient + 1] -= term.im * down.rate;
-            sums[kGradient + 2] -= term.im * deep.rate;
             sums[kBend + 1] += term.re * down.rate;
-            sums[kBend + 2] += term.re * deep.rate;
             sums[kBend + 3] += term.re * down.rate * down.rate;
-            sums[kBend + 4] += term.re * down.rate * deep.rate;
-            sums[kBend + 5] += term.re * deep.rate * deep.rate;
-            if (++y == grid.height) y = 0, ++z;
         }
+        // The rates across and along z are the same for the whole strip.
+        sums[kGradient + 2] = sums[kGradient] * deep.rate;
+        sums[kBend + 2] = sums[kHeight] * deep.rate;
+        sums[kBend + 4] = sums[kBend + 1] * deep.rate;
+        sums[kBend + 5] = sums[kBend + 2] * deep.rate;
         sums[kGradient] *= across.rate;
         sums[kBend] = sums[kHeight] * across.rate * across.rate;
         sums[kBend + 1] *= across.rate;

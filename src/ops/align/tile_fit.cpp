@@ -87,7 +87,7 @@ void TileFit::refine(const Site& site, const LayerStack& reference, const LayerS
         const Layer moved{moved_.data<float>(), layer.size, layer.scale};
         const View shifts = shifts_.view(rung.tiles.columns, rung.tiles.rows * count, k32F, 3);
         for (int round = 0; round < rung.rounds; ++round) {
-            forEach(site, layer.size.width, layer.size.height * count,
+            forEach(site, layer.size.width, stripsOf(layer.size) * count,
                     PairLayers{reference[rung.level], layer, middleOf(frames[0].size), poses, fields, stills.values,
                                moved.values});
             correlate(site, rung.correlator, stills.view(count), moved.view(count), shifts);
@@ -102,8 +102,11 @@ void TileFit::refine(const Site& site, const LayerStack& reference, const LayerS
             }
         }
         // Smaller tiles could be bent until anything matches.
-        if (fields.nodes && rung.tiles.side == rungs_[0].tiles.side)
-            forEach(site, count, 1, CountBallots{rung.tiles.count(), ballots_.data<Ballot>(), poses});
+        if (!fields.nodes || rung.tiles.side != rungs_[0].tiles.side) continue;
+        auto* counts = sums_.data<CountBallots::Result>();
+        reduceEach(site, rung.tiles.count(), 1, count, CountBallots{{}, rung.tiles.count(), ballots_.data<Ballot>()},
+                   counts);
+        forEach(site, count, 1, TrustTiles{rung.tiles.count(), counts, poses});
     }
 }
 

@@ -84,9 +84,11 @@ struct DescribeTiles {
     }
 };
 
-/// Over a layer for each frame: moves it back by what is known so far. Where either it or the reference is missing,
+/// Over a layer's strips: moves it back by what is known so far. Where either it or the reference is missing,
 /// both are, so that the edge of a gap agrees with any motion.
 struct PairLayers {
+    static constexpr int kBlocksAtOnce = 4;
+
     Layer reference;
     Layer frames;
     Planar middle;
@@ -95,33 +97,45 @@ struct PairLayers {
     float* stills;
     float* moved;
 
-    GPUPROC_HD void operator()(int x, int row) const {
+    GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = frames.size;
-        const int item = row / size.height;
-        const int y = row % size.height;
-        const Planar own = frames.toFrame({float(x), float(y)});
-        const Planar at = frames.fromFrame(poses[item].map(fields.bend(own, item), middle));
-        float value = kMissing;
-        if (at.x >= 0 && at.y >= 0 && at.x <= float(size.width - 1) && at.y <= float(size.height - 1)) {
-            float across[4];
-            float down[4];
-            constexpr float kSharpness = 0.6F;  // at which the frequencies that count are displaced least
-            cubicWeights(at.x - float(int(at.x)), kSharpness, across);
-            cubicWeights(at.y - float(int(at.y)), kSharpness, down);
-            value = 0;
-            GPUPROC_UNROLL
-            for (int j = 0; j < 4; ++j) {
-                const float* line = frames.row(clamped(int(at.y) + j - 1, 0, size.height - 1), item);
-                float sum = 0;
-                GPUPROC_UNROLL
-                for (int i = 0; i < 4; ++i) sum += line[clamped(int(at.x) + i - 1, 0, size.width - 1)] * across[i];
-                value += sum * down[j];
-            }
+        const Strip strip(size, index);
+        const Pose pose = poses[strip.item];
+        const size_t start = strip.start(size);
+        FieldColumn field(fields, strip.item, frames.toFrame({float(x), 0}).x);
+        GPUPROC_ROLLED
+        for (int y = strip.top; y < strip.top + strip.rows; ++y) {
+            const int own = y * size.width + x;
+            const float still = reference.values[own];
+            const Planar at = frames.fromFrame(pose.map(field.bend(frames.toFrame({0, float(y)}).y), middle));
+            const float value = interpolate(gpu::opaque(frames.values + start), at);
+            const bool isSeen = isFinite(value) && isFinite(still);
+            stills[start + own] = isSeen ? still : kMissing;
+            moved[start + own] = isSeen ? value : kMissing;
         }
-        const float still = reference.row(y, 0)[x];
-        const bool isSeen = isFinite(value) && isFinite(still);
-        stills[size.index(x, row)] = isSeen ? still : kMissing;
-        moved[size.index(x, row)] = isSeen ? value : kMissing;
+    }
+
+    GPUPROC_HD float interpolate(const float* frame, Planar at) const {
+        const Extent& size = frames.size;
+        if (!(at.x >= 0 && at.y >= 0 && at.x <= float(size.width - 1) && at.y <= float(size.height - 1)))
+            return kMissing;
+        const int left = int(at.x) - 1;
+        const int top = int(at.y) - 1;
+        float across[4];
+        float down[4];
+        constexpr float kSharpness = 0.6F;  // at which the frequencies that count are displaced least
+        cubicWeights(at.x - float(left + 1), kSharpness, across);
+        cubicWeights(at.y - float(top + 1), kSharpness, down);
+        float value = 0;
+        GPUPROC_UNROLL
+        for (int j = 0; j < 4; ++j) {
+            const int row = clamped(top + j, 0, size.height - 1) * size.width;
+            float sum = 0;
+            GPUPROC_UNROLL
+            for (int i = 0; i < 4; ++i) sum += frame[row + clamped(left + i, 0, size.width - 1)] * across[i];
+            value += sum * down[j];
+        }
+        return value;
     }
 };
 
@@ -200,28 +214,31 @@ struct CastBallots {
     }
 };
 
-/// Over frames: one that bends too much to match as a whole is trusted if most of its tiles match.
-struct CountBallots {
+/// A reduction of each frame's tiles, which count as far as they were seen.
+struct CountBallots : Adding<FloatSums<3>> {
+    enum { kSeen, kCredence, kResponse };
+
     int tiles;
     const Ballot* ballots;
+
+    GPUPROC_HD Result operator()(int tile, int /*y*/, int item) const {
+        const Ballot& ballot = ballots[size_t(item) * tiles + tile];
+        return {{ballot.seen, ballot.seen * ballot.credence, ballot.seen * ballot.response}};
+    }
+};
+
+/// Over frames: one that bends too much to match as a whole is trusted if most of its tiles match.
+struct TrustTiles {
+    int tiles;
+    const CountBallots::Result* counts;
     Pose* poses;
 
     GPUPROC_HD void operator()(int item, int /*y*/) const {
-        constexpr int kMostCounted = 256;
         constexpr float kLeastSeen = 6;  // so that tiles have neighbours to agree with
-        const int count = lesser(tiles, kMostCounted);
-        float seen = 0;
-        float credence = 0;
-        float response = 0;
-        for (int i = 0; i < count; ++i) {
-            const Ballot& ballot = ballots[size_t(item) * tiles + int64_t{i} * tiles / count];
-            seen += ballot.seen;
-            credence += ballot.seen * ballot.credence;
-            response += ballot.seen * ballot.response;
-        }
-        if (seen < greater(kLeastSeen, float(count) / 3) || credence < seen / 2) return;
+        const float seen = counts[item][CountBallots::kSeen];
+        if (seen < greater(kLeastSeen, float(tiles) / 3) || counts[item][CountBallots::kCredence] < seen / 2) return;
         poses[item].isTrusted = true;
-        poses[item].response = greater(poses[item].response, response / seen);
+        poses[item].response = greater(poses[item].response, counts[item][CountBallots::kResponse] / seen);
     }
 };
 
