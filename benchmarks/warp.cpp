@@ -126,6 +126,7 @@ const Suite suite([] {
     for (const int type : {CV_8UC1, CV_8UC4, CV_16UC1, CV_32FC1, CV_32FC3}) addMatrix("warp-kinds", "", affine, type);
     addMatrix("warp-kinds", "-nearest", affine, CV_8UC3, cv::INTER_NEAREST | gp::WARP_OPENCV_4);
     addMatrix("warp-kinds", "-cubic", affine, CV_8UC3, cv::INTER_CUBIC | gp::WARP_OPENCV_4);
+    addMatrix("warp-kinds", "-cubic", affine, CV_8UC1, cv::INTER_CUBIC | gp::WARP_OPENCV_4);
     for (const auto& [degrees, scale] : {std::pair(1, 1.0), {45, 1.0}, {90, 1.0}, {90, 1.8}, {30, 0.5}, {30, 3.0}}) {
         addMatrix("warp-angles", cv::format("-%d-degrees-%gx", degrees, scale),
                   cv::getRotationMatrix2D(cv::Point(k4k) / 2, degrees, scale));

@@ -50,7 +50,7 @@ void addTrials(std::vector<Trial>& trials) {
     for (const int flags :
          {kLinear4, cv::INTER_LINEAR | gp::WARP_OPENCV_5, int(cv::INTER_NEAREST), int(cv::INTER_LANCZOS4)}) {
         const std::string how = cv::format(" with flags %d", flags);
-        for (const int type : {CV_8UC1, CV_8UC3, CV_8UC4, CV_16UC1, CV_16SC2, CV_32FC3}) {
+        for (const int type : {CV_8UC1, CV_8UC3, CV_8UC4, CV_16UC1, CV_16SC2, CV_32FC1, CV_32FC3}) {
             trials.push_back({{"warpAffine" + how, type, kRounding, affine(flags)}, size});
         }
         trials.push_back({{"NV12 faces" + how, CV_8UC1, kRounding, faces(gp::PixelFormat::NV12, flags)}, size});

@@ -158,6 +158,32 @@ struct BlendValues {
     }
 };
 
+/// The same a pixel at a time, for 3 or 4 channels of floats, which would leave the L1 cache between their turns.
+template <class T, Rounding kPoints>
+struct BlendPixels : BlendValues<T, kPoints> {
+    template <class Spots, class Put>
+    __device__ static void run(const Plane& plane, int channels, const Spots& spots, const Put& put) {
+        constexpr int kMostChannels = 4;
+        GPUPROC_UNROLL
+        for (int pixel = 0; pixel < Strip::kPixels; ++pixel) {
+            const unsigned offset = plane.offsetOf(spots[pixel], channels * sizeof(T));
+            const T* upper = plane.at<T>(offset);
+            const T* lower = plane.at<T>(offset + plane.step);
+            const T* taps[] = {upper, upper + channels, lower, lower + channels};
+            T values[kMostChannels];
+            GPUPROC_UNROLL
+            for (int channel = 0; channel < kMostChannels; ++channel) {
+                const auto at = [&](int tap) { return channel < 3 || channels > 3 ? taps[tap][channel] : T(); };
+                values[channel] = BlendPixels::blend(spots[pixel], at(0), at(1), at(2), at(3));
+            }
+            GPUPROC_UNROLL
+            for (int channel = 0; channel < kMostChannels; ++channel) {
+                if (channel < 3 || channels > 3) put(pixel, channel, values[channel]);
+            }
+        }
+    }
+};
+
 /// Two neighbouring 8-bit pixels, from the first byte on.
 struct PixelPair {
     unsigned low;

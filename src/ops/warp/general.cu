@@ -1,5 +1,6 @@
 // Any warp, pixel by pixel with the plain Sampler: cubic and Lanczos filters, transparent borders, and rarer frames.
-#include "ops/warp/launches.cuh"
+// The inside of an 8-bit image has the shortcut of wide_words.cuh.
+#include "ops/warp/wide_words.cuh"
 
 namespace cv::gpuproc::ops::warp {
 namespace {
@@ -7,6 +8,7 @@ namespace {
 struct Shared {
     Map map;
     GridWeights weights;
+    GridPoint affineRows[kMostTileRows];
 };
 
 /// A warp takes 16x2 pixels at a time, whose taps lie close together at any angle.
@@ -28,6 +30,16 @@ __global__ void __launch_bounds__(kThreads) generalKernel(const __grid_constant_
     const int x = int(blockIdx.x) * kTileWidth + int(threadIdx.x) / gpu::kWarp * kLanesAcross + lane % kLanesAcross;
     const int top = int(blockIdx.y) * launch.tileRows;
     const int bottom = x < work.sink.width ? lesser(top + launch.tileRows, work.sink.height) : 0;
+    const Interpolation filter = launch.sampling.interpolation;
+    const MapKind kind = shared.map.kind;
+    const bool takesWords = std::is_same_v<T, uint8_t> && !Launch::kWritesBlob && filter > Interpolation::Linear &&
+                            shared.map.rounding == Rounding::ToGrid && kind != MapKind::Nowhere;
+    GridPoint column{};
+    if (takesWords && kind == MapKind::Affine) {
+        column = shared.map.affineColumn(x);
+        if (const int y = int(threadIdx.x); y < launch.tileRows) shared.affineRows[y] = shared.map.affineRow(top + y);
+        __syncthreads();
+    }
     GPUPROC_KEEP_LOOP
     for (int y = top + lane / kLanesAcross; y < bottom; y += gpu::kWarp / kLanesAcross) {
         if constexpr (Launch::kWritesBlob) {
@@ -38,8 +50,15 @@ __global__ void __launch_bounds__(kThreads) generalKernel(const __grid_constant_
                                     float(pixel.values[channel]));
             }
         } else {
-            sampler.write(shared.map, x, y,
-                          reinterpret_cast<T*>(work.sink.data + size_t(y) * work.sink.step) + x * channels);
+            T* to = reinterpret_cast<T*>(work.sink.data + size_t(y) * work.sink.step) + x * channels;
+            if constexpr (std::is_same_v<T, uint8_t>) {
+                const auto point = [&] {
+                    return kind == MapKind::Affine ? Map::pointOf(column, shared.affineRows[y - top])
+                                                   : shared.map.gridPoint(x, y);
+                };
+                if (takesWords && blendWideWords(work.source->frame, filter, point(), shared.weights, to)) continue;
+            }
+            sampler.write(shared.map, x, y, to);
         }
     }
 }

@@ -203,7 +203,7 @@ __device__ __forceinline__ unsigned wordOf(unsigned index, unsigned color, unsig
 }
 
 template <class Terms>
-__global__ void __launch_bounds__(kThreads, Terms::kResidentBlocks)
+__global__ void __launch_bounds__(kThreads, gpu::blocksAtOnce(kThreads, Terms::kResidentBlocks))
     uprightKernel(const __grid_constant__ ImageLaunch launch) {
     const int left = int(blockIdx.x) * kTileWidth;
     const int top = int(blockIdx.y) * launch.tileRows;
@@ -239,7 +239,7 @@ __global__ void __launch_bounds__(kThreads, Terms::kResidentBlocks)
 }
 
 template <Rounding kRounding>
-__global__ void __launch_bounds__(kThreads, kRounding == Rounding::None ? 10 : 12)
+__global__ void __launch_bounds__(kThreads, gpu::blocksAtOnce(kThreads, kRounding == Rounding::None ? 10 : 12))
     levelKernel(const __grid_constant__ ImageLaunch launch) {
     constexpr unsigned kAcross = kTileWidth / kQuad;
     const unsigned quad = blockIdx.x * kAcross + threadIdx.x % kAcross;

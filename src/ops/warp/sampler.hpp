@@ -26,9 +26,6 @@ struct Sampling {
     Border border;  ///< For taps outside, if they are read at all.
 };
 
-/// The scale of 8-bit weights.
-inline constexpr int kWeightBits = 15;
-
 GPUPROC_HD float between(float first, float second, float fraction) {
     return std::fma(fraction, second - first, first);
 }
@@ -138,7 +135,7 @@ public:
 private:
     static constexpr bool kHasWholeWeights = std::is_same_v<T, uint8_t>;
     using Sum = std::conditional_t<kHasWholeWeights, int, float>;
-    static constexpr Sum kOne = kHasWholeWeights ? 1 << kWeightBits : 1;
+    static constexpr Sum kOne = kHasWholeWeights ? kWholeWeight : 1;
 
     GPUPROC_HD Pixel<T> cubic(FloatPoint point, const Pixel<T>& old) const {
         // OpenCV 5 lets a border repeat only once with this filter.
@@ -222,24 +219,9 @@ private:
         return resultOf(sums);
     }
 
-    /// Rounded weights may not add up to one. Of 2x2 taps, the first greatest gets what is missing, and the first
-    /// least loses what is over.
-    GPUPROC_HD static int tapToCorrect(const float* across, const float* down, int excess) {
-        int chosen = 0;
-        int best = INT_MIN;
-        GPUPROC_UNROLL
-        for (int tap = 0; tap < 4; ++tap) {
-            const int weight = weightOf(times(down[tap / 2], across[tap % 2]));
-            const int merit = excess < 0 ? weight : -weight;
-            chosen = merit > best ? tap : chosen;
-            best = greater(merit, best);
-        }
-        return chosen;
-    }
-
     GPUPROC_HD static Sum weightOf(float share) {
         if constexpr (kHasWholeWeights) {
-            return pixels::nearestSmallInt(share * kOne);
+            return wholeWeightOf(share);
         } else {
             return share;
         }
@@ -249,7 +231,7 @@ private:
         Pixel<T> result{};
         forChannels([&](int channel) {
             if constexpr (kHasWholeWeights) {
-                result.values[channel] = T(clamped((sums[channel] + kOne / 2) >> kWeightBits, 0, 255));
+                result.values[channel] = byteOfSum(sums[channel]);
             } else {
                 result.values[channel] = saturate<T>(sums[channel]);
             }

@@ -206,7 +206,9 @@ bool tryLinear(gpu::StreamHandle stream, const ImageJob& job) {
             return launchWith<BlendWords<4, kRounding>>(stream, job, image.channels);
         return launchWith<BlendValues<uint8_t, kRounding>>(stream, job, image.channels);
     case k16U: return launchWith<BlendValues<uint16_t, kRounding>>(stream, job, image.channels);
-    case k32F: return launchWith<BlendValues<float, kRounding>>(stream, job, image.channels);
+    case k32F:
+        if (image.channels >= 3) return launchWith<BlendPixels<float, kRounding>>(stream, job, image.channels);
+        return launchWith<BlendValues<float, kRounding>>(stream, job, image.channels);
     default: return launchWith<BlendValues<int16_t, Rounding::ToGrid>>(stream, job, image.channels);  // as in OpenCV 5
     }
 }

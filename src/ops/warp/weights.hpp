@@ -36,9 +36,31 @@ GPUPROC_HD void lanczosWeights(int fraction, float* weights) {
     for (int tap = 0; tap < kMostTaps; ++tap) weights[tap] *= factor;
 }
 
+// 8-bit pixels have whole weights.
+inline constexpr int kWeightBits = 15;
+inline constexpr int kWholeWeight = 1 << kWeightBits;
+
+GPUPROC_HD int wholeWeightOf(float share) { return pixels::nearestSmallInt(share * kWholeWeight); }
+GPUPROC_HD uint8_t byteOfSum(int sum) { return uint8_t(clamped((sum + kWholeWeight / 2) >> kWeightBits, 0, 255)); }
+
+/// Rounded weights may not add up to one. Of 2x2 taps, the first greatest gets what is missing, and the first least
+/// loses what is over.
+GPUPROC_HD int tapToCorrect(const float* across, const float* down, int excess) {
+    int chosen = 0;
+    int best = INT_MIN;
+    GPUPROC_UNROLL
+    for (int tap = 0; tap < 4; ++tap) {
+        const int weight = wholeWeightOf(times(down[tap / 2], across[tap % 2]));
+        const int merit = excess < 0 ? weight : -weight;
+        chosen = merit > best ? tap : chosen;
+        best = greater(merit, best);
+    }
+    return chosen;
+}
+
 /// For every fraction on the grid.
-struct GridWeights {
-    float ofFraction[kGrid][kMostTaps];
+struct alignas(16) GridWeights {
+    float ofFraction[kGrid][kMostTaps + 4];  // the gap spreads them over the banks of shared memory
 
     GPUPROC_HD void fill(Interpolation interpolation, int fraction) {
         if (interpolation == Interpolation::Cubic) cubicWeights(float(fraction) / kGrid, ofFraction[fraction]);
