@@ -1,4 +1,5 @@
-// A step down a pyramid. A thread owns one value across in all of a tile's rows, and weighs each source row once.
+// A step down a pyramid of integers. A thread owns one value across in all of a tile's rows, and weighs each source row
+// once.
 #include "ops/neighbourhood/steps.hpp"
 #include "ops/neighbourhood/tile.cuh"
 
@@ -13,11 +14,6 @@ constexpr int kThreads = kWarps * gpu::kWarp;
 /// Whole pixels and whole pieces, whatever the channels.
 constexpr int kValues = 240;
 constexpr int kSpan = 512;
-
-template <class Sum>
-__device__ __forceinline__ Sum weighed(Sum a, Sum b, Sum c, Sum d, Sum e) {
-    return c * 6 + (b + d) * 4 + a + e;
-}
 
 template <class T>
 __global__ void __launch_bounds__(kThreads)
@@ -39,12 +35,12 @@ __global__ void __launch_bounds__(kThreads)
         GPUPROC_UNROLL
         for (int y = 0; y < kSourceRows; ++y) {
             const auto at = [&](int tap) { return Sum(source.row<T>(y)[first + tap * channels]); };
-            sums[y] = weighed(at(0), at(1), at(2), at(3), at(4));
+            sums[y] = binomialSum(at);
         }
         GPUPROC_UNROLL
         for (int y = 0; y < kRows; ++y) {
             const auto at = [&](int tap) { return sums[2 * y + tap]; };
-            results.row<T>(y)[x] = descaled<T, 8>(weighed(at(0), at(1), at(2), at(3), at(4)));
+            results.row<T>(y)[x] = descaled<T, 8>(binomialSum(at));
         }
     }
     __syncthreads();
@@ -54,7 +50,7 @@ __global__ void __launch_bounds__(kThreads)
 }  // namespace
 
 void launchHalving(gpu::StreamHandle stream, const PaddedSource& padded, const View& dst) {
-    visitDepth<uint8_t, uint16_t, int16_t, float>(dst.depth, [&](auto value) {
+    visitDepth<uint8_t, uint16_t, int16_t>(dst.depth, [&](auto value) {
         using T = decltype(value);
         const ResultTiling tiling(dst, kValues, 0, kRows);
         const size_t sharedBytes = (kRows * kValues + kSourceRows * kSpan) * sizeof(T);

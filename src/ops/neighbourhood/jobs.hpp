@@ -58,7 +58,7 @@ enum class Extreme { Least, Greatest };
 void launchExtreme(gpu::StreamHandle stream, const PaddedSource& padded, const Element& element, Extreme extreme,
                    const View& dst);
 
-/// Weighs by 1 4 6 4 1 both ways, at every other pixel.
+/// Weighs integers by 1 4 6 4 1 both ways, at every other pixel.
 void launchHalving(gpu::StreamHandle stream, const PaddedSource& padded, const View& dst);
 
 /// `side` is 3 or 5.

@@ -9,7 +9,11 @@ namespace ops::neighbourhood {
 namespace {
 
 void halve(const Site& site, const BorderedImage& source, const View& dst) {
-    if constexpr (gpu::kBuilt) launchHalving(site.stream, {movedBy(source, {-2, -2})}, dst);
+    if constexpr (gpu::kBuilt) {
+        if (dst.depth != k32F) return launchHalving(site.stream, {movedBy(source, {-2, -2})}, dst);
+        launchStep(site.stream, dst.width * dst.channels, divideUp(dst.height, HalveFloats::kRows),
+                   HalveFloats{source.image, source.border, dst});
+    }
 }
 
 void enlarge(const Site& site, const BorderedImage& source, const View& dst) {

@@ -5,6 +5,7 @@ namespace cv::gpuproc {
 
 using namespace ops::neighbourhood;
 
+GPUPROC_STEP(HalveFloats);
 GPUPROC_STEP(DoubleImage<uint8_t>);
 GPUPROC_STEP(DoubleImage<uint16_t>);
 GPUPROC_STEP(DoubleImage<int16_t>);

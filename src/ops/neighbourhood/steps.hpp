@@ -1,4 +1,4 @@
-// A step up a pyramid, and the plain steps that serve what does not suit a tile.
+// The steps of pyramids, and the plain steps that serve what does not suit a tile.
 #pragma once
 
 #include "ops/neighbourhood/jobs.hpp"
@@ -18,6 +18,44 @@ GPUPROC_HD T descaled(SumOf<T> sum) {
         return sum * (1.0F / (1 << kBits));
     }
 }
+
+/// The weights of a step down a pyramid, for the values `at(0)` to `at(4)`.
+template <class At>
+GPUPROC_HD auto binomialSum(const At& at) {
+    return at(2) * 6 + (at(1) + at(3)) * 4 + at(0) + at(4);
+}
+
+/// A step down a pyramid of floats, which gain nothing from a tile. It runs over the values of a result's row x strips
+/// of kRows, which weigh each source row once.
+struct HalveFloats {
+    static constexpr int kTaps = 5;
+    static constexpr int kRows = 4;
+
+    View src;
+    Border border;  ///< Not the constant.
+    View dst;
+
+    GPUPROC_HD void operator()(int x, int strip) const {
+        constexpr int kSourceRows = 2 * kRows + kTaps - 2;
+        const int pixel = pixelOf(x, dst.channels);
+        const int top = strip * kRows;
+        int columns[kTaps];
+        int rows[kSourceRows];
+        placeRunWithin(2 * pixel - kTaps / 2, src.width, border, columns);
+        placeRunWithin(2 * top - kTaps / 2, src.height, border, rows);
+        float sums[kSourceRows];
+        GPUPROC_UNROLL
+        for (int y = 0; y < kSourceRows; ++y) {
+            const float* row = gpu::opaque(reinterpret_cast<const float*>(src.data + unsigned(rows[y]) * src.step));
+            sums[y] = binomialSum([&](int tap) { return row[unsigned(x + (columns[tap] - pixel) * dst.channels)]; });
+        }
+        GPUPROC_UNROLL
+        for (int y = 0; y < kRows; ++y) {
+            const float value = descaled<float, 8>(binomialSum([&](int tap) { return sums[2 * y + tap]; }));
+            if (top + y < dst.height) dst.at<float>(x, top + y) = value;
+        }
+    }
+};
 
 /// Weighs by 1 6 1 at even places and 4 4 at odd ones, both ways. As in OpenCV the source is reflected at its start and
 /// repeated at its end. A point is one value across in the rows of the result that come of kRows rows of the source.
