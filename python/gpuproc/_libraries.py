@@ -5,7 +5,9 @@ its own operations. Other GPU arrays are foreign: they are only lent, by DLPack 
 """
 
 import functools
+import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,6 +53,10 @@ class Library:
     def empty(self, like: Any, shape: tuple[int, ...], dtype: str) -> Any:
         return np.empty(shape, dtype)
 
+    def allocator(self, like: Any, shape: tuple[int, ...], dtype: str) -> Callable[[], Any]:
+        """For a library that uses the exchange: returns a quicker `empty`, which the bindings keep for that device."""
+        raise NotImplementedError
+
     def adopt(self, result: Any) -> Any:
         """Takes a result that gpuproc allocated, which is NumPy's or a DeviceArray."""
         return result
@@ -88,6 +94,12 @@ class Torch(Library):
 
     def empty(self, like: Any, shape: tuple[int, ...], dtype: str) -> Any:
         return like.new_empty(shape, dtype=getattr(self.torch, dtype))
+
+    def allocator(self, like: Any, shape: tuple[int, ...], dtype: str) -> Callable[[], Any]:
+        strides = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        return functools.partial(
+            self.torch.empty_strided, shape, strides, dtype=getattr(self.torch, dtype), device=like.device
+        )
 
     def adopt(self, result: Any) -> Any:
         return self.torch.from_numpy(result)

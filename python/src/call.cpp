@@ -61,7 +61,8 @@ size_t rowStrideOf(const Tensor& tensor, size_t rowAxes) {
 bool describe(Input& input, const char* name) {
     const Tensor& tensor = input.tensor;
     const Dtype& dtype = requireDtype(input, name);
-    const Shape& shape = input.shape = Shape(tensor.shape, tensor.shape + tensor.ndim);
+    input.shape.assign(tensor.shape, tensor.shape + tensor.ndim);
+    const Shape& shape = input.shape;
     const size_t rowAxes = rowAxesOf(input, name);
     const size_t rows = std::accumulate(shape.data(), shape.data() + rowAxes, size_t{1}, std::multiplies());
     const size_t columns = rowAxes < shape.size() ? shape[rowAxes] : 1;
@@ -188,7 +189,7 @@ nb::object Output::result() {
 }
 
 Input& Call::read(nb::handle array, const char* name) {
-    Input& input = inputs_.emplace_back();
+    Input& input = inputs_.emplace_back(inputs_.get_allocator().resource());
     input.library = &Library::of(array);
     input.array = nb::borrow(array);
     input.tensor = input.library->read(input.array, name);
@@ -215,7 +216,7 @@ std::vector<const Input*> Call::images(nb::handle stack) {
     }
     std::vector<const Input*> images(whole.tensor.shape[0]);
     for (size_t index = 0; index < images.size(); ++index) {
-        Input& image = inputs_.emplace_back();
+        Input& image = inputs_.emplace_back(inputs_.get_allocator().resource());
         image.tensor = entryOf(whole.tensor, int64_t(index));
         if (!describe(image, kName)) {  // all have the same strides, so this is the first
             whole.tensor = whole.library->readContiguous(whole.array, kName);
@@ -247,7 +248,7 @@ const Input& Call::like(nb::handle array, int channels) {
 
 Output& Call::output(const Out& out, const Input& like, Shape shape) {
     if (!out) return outputs_.emplace_back(like, std::move(shape));
-    Input& given = inputs_.emplace_back();
+    Input& given = inputs_.emplace_back(inputs_.get_allocator().resource());
     given.layout = shape.empty() ? like.layout : Layout::Rows;
     given.library = &Library::of(*out);
     given.array = *out;

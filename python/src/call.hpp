@@ -64,6 +64,8 @@ struct Header {
 };
 
 struct Input : Header {
+    explicit Input(std::pmr::memory_resource* memory) : shape(memory) {}
+
     nb::object array;
     const Library* library = nullptr;
     Tensor tensor;

@@ -102,6 +102,7 @@ Library::Library(nb::handle description)
       contiguous_(description.attr("contiguous")),
       stream_(description.attr("stream")),
       empty_(description.attr("empty")),
+      allocator_(description.attr("allocator")),
       adopt_(description.attr("adopt")) {
     constexpr const char* kCapsule = "dlpack_exchange_api";
     const nb::object table = nb::getattr(arrayType_, "__dlpack_c_exchange_api__", nb::none());
@@ -192,6 +193,17 @@ std::optional<CUstream_st*> Library::streamOf(nb::handle array, const Tensor& te
     return streamNumbered(nb::cast<uintptr_t>(number));
 }
 
+nb::object Library::allocatorFor(nb::handle like, const Tensor& tensor, const Shape& shape, const Dtype& dtype) const {
+    constexpr size_t kMostKept = 256;
+    const Dtype* const type = &dtype;
+    const auto key = std::tie(tensor.device.device_type, tensor.device.device_id, type, shape);
+    if (const auto found = allocators_.find(key); found != allocators_.end()) return found->second;
+    nb::object allocator = allocator_(like, tupleOf(shape), dtype.word());
+    if (allocators_.size() == kMostKept) allocators_.clear();
+    allocators_.emplace(key, allocator);
+    return allocator;
+}
+
 std::pair<nb::object, uchar*> Library::allocate(nb::handle like, const Tensor& tensor, const Shape& shape,
                                                 const Dtype& dtype) const {
     if (isForeign_ && tensor.onDevice()) {
@@ -199,7 +211,8 @@ std::pair<nb::object, uchar*> Library::allocate(nb::handle like, const Tensor& t
         uchar* first = array.data();
         return {nb::cast(std::move(array)), first};
     }
-    nb::object array = empty_(like, tupleOf(shape), dtype.word());
+    nb::object array =
+        exchanges(like) ? allocatorFor(like, tensor, shape, dtype)() : empty_(like, tupleOf(shape), dtype.word());
     const bool isEmpty = std::count(shape.begin(), shape.end(), 0) > 0;
     uchar* first = isEmpty ? nullptr : tensorOf(array, "the result").first();
     return {std::move(array), first};

@@ -1,6 +1,8 @@
 // An array's library, as gpuproc/_libraries.py describes it, and the memory that its arrays lie in.
 #pragma once
 
+#include <map>
+#include <memory_resource>
 #include <optional>
 #include <vector>
 
@@ -10,7 +12,7 @@
 
 namespace cv::gpuproc::python {
 
-using Shape = std::vector<size_t>;
+using Shape = std::pmr::vector<size_t>;
 
 nb::tuple tupleOf(const Shape& shape);
 
@@ -54,11 +56,14 @@ private:
 
     bool exchanges(nb::handle array) const { return exchange_ && array.type().is(arrayType_); }
     Tensor tensorOf(nb::handle array, const char* name, bool writable = false) const;
+    nb::object allocatorFor(nb::handle like, const Tensor& tensor, const Shape& shape, const Dtype& dtype) const;
 
     bool isForeign_;
     nb::object arrayType_;
     const Exchange* exchange_ = nullptr;
-    nb::object prepare_, prepareOut_, export_, contiguous_, stream_, empty_, adopt_;
+    nb::object prepare_, prepareOut_, export_, contiguous_, stream_, empty_, allocator_, adopt_;
+    /// By the kind of device, its number, the dtype and the shape. The GIL guards it.
+    mutable std::map<std::tuple<int, int, const Dtype*, Shape>, nb::object, std::less<>> allocators_;
 };
 
 /// Whether the object is an array of any library, rather than a number or a list.

@@ -133,6 +133,7 @@ std::vector<std::string> wordsOf(const std::string& literal) {
 
 NB_MODULE(_core, module) {
     using namespace cv::gpuproc::python;
+    nb::set_leak_warnings(false);  // torch.compile keeps its functions' constants beyond the interpreter's end
     defineErrors(module);
     defineRuntime(module);
     for (const auto& [file, definitions] : bindings()) {

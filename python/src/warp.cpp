@@ -213,7 +213,7 @@ std::pair<Array, std::vector<WarpMapping>> ofWarps(const Frames& frames, const W
                                                    bool gray, bool swapRB, const Numbers& mean, const Numbers& scale,
                                                    const Numbers& padValue, WarpFlags interpolation, bool inverse,
                                                    BorderType border, const Out& out, Backend backend) {
-    BlobRequest request{size, {}, mean, scale, padValue, out, backend};
+    BlobRequest request{size, BlobOptions(), mean, scale, padValue, out, backend};
     request.options.layout = layout;
     request.options.depth = depthOf(dtype, CV_32F);
     request.options.gray = gray;

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <mutex>
 #include <unordered_set>
 
@@ -26,14 +27,17 @@ public:
     void add(const cuda::GpuMat* mat) {
         const std::lock_guard lock(mutex_);
         mats_.insert(mat);
+        isEmpty_ = false;
     }
 
     void remove(const cuda::GpuMat* mat) {
         const std::lock_guard lock(mutex_);
         mats_.erase(mat);
+        isEmpty_ = mats_.empty();
     }
 
     bool contains(const cuda::GpuMat* mat) {
+        if (isEmpty_) return false;
         const std::lock_guard lock(mutex_);
         return mats_.count(mat) != 0;
     }
@@ -41,6 +45,7 @@ public:
 private:
     std::mutex mutex_;
     std::unordered_set<const cuda::GpuMat*> mats_;
+    std::atomic<bool> isEmpty_ = true;  // a program with only GpuMats takes no lock
 };
 
 cuda::GpuMat foreignHeader(Size size, int type, void* data, size_t step) {

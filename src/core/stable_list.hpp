@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <memory_resource>
 #include <optional>
 
 namespace cv::gpuproc {
@@ -23,7 +24,8 @@ public:
 
 private:
     std::optional<T> first_;
-    std::list<T> rest_;
+    std::pmr::monotonic_buffer_resource memory_;
+    std::pmr::list<T> rest_{&memory_};
 };
 
 }  // namespace cv::gpuproc

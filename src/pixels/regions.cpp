@@ -1,9 +1,17 @@
 #include "pixels/regions.hpp"
 
+#include <charconv>
+
 namespace cv::gpuproc::pixels {
 namespace {
 
-std::string nameOfEntry(const char* list, size_t index) { return list + ('[' + std::to_string(index) + ']'); }
+std::string nameOfEntry(const char* list, size_t index) {
+    constexpr int kMostDigits = 20;
+    char suffix[kMostDigits + 2] = "[";
+    char* end = std::to_chars(suffix + 1, suffix + 1 + kMostDigits, index).ptr;
+    *end++ = ']';
+    return std::string(list).append(suffix, end - suffix);
+}
 
 void requireCrop(const Rect& crop, size_t index, Size image) {
     if (crop.empty() || crop.x < 0 || crop.y < 0 || crop.width > image.width - crop.x ||

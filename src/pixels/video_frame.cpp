@@ -21,20 +21,21 @@ VideoFrame::VideoFrame(PixelFormat format, InputArray y, InputArray u, InputArra
 }
 
 void VideoFrame::add(InputArray plane) {
+    auto& held = planes_.at(planeCount_++);
     if (plane.isMatVector() || plane.isUMatVector() || plane.isGpuMatVector()) {
-        planes_.emplace_back(std::vector<Mat>());  // to be refused by name where it is used
+        held.emplace(std::vector<Mat>());  // to be refused by name where it is used
     } else if (!plane.isGpuMat()) {
-        planes_.emplace_back(plane.isUMat() ? plane.getMat().clone() : plane.getMat());
+        held.emplace(plane.isUMat() ? plane.getMat().clone() : plane.getMat());
     } else if (auto& header = headerOf<cuda::GpuMat>(plane); owningDeviceMat(header)) {
-        planes_.emplace_back(*owningDeviceMat(header));
+        held.emplace(*owningDeviceMat(header));
     } else {
-        planes_.emplace_back(header);
+        held.emplace(header);
     }
 }
 
 _InputArray VideoFrame::plane(size_t index) const {
-    if (index >= planes_.size()) refuse("index is ", index, ", but the frame has ", planes_.size(), " planes");
-    return std::visit([](const auto& header) { return _InputArray(header); }, planes_[index]);
+    if (index >= planeCount_) refuse("index is ", index, ", but the frame has ", planeCount_, " planes");
+    return std::visit([](const auto& header) { return _InputArray(header); }, *planes_[index]);
 }
 
 }  // namespace cv::gpuproc

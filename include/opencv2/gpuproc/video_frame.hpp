@@ -3,6 +3,8 @@
  */
 #pragma once
 
+#include <array>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -92,7 +94,7 @@ public:
     /** Returns the YUV encoding that it was made with. */
     YuvEncoding encoding() const { return encoding_; }
     /** Returns the number of arrays that it was made from: 1, 2 or 3. */
-    size_t planeCount() const { return planes_.size(); }
+    size_t planeCount() const { return planeCount_; }
     /** Returns one of those arrays. An `index` from planeCount() up is refused. */
     _InputArray plane(size_t index) const;
 
@@ -101,7 +103,8 @@ private:
 
     PixelFormat format_;
     YuvEncoding encoding_;
-    std::vector<std::variant<Mat, cuda::GpuMat, DeviceMat, std::vector<Mat>>> planes_;
+    std::array<std::optional<std::variant<Mat, cuda::GpuMat, DeviceMat, std::vector<Mat>>>, 3> planes_;
+    size_t planeCount_ = 0;
 };
 
 /** @brief Converts a frame to the ordinary image that it stands for.
