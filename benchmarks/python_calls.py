@@ -5,17 +5,15 @@ Calls come in bursts that fit in the GPU's queue, and the wait after each burst 
 arrays that it has wrapped beforehand, and also with the wrapping. It is left out if it is not installed.
 """
 
-import argparse
 import importlib.util
-import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import gpuproc
 import torch
+from python_rows import parser_of, write_rows
 
 BURSTS = 200
 LAUNCHES_PER_BURST = 200
@@ -78,7 +76,7 @@ def host_microseconds(call: Callable[[], Any], launches: int, wait: Callable[[],
 
 
 def compare(case: str, contenders: Contenders, wait: Callable[[], None], bursts: int) -> Iterator[str]:
-    """Returns rows of case, ours_us, peer, peer_us and an empty copy_us. The first contender is gpuproc."""
+    """The first contender is gpuproc."""
     _, (call, as_tensor, launches) = next(contenders)
     expected, ours = as_tensor(call()).float(), host_microseconds(call, launches, wait, bursts)
     for peer, (call, as_tensor, launches) in contenders:
@@ -89,9 +87,7 @@ def compare(case: str, contenders: Contenders, wait: Callable[[], None], bursts:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--csv", type=Path, help="a file to append the rows to")
-    parser.add_argument("--benchmark_filter", default="", help="a regular expression for the cases to run")
+    parser = parser_of(__doc__)
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"], help="on the CPU the work is timed too")
     parser.add_argument("--bursts", type=int, default=BURSTS)
     options, _ = parser.parse_known_args()  # the others are the C++ benchmarks'
@@ -106,12 +102,7 @@ def main() -> None:
     wait = torch.cuda.synchronize if on_gpu else lambda: None
     frames = [torch.randint(0, 256, (1080, 1920, 3), dtype=torch.uint8, device=options.device) for _ in range(FRAMES)]
     for case, contenders in ("python/resize", resizes), (f"python/blob-{FRAMES}", blobs):
-        if re.search(options.benchmark_filter, case):
-            for row in compare(case, contenders(frames, cvcuda), wait, options.bursts):
-                print(row)
-                if options.csv:
-                    with options.csv.open("a") as file:
-                        print(row, file=file)
+        write_rows(case, compare(case, contenders(frames, cvcuda), wait, options.bursts), options)
 
 
 if __name__ == "__main__":
