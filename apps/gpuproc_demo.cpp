@@ -11,18 +11,16 @@
 namespace app {
 namespace {
 
-constexpr int kColumns = 5;
-
 /// Puts each show's result below what it started from.
-cv::Mat beforeAndAfter(const std::vector<Show>& shows) {
-    const size_t rows = 2 * ((shows.size() + kColumns - 1) / kColumns);
-    std::vector<Panel> panels(rows * kColumns);
+cv::Mat beforeAndAfter(const std::vector<Show>& shows, int columns) {
+    const size_t rows = 2 * ((shows.size() + columns - 1) / columns);
+    std::vector<Panel> panels(rows * columns);
     for (size_t i = 0; i < shows.size(); ++i) {
-        const size_t above = i / kColumns * 2 * kColumns + i % kColumns;
+        const size_t above = i / columns * 2 * columns + i % columns;
         panels[above] = shows[i].panels.front();
-        panels[above + kColumns] = shows[i].panels.back();
+        panels[above + columns] = shows[i].panels.back();
     }
-    return makeSheet(panels, kColumns, kPanelBox);
+    return makeSheet(panels, columns, kPanelBox);
 }
 
 /// Fits an image into a panel, but stretches a side that would be too short for some operation.
@@ -56,7 +54,7 @@ int demo(const Arguments& arguments) {
         printResult(cv::format("  %-12s ran on %-4s  %s -> %s", show.name, backendName(show.backend),
                                show.panels.front().label.c_str(), show.panels.back().label.c_str()));
     }
-    writer.write(0, imageOfPicture(beforeAndAfter(shows)));
+    writer.write(0, imageOfPicture(beforeAndAfter(shows, 4)));
     writer.commit();
     printResult("Before and after: " + fs::absolute(output).string());
 
@@ -64,7 +62,7 @@ int demo(const Arguments& arguments) {
         const fs::path folder = arguments.required("--parts");
         fs::create_directories(folder);
         writePicture(folder / "scene.png", original, writing);
-        writePicture(folder / "demo.png", beforeAndAfter(tasks), writing);
+        writePicture(folder / "demo.png", beforeAndAfter(tasks, static_cast<int>(tasks.size())), writing);
         for (const Show& show : shows) {
             writePicture(folder / text(show.name, ".png"),
                          makeSheet(show.panels, static_cast<int>(show.panels.size()), kPanelBox), writing);

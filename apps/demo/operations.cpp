@@ -32,6 +32,11 @@ Show showResize(const cv::Mat& original, Backend backend) {
             small.backend};
 }
 
+Show showWarp(const cv::Mat& truth, Backend backend) {
+    const Outcome turned = run(warpCommand(), Arguments().add("--rotate", "20"), truth, backend);
+    return {"warp", {{"input", truth}, {"warp --rotate 20", turned.image}}, turned.backend};
+}
+
 Show showPeriodic(const cv::Mat& truth, Backend backend) {
     const cv::Mat noisy = withTones(truth, {{0.113, 0.062}, {-0.041, 0.131}});
     const Outcome clean = run(filterCommand(), Arguments().add("--auto"), noisy, backend);
@@ -138,7 +143,7 @@ Show showRunningDft(const cv::Mat& truth, Backend backend) {
 
 std::vector<Show> showOperations(const cv::Mat& original, const cv::Mat& truth, Backend backend) {
     std::vector<Show> shows = {showResize(original, backend)};
-    for (const auto show : {showPeriodic, showDestripe, showDeconvolve, showMatch, showWalsh, showBandStop,
+    for (const auto show : {showWarp, showPeriodic, showDestripe, showDeconvolve, showMatch, showWalsh, showBandStop,
                             showSpectrum, showCirculant, showRunningDft}) {
         shows.push_back(show(truth, backend));
     }

@@ -2,6 +2,7 @@
 
 #include "batch/apply.hpp"
 #include "batch/batch.hpp"
+#include "files/pixels.hpp"
 #include "pictures/display.hpp"
 #include "program/console.hpp"
 
@@ -43,6 +44,30 @@ void Document::turn(int pages, int channels) {
     load(target);
 }
 
+Operation Document::operationOf(const ViewerState& state, const std::atomic<bool>& cancelled) const {
+    Operation operation = commandOf(state.mode()).prepare(state.flags(Arguments().add("IN", path_.string())));
+    if (!operation.survey) return operation;
+    if (const std::string flags = state.flags().toShell(); flags != surveyed_.first) {
+        ImageReader reader(path_);
+        Notes notes;
+        const auto progress = [&](double /*share*/) {
+            if (cancelled) throw std::runtime_error("cancelled");
+        };
+        surveyed_ = {flags, operation.survey({path_, reader, notes, progress})};
+    }
+    operation.apply = surveyed_.second;
+    return operation;
+}
+
+Panel Document::lessFirstFrame(const Image& result) const {
+    const Place place = reader_.layout().placeOf({page_});
+    const cv::Mat first = shownPixels(ImageReader(path_).read(place.channel * place.channelStep));
+    const auto [black, white] = levelsOf(shown_);
+    return {"the result less the first frame",
+            toPicture(converted(shownPixels(result), CV_32F) - converted(first, CV_32F),
+                      {(black - white) / 2, (white - black) / 2})};
+}
+
 Rendering Document::render(const ViewerState& state, const std::atomic<bool>& cancelled) const {
     if (!state.hasEffect()) {
         return {state.mode(),
@@ -56,12 +81,12 @@ Rendering Document::render(const ViewerState& state, const std::atomic<bool>& ca
         Request request;
         request.backend = backend_;
         request.format = &formatOf("a.tif");
+        request.page = page_;
         request.wantsDetail = true;
         request.foundPsfs = &foundPsfs_;
         request.progress = [&](double) { return !cancelled; };
         Clipping clipping;
-        const auto [result, outcome] =
-            applyOperation(commandOf(state.mode()).prepare(state.flags()), image_, request, clipping);
+        const auto [result, outcome] = applyOperation(operationOf(state, cancelled), image_, request, clipping);
         clock.stop();
         std::string found;
         for (const std::string& line : outcome.results) found += (found.empty() ? "" : "; ") + line;
@@ -72,7 +97,7 @@ Rendering Document::render(const ViewerState& state, const std::atomic<bool>& ca
                 {text("result, ", sizeText(result.pixels.size()), ", ", cvCeil(clock.getTimeMilli()), " ms on ",
                       backendName(outcome.backend)),
                  resultPicture(shown_, result)},
-                outcome.detail,
+                state.mode() == Mode::Align ? lessFirstFrame(result) : outcome.detail,
                 found};
     } catch (const std::exception& error) {
         return {state.mode(), {"no result", {}}, {}, describe(error)};

@@ -43,6 +43,8 @@ public:
 
 private:
     void load(int page);
+    Operation operationOf(const ViewerState& state, const std::atomic<bool>& cancelled) const;
+    Panel lessFirstFrame(const Image& result) const;
 
     fs::path path_;
     gp::Backend backend_;
@@ -52,6 +54,8 @@ private:
     cv::Mat shown_;
     cv::Mat spectrum_;
     mutable FoundPsfs foundPsfs_;  // so that moving a slider does not start the search again
+    mutable std::pair<std::string, Operation::Apply>
+        surveyed_;  // by its flags, so that turning a page measures nothing
 };
 
 }  // namespace app

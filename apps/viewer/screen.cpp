@@ -11,7 +11,6 @@ namespace {
 
 constexpr int kMargin = 12;
 constexpr int kTabsHeight = 44;
-constexpr int kTabWidth = 122;
 constexpr int kRowHeight = 34;
 constexpr int kControlsHeight = 3 * kRowHeight + 2 * kMargin;
 constexpr int kFooterHeight = 56;
@@ -33,6 +32,8 @@ const char* keysOf(Mode mode) {
 }
 
 bool showsSpectrum(Mode mode) { return mode == Mode::Filter || mode == Mode::Deconvolve; }
+
+std::string tabLabel(Mode mode) { return text(static_cast<int>(mode) + 1, ' ', commandOf(mode).name); }
 
 cv::Point2d shareOf(cv::Rect area, cv::Point point) {
     return {(point.x - area.x + 0.5) / area.width, (point.y - area.y + 0.5) / area.height};
@@ -80,7 +81,10 @@ void Screen::reload() {
     drawPanels();
 }
 
-cv::Rect Screen::tab(Mode mode) const { return {kMargin + static_cast<int>(mode) * kTabWidth, 10, kTabWidth, 28}; }
+cv::Rect Screen::tab(Mode mode) const {
+    const int left = mode == kModes[0] ? kMargin : tab(kModes[static_cast<int>(mode) - 1]).br().x;
+    return {left, 10, textWidth(tabLabel(mode)) + kMargin, 28};
+}
 
 cv::Rect Screen::panelCell(int index) const {
     return {kMargin + index * (panelBox_.width + kMargin), kTabsHeight, panelBox_.width,
@@ -164,10 +168,7 @@ void Screen::drawRegion(cv::Mat& canvas, const ViewerState& state) const {
 
 cv::Mat Screen::draw(const ViewerState& state, const std::string& status) const {
     cv::Mat canvas = backdrop_.clone();
-    for (const Mode mode : kModes) {
-        drawButton(canvas, text(static_cast<int>(mode) + 1, ' ', commandOf(mode).name), tab(mode),
-                   mode == state.mode());
-    }
+    for (const Mode mode : kModes) drawButton(canvas, tabLabel(mode), tab(mode), mode == state.mode());
     const cv::Point statusAt(tab(kModes.back()).br().x + 2 * kMargin, 28);
     drawText(canvas, status.empty() ? rendering_.status : status, statusAt, kInk, size_.width - statusAt.x - kMargin);
     if (state.mode() == Mode::Filter) drawNotches(canvas, state);

@@ -20,7 +20,8 @@ bool isLogarithmic(const Control& control) { return control.scale >= Control::Sc
 }  // namespace
 
 ImageCommand commandOf(Mode mode) {
-    constexpr std::array kMakers = {filterCommand, deconvolveCommand, walshCommand, resizeCommand, destripeCommand};
+    constexpr std::array kMakers = {filterCommand,   deconvolveCommand, walshCommand, resizeCommand,
+                                    destripeCommand, warpCommand,       alignCommand};
     return kMakers[static_cast<int>(mode)]();
 }
 
@@ -33,7 +34,7 @@ std::string Control::text() const {
     return scale == Scale::LogarithmicOrAuto && value == least ? "auto" : cv::format("%.3g", value);
 }
 
-ViewerState::ViewerState() : controls_(Interpolation + 1) {
+ViewerState::ViewerState() : controls_(Reference + 1) {
     using S = Control::Scale;
     controls_[Band] = choice("band", {"none", "band-stop", "band-pass", "low-pass", "high-pass"});
     controls_[Low] = {"low edge", 0.10, 0.002, 0.698, S::Linear};
@@ -55,10 +56,16 @@ ViewerState::ViewerState() : controls_(Interpolation + 1) {
     controls_[StripeStrength] = {"strength", 1, 0.1, 10, S::Logarithmic};
     controls_[Scale] = {"scale", 0.5, 0.02, 4, S::Logarithmic};
     controls_[Interpolation] = choice("mode", {"linear", "nearest", "area", "cubic", "lanczos4", "linear-exact"});
+    controls_[Turn] = {"angle", 0, -180, 180, S::Linear};
+    controls_[WarpFilter] = choice("mode", {"linear", "nearest", "cubic", "lanczos4"});
+    controls_[Model] = choice("model", {"shift", "rigid", "similarity", "affine", "tiles"});
+    controls_[Reference] = choice("reference", {"first", "previous", "mean"});
 }
 
 std::vector<ViewerState::Id> ViewerState::visibleControls() const {
     if (mode_ == Mode::Walsh) return {Keep, Block};
+    if (mode_ == Mode::Warp) return {Turn, WarpFilter};
+    if (mode_ == Mode::Align) return {Model, Reference};
     if (mode_ == Mode::Resize) return {Scale, Interpolation};
     if (mode_ == Mode::Destripe && word(Direction) == "slanted") return {Direction, StripeStrength, StripeAngle};
     if (mode_ == Mode::Destripe) return {Direction, StripeStrength};
@@ -115,6 +122,9 @@ Arguments ViewerState::flags(Arguments arguments) const {
     if (mode_ == Mode::Walsh) arguments.add("--keep", word(Keep));
     if (mode_ == Mode::Walsh && word(Block) != "whole") arguments.add("--block", word(Block));
     if (mode_ == Mode::Resize) arguments.add("--scale", word(Scale)).add("--interpolation", word(Interpolation));
+    if (mode_ == Mode::Warp) arguments.add("--rotate", word(Turn)).add("--interpolation", word(WarpFilter));
+    if (mode_ == Mode::Align) arguments.add("--model", word(Model));
+    if (mode_ == Mode::Align && word(Reference) != "first") arguments.add("--reference", word(Reference));
     return arguments;
 }
 

@@ -8,8 +8,9 @@
 
 namespace app {
 
-enum class Mode { Filter, Deconvolve, Walsh, Resize, Destripe };
-inline constexpr std::array kModes = {Mode::Filter, Mode::Deconvolve, Mode::Walsh, Mode::Resize, Mode::Destripe};
+enum class Mode { Filter, Deconvolve, Walsh, Resize, Destripe, Warp, Align };
+inline constexpr std::array kModes = {Mode::Filter,   Mode::Deconvolve, Mode::Walsh, Mode::Resize,
+                                      Mode::Destripe, Mode::Warp,       Mode::Align};
 
 ImageCommand commandOf(Mode mode);
 
@@ -50,7 +51,11 @@ public:
         StripeAngle,
         StripeStrength,
         Scale,
-        Interpolation
+        Interpolation,
+        Turn,
+        WarpFilter,
+        Model,
+        Reference
     };
 
     ViewerState();

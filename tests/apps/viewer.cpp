@@ -81,10 +81,30 @@ TEST(ViewerState, EveryPositionOfEveryControlGivesAValidCommand) {
         for (const double position : {0.0, 0.3, 0.5, 0.7, 1.0}) {
             for (const Id id : state.visibleControls()) {
                 state.slide(id, position);
-                EXPECT_NO_THROW(commandOf(mode).prepare(state.flags())) << flagsOf(state);
+                EXPECT_NO_THROW(commandOf(mode).prepare(state.flags(Arguments().add("IN", "a.tif")))) << flagsOf(state);
             }
         }
     }
+}
+
+TEST(ViewerDocument, MovesEachPageOntoTheFirst) {
+    cv::Mat1b scene(110, 110);
+    cv::RNG().fill(scene, cv::RNG::UNIFORM, 0, 256);
+    cv::GaussianBlur(scene, scene, {}, 1.2);
+    const fs::path path = cv::tempfile(".tif");
+    ImageWriter writer(path, Layout::plain(3), {});
+    for (int page = 0; page < 3; ++page) writer.write(page, Image::plain(scene({2 * page, page, 100, 100}).clone()));
+    writer.commit();
+    Document document(path, gp::Backend::Cpu);
+    ViewerState state;
+    state.setMode(Mode::Align);
+    document.turn(2, 0);
+    const Rendering rendering = document.render(state, std::atomic(false));
+    const cv::Mat difference = rendering.detail.picture(cv::Rect(10, 10, 80, 80));
+    EXPECT_LE(cv::norm(difference, cv::Mat(difference.size(), difference.type(), cv::Scalar::all(128)), cv::NORM_INF),
+              3)
+        << rendering.status;
+    fs::remove(path);
 }
 
 class ViewerOnImage : public testing::Test {
@@ -109,6 +129,12 @@ protected:
 
 TEST_F(ViewerOnImage, TwelveBitsFillTheDisplaysRange) {
     EXPECT_EQ(cv::norm(render().result.picture, cv::NORM_INF), 255);
+}
+
+TEST_F(ViewerOnImage, AQuarterTurnExchangesTheSides) {
+    state.setMode(Mode::Warp);
+    state.set(Id::Turn, -90);
+    EXPECT_EQ(render().result.picture.size(), cv::Size(64, 96));
 }
 
 TEST_F(ViewerOnImage, AClickNearAPeakNotchesThePeak) {
