@@ -24,6 +24,7 @@ int main() {
     if (!found.isReliable()) return 1;
     gp::DeconvolveOptions options;
     options.gamma = found.gamma;
+    options.psfUncertainty = found.uncertainty;
     cv::Mat sharp;
     gp::deconvolve(blurred, sharp, psf, options);
 

@@ -112,7 +112,7 @@ public:
         } else {
             psfs = givenPsfs(task, options, outcome.notes);
         }
-        savePsf(psfs[0], task, options.gamma, outcome.notes);
+        savePsf(psfs[0], task, options, outcome.notes);
         if (task.wantsDetail) outcome.detail = psfPanel(psfs[0]);
 
         const double start = estimatesPsf() ? kEstimatesShare : 0;
@@ -149,7 +149,8 @@ private:
         gp::DeconvolveOptions options = options_;
         options.slices = task.slices;
         const double usual = estimatesPsf() && task.type->depth == CV_8U ? gp::GAMMA_AUTO : gp::GAMMA_LINEAR;
-        options.gamma = gamma_.value_or(estimatesPsf() ? usual : sources_[0].gamma().value_or(usual));
+        options.gamma = gamma_.value_or(estimatesPsf() ? usual : sources_[0].settings().gamma.value_or(usual));
+        if (!estimatesPsf()) options.psfUncertainty = sources_[0].settings().uncertainty;
         const double white = task.ownWhite.value_or(task.type->white());
         if (task.type->kind != SampleType::Float) options.white = std::min(white, options.maximum.value_or(white));
         if (!memory_) return options;
@@ -167,7 +168,7 @@ private:
         return options;
     }
 
-    /// It also settles the options' gamma.
+    /// It also settles the options' gamma and uncertainty.
     cv::Mat estimate(const Task& task, const cv::Mat& image, gp::DeconvolveOptions& options, Outcome& outcome) const {
         const auto [psf, found] =
             findPsf(task, image, {region_, options.gamma, options.white, reporting(task, 0, kEstimatesShare)});
@@ -190,6 +191,7 @@ private:
         }
         outcome.results.push_back(line);
         options.gamma = found.gamma;
+        options.psfUncertainty = found.uncertainty;
         return psf;
     }
 
@@ -222,12 +224,13 @@ private:
         return psfs;
     }
 
-    void savePsf(const gp::VolumePsf& psf, const Task& task, double gamma, Notes& notes) {
+    void savePsf(const gp::VolumePsf& psf, const Task& task, const gp::DeconvolveOptions& options, Notes& notes) {
         if (!savedPsf_) return;
         if (std::exchange(hasSaved_, true)) return notes.add("--save-psf has only the PSF of the first page and band");
         const auto voxel = task.place.voxel || estimatesPsf() ? task.place.voxel : sources_[0].voxel();
-        const auto encoding = gamma == gp::GAMMA_LINEAR ? std::nullopt : std::optional(gamma);
-        notes.add(writePsf(*savedPsf_, psf, voxel, encoding, replace_), savedPsf_->string() + ": ");
+        const auto gamma = options.gamma == gp::GAMMA_LINEAR ? std::nullopt : std::optional(options.gamma);
+        notes.add(writePsf(*savedPsf_, psf, voxel, {gamma, options.psfUncertainty}, replace_),
+                  savedPsf_->string() + ": ");
     }
 
     static Panel psfPanel(const gp::VolumePsf& psf) {

@@ -42,7 +42,7 @@ int run(const Arguments& arguments) {
     const cv::Point3i extent =
         size.value_or(cv::Point3i(made.weights.cols, made.weights.rows / made.slices, made.slices));
     Notes notes = source.notes();
-    notes.add(writePsf(output, withExtent(made, extent), voxel ? voxel : source.voxel(), source.gamma(),
+    notes.add(writePsf(output, withExtent(made, extent), voxel ? voxel : source.voxel(), source.settings(),
                        arguments.has("--force")));
     printNotes(notes);
     Json json;

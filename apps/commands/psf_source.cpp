@@ -14,6 +14,7 @@ namespace {
 using Kind = PsfDescription::Kind;
 
 constexpr const char* kGammaSetting = "gamma";
+constexpr const char* kUncertaintySetting = "uncertainty";
 
 std::string voxelText(cv::Point3d voxel, bool hasDepth) {
     return cv::format("%.4g x %.4g", voxel.x, voxel.y) + (hasDepth ? cv::format(" x %.4g nm", voxel.z) : " nm");
@@ -78,7 +79,9 @@ PsfSource::PsfSource(PsfDescription description) : description_(std::move(descri
     voxel_ = file.voxel;
     given_ = {file.values, file.slices};
     if (const auto gamma = file.settings.find(kGammaSetting); gamma != file.settings.end())
-        gamma_ = namingFile(description_.file, [&] { return parseGamma(gamma->second); });
+        settings_.gamma = namingFile(description_.file, [&] { return parseGamma(gamma->second); });
+    if (const auto uncertainty = file.settings.find(kUncertaintySetting); uncertainty != file.settings.end())
+        settings_.uncertainty = namingFile(description_.file, [&] { return parseNonNegative(uncertainty->second); });
     if (description_.kind == Kind::Bead) {
         given_ = namingFile(description_.file, [&] { return gp::psfFromBead(given_.weights, given_.slices); });
     } else if (const std::string flaw = flawOf(given_); !flaw.empty()) {
@@ -158,7 +161,7 @@ void PsfSource::resampleFor(cv::Point3d voxel) {
 }
 
 Notes writePsf(const fs::path& path, const gp::VolumePsf& psf, std::optional<cv::Point3d> voxel,
-               std::optional<double> gamma, bool replace) {
+               const PsfSettings& settings, bool replace) {
     const Format& format = formatOf(path);
     const int depth = format.holds(sampleTypeOf(CV_32F)) ? CV_32F : format.holds(sampleTypeOf(CV_16U)) ? CV_16U : CV_8U;
     const double scale = depth == CV_32F ? 1 : sampleTypeOf(depth).white() / cv::norm(psf.weights, cv::NORM_INF);
@@ -166,6 +169,8 @@ Notes writePsf(const fs::path& path, const gp::VolumePsf& psf, std::optional<cv:
     Layout layout = Layout::plain(psf.slices);
     if (psf.slices > 1) layout = {{{{{Axis::kSlice, psf.slices}}}}, Layout::Dialect::ImageJ};
     if (voxel) layout.setVoxel(*voxel);
+    const auto& [gamma, uncertainty] = settings;
+    if (uncertainty > 0) image.samples.settings[kUncertaintySetting] = text(uncertainty);
     if (gamma) image.samples.settings[kGammaSetting] = *gamma == gp::GAMMA_SRGB ? "srgb" : text(*gamma);
     ImageWriter writer(path, layout, {replace});
     const int height = psf.weights.rows / psf.slices;

@@ -12,6 +12,12 @@ namespace app {
 
 inline constexpr Flag kVoxel = {"--voxel", "X,Y,Z", "A voxel's size in nanometres [the file's]"};
 
+/// What a PSF was used with, and its file keeps.
+struct PsfSettings {
+    std::optional<double> gamma;
+    double uncertainty = 0;
+};
+
 class PsfSource {
 public:
     /// Reads the file that is named, if any.
@@ -22,7 +28,7 @@ public:
     bool isWidefield() const { return description_.kind == PsfDescription::Kind::Widefield; }
     /// What a file says of itself.
     std::optional<cv::Point3d> voxel() const { return voxel_; }
-    std::optional<double> gamma() const { return gamma_; }
+    const PsfSettings& settings() const { return settings_; }
     /// On a file that is no PSF as it stands, and on what the latest call made of it.
     Notes notes() const;
 
@@ -41,7 +47,7 @@ private:
     PsfDescription description_;
     gp::VolumePsf given_;
     std::optional<cv::Point3d> voxel_;
-    std::optional<double> gamma_;
+    PsfSettings settings_;
     Notes notes_;
 
     gp::VolumePsf made_;
@@ -49,9 +55,9 @@ private:
     std::string madeNote_;
 };
 
-/// Writes floats with their calibration and the gamma that they go with, or where the format has neither, integers
+/// Writes floats with their calibration and their settings, or where the format has neither, integers
 /// with a peak of white. Returns what the file could not keep.
 Notes writePsf(const std::filesystem::path& path, const gp::VolumePsf& psf, std::optional<cv::Point3d> voxel,
-               std::optional<double> gamma, bool replace);
+               const PsfSettings& settings, bool replace);
 
 }  // namespace app

@@ -91,10 +91,12 @@ Show showShake(const cv::Mat& truth, Backend backend) {
     const Panel before = withPsf(scored("camera shake, and its path", shaken, truth), path);
 
     cv::Mat psf;
-    if (!gp::estimatePsf(shaken, psf, {{}, kGamma}, backend).isReliable())
+    const gp::PsfEstimate found = gp::estimatePsf(shaken, psf, {{}, kGamma}, backend);
+    if (!found.isReliable())
         return {"shake", {before, {"no clear shake found, so left as it is", shaken}}, gp::lastBackend()};
     gp::DeconvolveOptions options;
     options.gamma = kGamma;
+    options.psfUncertainty = found.uncertainty;
     cv::Mat sharp;
     gp::deconvolve(shaken, sharp, psf, options, backend);
     return {"shake", {before, withPsf(scored("result, and the path found", sharp, truth), psf)}, gp::lastBackend()};

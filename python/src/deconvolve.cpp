@@ -36,6 +36,7 @@ constexpr const char* kRequestDoc = R"(
     border: With 'unknown' the scene goes on outside the frame. With 'wrap' the image is periodic.
     strength: More is smoother. For 'tv' 0.01 is little and 0.2 much, for 'wiener' it is scikit-image's
         `balance`, and by default both fit it to the noise. For 'lucy', try 0.003 against speckle.
+    psf_uncertainty: The least strength that 'tv' chooses by itself. Pass a PsfEstimate's `uncertainty`.
     iterations: By default 50 for 'tv' and 30 for 'lucy'.
     volume: The first axis of the image and of the PSF counts slices. It needs a method other than 'tv'.
     maximum: Caps the result, such as at 4095 for a 12-bit sensor.
@@ -50,7 +51,8 @@ void defineDeconvolution(Scope& scope, const char* name, Result (*function)(cons
     const auto gather = [function](Own... own, DeconvolveMethod method, DeconvolveBorder border, Optional strength,
                                    std::optional<int> iterations, bool volume, bool batch, Optional maximum,
                                    bool accelerate, const Background& background, std::optional<size_t> memoryLimit,
-                                   const Gamma& gamma, Optional white, const Progress& progress, Backend backend) {
+                                   const Gamma& gamma, Optional white, double psfUncertainty, const Progress& progress,
+                                   Backend backend) {
         if (volume && batch) throw nb::value_error("volume and batch both name the first axis; set only one");
         const DeconvolveOptions options{method,
                                         border,
@@ -64,7 +66,9 @@ void defineDeconvolution(Scope& scope, const char* name, Result (*function)(cons
                                         white,
                                         accelerate,
                                         backgroundOf(background),
-                                        memoryLimit};
+                                        memoryLimit,
+                                        1,
+                                        psfUncertainty};
         return function({options, volume, batch, backend}, own...);
     };
     const std::string whole = doc + R"(
@@ -74,7 +78,7 @@ void defineDeconvolution(Scope& scope, const char* name, Result (*function)(cons
                       "border"_a = DeconvolveBorder::Unknown, "strength"_a = nb::none(), "iterations"_a = nb::none(),
                       "volume"_a = false, "batch"_a = false, "maximum"_a = nb::none(), "accelerate"_a = false,
                       "background"_a = nb::none(), "memory_limit"_a = nb::none(), "gamma"_a = "linear",
-                      "white"_a = nb::none(), "progress"_a = nb::none());
+                      "white"_a = nb::none(), "psf_uncertainty"_a = 0., "progress"_a = nb::none());
 }
 
 Array deconvolveArray(const Request& request, const Array& src, const Any& psf, const Out& out) {

@@ -103,6 +103,9 @@ void defineEstimatePsf(nb::module_& module) {
         .def_prop_ro(
             "gamma", [](const FoundPsf& self) { return self.gamma; }, "The gamma to pass on to deconvolve().")
         .def_prop_ro(
+            "uncertainty", [](const FoundPsf& self) { return self.uncertainty; },
+            "To pass on to deconvolve() as `psf_uncertainty`, against echoes.")
+        .def_prop_ro(
             "seems_sharp", [](const FoundPsf& self) { return self.seemsSharp; },
             "Why a PSF is not reliable: there seems to be no blur, or else it could not be found.")
         .def_prop_ro(
@@ -134,7 +137,8 @@ The photo needs edges in several directions, and the same blur all over the regi
 
     estimate = gpuproc.estimate_psf(photo, gamma="auto")
     if estimate.is_reliable:
-        photo = gpuproc.deconvolve(photo, estimate.psf(), gamma=estimate.gamma)
+        photo = gpuproc.deconvolve(photo, estimate.psf(), gamma=estimate.gamma,
+                                   psf_uncertainty=estimate.uncertainty)
 
 Args:
     src: As for deconvolve(), and at least 64x64.

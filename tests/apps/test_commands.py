@@ -164,6 +164,8 @@ def test_deconvolve_finds_shake_in_a_region_of_an_encoded_photo():
     save("in.png", np.uint8(255 * np.dstack([light] * 3) ** (1 / 2.2) + noise(160, 200, 3) / 128))
     line = "deconvolve in.png -o out.png --psf auto --region 20,10,170,140 --save-psf psf.tif --iterations 5"
     assert re.match("PSF free-form.*sRGB", run(line).stdout)
+    run("deconvolve in.png -o again.png --psf psf.tif --iterations 5")
+    assert psnr(load("again.png") + 1e-6, load(line.split()[3]), 255) > 60
     found = load("psf.tif")
     likeness = np.fft.irfft2(np.fft.rfft2(found, (64, 64)) * np.fft.rfft2(shake, (64, 64)).conj()).max()
     assert likeness > 0.8 * np.linalg.norm(found) * np.linalg.norm(shake)

@@ -260,6 +260,22 @@ TEST_P(TotalVariation, EqualsTheIterationInDouble) {
     }
 }
 
+TEST_P(TotalVariation, AllowsForAnUncertainPsf) {
+    const Photo photo({48, 40}, gp::motionPsf(7, 0), 0.0005);
+    const cv::Mat turned = gp::motionPsf(7, 12);
+    gp::DeconvolveOptions options = optionsFor(Method::TotalVariation, Border::Unknown, 10);
+    const cv::Mat trusting = restore(photo.blurred, turned, options);
+    options.psfUncertainty = 1e-6;
+    EXPECT_TRUE(identical(restore(photo.blurred, turned, options), trusting)) << "the noise is more than that";
+    options.psfUncertainty = 0.2;
+    const cv::Mat wary = restore(photo.blurred, turned, options);
+    options.strength = std::exchange(options.psfUncertainty, 0.9);
+    EXPECT_TRUE(identical(restore(photo.blurred, turned, options), wary));
+    EXPECT_FALSE(identical(wary, trusting));
+    options.psfUncertainty = -1;
+    EXPECT_THROW(restore(photo.blurred, turned, options), cv::Exception);
+}
+
 GPUPROC_ON_ROUTES(TotalVariation, backendRoutes());
 
 }  // namespace

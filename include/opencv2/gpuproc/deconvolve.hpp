@@ -130,6 +130,11 @@ struct DeconvolveOptions {
      * cancellation may be in `dst`. To a #TileAccess, each image's slices follow the last one's.
      */
     int batch = 1;
+    /** @brief For a PSF that is not exact, the least strength that TotalVariation chooses by itself.
+     *
+     * Pass PsfEstimate::uncertainty. It is from 0 to 1. A given `strength`, and the other methods, ignore it.
+     */
+    double psfUncertainty = 0;
 };
 
 /** @brief Undoes a known blur.

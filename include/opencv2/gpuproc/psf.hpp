@@ -191,6 +191,11 @@ struct PsfEstimate {
     double gamma = GAMMA_LINEAR;
     /** Why a PSF is not reliable: true if there seems to be no blur to undo, and false if it could not be found. */
     bool seemsSharp = false;
+    /** @brief The error to allow for in the PSF's blur, as a fraction of the image's standard deviation.
+     *
+     * It grows as the confidence falls. Pass it on as DeconvolveOptions::psfUncertainty, against echoes.
+     */
+    double uncertainty = 0;
 
     /** Tells whether the PSF can be used: whether `confidence` is at least 0.5. */
     bool isReliable() const { return confidence >= 0.5; }

@@ -31,6 +31,8 @@ void check(const DeconvolveOptions& options) {
             refuse("options.strength is ", strength, "; it must be at least 0 and less than ", limit);
         }
     }
+    if (!(options.psfUncertainty >= 0 && options.psfUncertainty <= 1))
+        refuse("options.psfUncertainty is ", options.psfUncertainty, "; it must be from 0 to 1");
     if (options.iterations && (*options.iterations < 1 || *options.iterations > kMaxIterations)) {
         refuse("options.iterations is ", *options.iterations, "; it must be from 1 to ", kMaxIterations);
     }

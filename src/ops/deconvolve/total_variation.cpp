@@ -96,7 +96,8 @@ private:
     void measure(const Site& site, const Problem& problem, const Source& filled, float* spectra) {
         meter_.measure(site, problem, filled, spectra);
         const auto givenNoise = float(problem.options.strength.value_or(-1));
-        forEach(site, 1, 1, ChoosePenalties{meter_.levels(), givenNoise, penalties_});
+        forEach(site, 1, 1,
+                ChoosePenalties{meter_.levels(), givenNoise, float(problem.options.psfUncertainty), penalties_});
         const SampledBins& probe = meter_.probe();
         reduceInto(site, probe.width(), probe.height(), CountDetermined{{}, probe, meter_.levels(), penalties_},
                    determined_);

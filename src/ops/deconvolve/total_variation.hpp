@@ -59,6 +59,7 @@ struct Penalties {
 struct ChoosePenalties {
     const NoiseFit* levels;
     float givenNoise;  ///< Negative if there is none.
+    float psfUncertainty;
     Penalties* penalties;
 
     GPUPROC_HD void operator()(int /*x*/, int /*y*/) const {
@@ -67,7 +68,7 @@ struct ChoosePenalties {
         constexpr float kMostRatio = 10;
         constexpr float kPriorPerRatio = 0.06F;
         constexpr float kDataPerRootOfPrior = 0.8F;
-        const float noise = greater(givenNoise < 0 ? levels->noise : givenNoise, kLeastNoise);
+        const float noise = greater(givenNoise < 0 ? greater(levels->noise, psfUncertainty) : givenNoise, kLeastNoise);
         constexpr float kStartMargin = 0.3F;
         constexpr float kOutlier = 2.5F;  // deviations of the noise
         const float ratio = clamped(noise / levels->detail, kLeastRatio, kMostRatio);

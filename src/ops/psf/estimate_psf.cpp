@@ -105,6 +105,9 @@ PsfEstimate estimate(const Site& site, const View& image, Encoding encoding, con
     psf = pyramid.finished(reading->photo, reading->draft);
     result.confidence = reading->judge.confidenceIn(psf, 0);
     tryPlainShape(site, image, reading->judge, psf, result);
+    // On photos of real shake, a weaker strength than this lets the errors of even a sure PSF ring.
+    constexpr double kLeastUncertainty = 0.02;
+    result.uncertainty = kLeastUncertainty / greater(result.confidence, 0.5);
     result.seemsSharp = !result.isReliable() && reading->judge.seemsSharp() && trail.empty();
     return result;
 }
