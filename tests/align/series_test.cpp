@@ -68,6 +68,20 @@ TEST_P(Series, AFrameWithNoMatchTakesItsNeighboursMotion) {
     }
 }
 
+TEST_P(Series, AReferenceThatShowsNothingIsNotTrusted) {
+    for (const cv::Mat& dark : {cv::Mat(cv::Mat1f(kSize, 0.F)), cv::Mat(noiseImage(kSize, 0.1, 1))}) {
+        const std::vector<gp::Motion> motions =
+            follow(6, [&](int i) { return i == 0 ? dark : cv::Mat(spots(kSize, jitter(i))); });
+        EXPECT_FALSE(motions[0].isTrusted);
+        for (int i = 1; i < 6; ++i) EXPECT_TRUE(shiftsBy(motions[i], jitter(i) - jitter(1), 0.03)) << i;
+        const auto frame = [](int i) { return spots(kSize, jitter(i)); };
+        for (const gp::Motion& motion : follow(6, frame, {gp::Anchor::Reference, dark})) {
+            EXPECT_FALSE(motion.isTrusted);
+            EXPECT_EQ(motion.matrix, cv::Matx23d::eye());
+        }
+    }
+}
+
 TEST_P(Series, APanIsFollowedBeyondTheReferenceOnBothSides) {
     const auto pan = [](int i) { return cv::Point2d(21.5, 3) * (i - 7); };
     gp::SeriesOptions series;

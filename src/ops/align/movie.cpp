@@ -40,6 +40,18 @@ Movie::Movie(int count, const std::function<Mat(int)>& read, const AlignOptions&
     }
     if (series.anchor == Anchor::Mean) reference_ = mostTypical();
     if (!series.reference.empty()) addReference(series.reference);
+    studySample();
+}
+
+Movie Movie::withReference(int index) const {
+    Movie other = *this;
+    other.sample_[other.reference_ = index] = frame(index);
+    other.setup_.emplace(size_, options_);
+    other.studySample();
+    return other;
+}
+
+void Movie::studySample() {
     std::vector<Mat1f> others;
     for (const auto& [index, frame] : sample_) {
         if (index != reference_) others.push_back(frame);

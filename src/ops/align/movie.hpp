@@ -12,6 +12,9 @@ class Movie {
 public:
     Movie(int count, const std::function<Mat(int)>& read, const AlignOptions& options, const SeriesOptions& series);
 
+    /// Returns the same movie with another of its frames as the reference.
+    Movie withReference(int index) const;
+
     int count() const { return count_; }
     const AlignSetup& setup() const { return *setup_; }
     Mat1f frame(int index) const;
@@ -26,6 +29,7 @@ public:
 private:
     Mat1f flatten(const Mat& pixels, const std::string& name, std::optional<int> channel) const;
     void addReference(const Mat& pixels);
+    void studySample();
     int mostTypical() const;
 
     int count_;

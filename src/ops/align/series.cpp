@@ -46,8 +46,23 @@ public:
         return motions;
     }
 
+    /// Where the frames match each other but not the reference, a frame of the series, such as a dark first one, gives
+    /// way to the first that matches. Any other image leaves all frames with no match.
+    std::vector<Motion> fromReferenceOrStandIn() {
+        if (measureSample()) return fromReference();
+        for (int i = 0; i < movie_.count() && movie_.reference() >= 0; ++i) {
+            if (i == movie_.reference() || !measure(movie_.frame(i)).isTrusted) continue;
+            const Movie other = movie_.withReference(i);
+            SeriesSearch search(site_, other);
+            search.reported_ = reported_;
+            search.measureSample();
+            return search.fromReference();
+        }
+        return std::vector<Motion>(movie_.count(), unmoved(false));
+    }
+
+private:
     std::vector<Motion> fromReference() {
-        measureSample();
         std::vector<Motion> motions = measureAll();
         const Motion origin = ofSample_[movie_.reference()];
         for (int i = 0; i < movie_.count(); ++i) {
@@ -57,7 +72,6 @@ public:
         return motions;
     }
 
-private:
     Motion unmoved(bool isTrusted) const {
         return {setup_.sliceSize(), Matx23d::eye(), 0, Mat::zeros(setup_.nodes(), CV_32FC2),
                 double(isTrusted),  isTrusted};
@@ -83,7 +97,10 @@ private:
                                                                                                           : motion;
     }
 
-    void advance(double frames) { movie_.report(done_ += frames / (movie_.count() + kTurns * movie_.sample().size())); }
+    void advance(double frames) {
+        done_ += frames / double(movie_.count() + kTurns * movie_.sample().size());
+        movie_.report(reported_ = greater(reported_, done_));
+    }
 
     /// Returns the frame moved back, at the brightness of the reference where they overlap, so that the mean has no
     /// steps where a frame ends.
@@ -100,18 +117,21 @@ private:
         return moved * gain + (means[1][0] - means[0][0] * gain);
     }
 
-    /// Leaves the plan with the best reference that there is, and the sample's motions from it.
-    void measureSample() {
+    /// Leaves the plan with the best reference that there is, and the sample's motions from it. Returns false if that
+    /// is a mean which has nothing to do with the movie's reference.
+    bool measureSample() {
         const Mat1f reference = sceneOf(setup_, movie_.frame(movie_.reference()));
         plan_.setReference(site_, reference);
         constexpr double kBeyondImproving = 0.9;
         bool needsMean = false;
+        bool isReferenceFound = false;
         for (const auto& [index, frame] : movie_.sample()) {
             const Motion& motion = ofSample_[index] = index == movie_.reference() ? unmoved(true) : measure(frame);
             needsMean |= motion.response < kBeyondImproving;
+            isReferenceFound |= motion.isTrusted && index != movie_.reference();
             advance(1);
         }
-        if (!needsMean || movie_.sample().size() < 4) return;
+        if (!needsMean || movie_.sample().size() < 4) return true;
 
         // Frames that are too noisy to match each other may yet match their mean, so they count where they lie. Clear
         // ones that do not match show something else.
@@ -129,12 +149,14 @@ private:
                 mean.add(parts[index], -1);
                 plan_.setReference(site_, mean.mean());
                 const Motion found = measure(frame, poseOf(ofSample_[index]));
+                isReferenceFound |= found.isTrusted && index == movie_.reference();
                 if (found.isTrusted || !ofSample_[index].isTrusted) ofSample_[index] = found;
                 addPart(index);
                 advance(1);
             }
         }
         plan_.setReference(site_, mean.mean());
+        return isReferenceFound || !takesUnmatched;
     }
 
     std::vector<Motion> measureAll() {
@@ -182,7 +204,7 @@ private:
                 const Motion linked = chained(motions[anchor], step(anchor, i));
                 const Vec3d shift(linked.shift().x, linked.shift().y, linked.dz);
                 if (linked.isTrusted && norm(shift, NORM_INF) <= setup_.maxShift) motions[i] = linked;
-                movie_.report(done_);
+                advance(0);
             }
             if (motions[i].isTrusted) anchor = i;
         }
@@ -198,6 +220,7 @@ private:
     std::vector<bool> isReference_;
     int loaded_ = -1;  // the frame that step() has given the plan
     double done_ = 0;
+    double reported_ = 0;  // may be ahead, after a false start
 };
 
 void countFromMeanPosition(std::vector<Motion>& motions) {
@@ -227,7 +250,7 @@ std::vector<Motion> findMotions(int count, const std::function<Mat(int)>& read, 
     std::vector<Motion> motions;
     operation.run(movie.setup().secondsPerPixel() * double(movie.setup().size.points()) * count, [&](Stage& stage) {
         SeriesSearch search(stage.site(), movie);
-        motions = series.anchor == Anchor::Previous ? search.fromFrameToFrame() : search.fromReference();
+        motions = series.anchor == Anchor::Previous ? search.fromFrameToFrame() : search.fromReferenceOrStandIn();
     });
     fillFromNeighbours(motions);
     if (series.anchor == Anchor::Mean) countFromMeanPosition(motions);
