@@ -1,3 +1,5 @@
+#include <nanobind/stl/variant.h>
+
 #include "device_array.hpp"
 #include "restoration.hpp"
 
@@ -25,6 +27,8 @@ struct FrameAxes {
 
 /// Frames of this size, with any axes ahead of theirs.
 const Input& framesOf(Call& call, nb::handle array, const char* name, Size size) {
+    if (nb::isinstance<nb::list>(array))
+        nb::raise_type_error("%s is a list; np.stack makes one array of its frames", name);
     const FrameAxes axes(array);
     const Input& frames = call.input(array, name, axes.layout());
     const size_t count = axes.shape.size();
@@ -222,8 +226,10 @@ Args:
         "progress"_a = nb::none());
     defineOperation(
         module, "move_back",
-        [](const Array& src, const std::vector<Motion>& motions, bool wholePixels, BorderType border, double value,
-           const Out& out, Backend backend) -> Array {
+        [](const Array& src, const std::variant<Motion, std::vector<Motion>>& given, bool wholePixels,
+           BorderType border, double value, const Out& out, Backend backend) -> Array {
+            const std::vector<Motion> motions =
+                given.index() == 0 ? std::vector{std::get<0>(given)} : std::get<1>(given);
             if (motions.empty()) throw nb::value_error("motions is empty; it must have one for each frame");
             // The library would take surplus frames for slices.
             if (const Shape axes = FrameAxes(src).shape;
@@ -239,7 +245,7 @@ Args:
 
 Args:
     src: A frame or a volume for each motion, along a first axis if there are several.
-    motions: A list, as from find_motions().)"s +
+    motions: A list, as from find_motions(), or one motion.)"s +
             kMovingDoc,
         "src"_a, "motions"_a, nb::kw_only(), "whole_pixels"_a = false, "border"_a = "replicate", "border_value"_a = 0);
     module.def(

@@ -126,9 +126,17 @@ Array transformAll(void (*function)(InputArray, OutputArray, const Options&, con
 /// Shows an object's properties, as a dataclass does.
 nb::str reprOf(nb::handle object);
 
+/// A record of plain numbers can be pickled.
 template <class Record>
 nb::class_<Record> defineRecord(nb::module_& module, const char* name, const char* doc) {
-    return nb::class_<Record>(module, name, doc).def("__repr__", reprOf);
+    auto record = nb::class_<Record>(module, name, doc).def("__repr__", reprOf);
+    if constexpr (std::is_trivially_copyable_v<Record>) {
+        record.def("__getstate__", bytesOf<Record>, kStateDoc);
+        record.def(
+            "__setstate__", [](Record* self, const nb::bytes& state) { new (self) Record(recordOf<Record>(state)); },
+            kStateDoc, "state"_a);
+    }
+    return record;
 }
 
 /// Returns the quoted words of a typing.Literal.

@@ -50,6 +50,11 @@ std::string nameOf(nb::dlpack::dtype dtype) {
 
 int depthOf(nb::handle dtype, int otherwise) {
     if (dtype.is_none()) return otherwise;
+    if (nb::isinstance<nb::int_>(dtype)) {
+        const int depth = nb::cast<int>(dtype);
+        if (depth > CV_16F) nb::raise_type_error("dtype is %d, which is none of cv2.CV_8U to cv2.CV_16F", depth);
+        return depth < 0 ? otherwise : depth;
+    }
     const nb::str name(libraries().attr("dtype_name")(dtype));
     const Dtype* found =
         find([text = std::string_view(name.c_str())](const Dtype& known) { return known.name == text; });

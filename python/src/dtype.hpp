@@ -34,7 +34,7 @@ const Dtype* findDtype(nb::dlpack::dtype dtype);
 
 std::string nameOf(nb::dlpack::dtype dtype);
 
-/// Returns the depth that a NumPy or PyTorch dtype stands for, or `otherwise` for None.
+/// Returns the depth that a NumPy or PyTorch dtype or a constant of cv2 stands for, or `otherwise` for None and -1.
 int depthOf(nb::handle dtype, int otherwise = -1);
 
 /// Returns the NumPy dtype of an OpenCV type's channels.

@@ -1,5 +1,8 @@
 // Prepared objects keep a copy of the arguments that made them, by which gpuproc/_pickling.py makes them again.
+// Records of results go as their bytes.
 #pragma once
+
+#include <cstring>
 
 #include "library.hpp"
 
@@ -33,6 +36,21 @@ void definePickling(nb::handle type, const Extras&... extras) {
     (addParameter(names, extras), ...);
     type.attr("_parameters") = names;
     defineReduce(type, "reduce_prepared");
+}
+
+constexpr const char* kStateDoc = "The `state` that pickles it, for a process with the same release of gpuproc.";
+
+template <class Record>
+nb::bytes bytesOf(const Record& record) {
+    return nb::bytes(&record, sizeof record);
+}
+
+template <class Record>
+Record recordOf(const nb::bytes& bytes) {
+    if (bytes.size() != sizeof(Record)) throw nb::value_error("this record was pickled by another release of gpuproc");
+    alignas(Record) char aligned[sizeof(Record)];
+    std::memcpy(aligned, bytes.data(), sizeof aligned);
+    return *reinterpret_cast<const Record*>(aligned);
 }
 
 }  // namespace cv::gpuproc::python

@@ -96,6 +96,16 @@ void defineEstimatePsf(nb::module_& module) {
     using Area = std::array<int, 4>;
     defineRecord<FoundPsf>(module, "PsfEstimate", "A photo's PSF. Check `is_reliable` before using it.")
         .def(
+            "__getstate__",
+            [](const FoundPsf& self) { return std::pair(bytesOf<PsfEstimate>(self), imageOf(self.psf)); }, kStateDoc)
+        .def(
+            "__setstate__",
+            [](FoundPsf* self, const std::pair<nb::bytes, Any>& state) {
+                Call call(Backend::Cpu);
+                new (self) FoundPsf{recordOf<PsfEstimate>(state.first), call.input(state.second, "psf").host.clone()};
+            },
+            kStateDoc, "state"_a)
+        .def(
             "psf", [](const FoundPsf& self) { return imageOf(self.psf); }, "Returns the PSF, for deconvolve().")
         .def_prop_ro(
             "confidence", [](const FoundPsf& self) { return self.confidence; },

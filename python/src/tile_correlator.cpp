@@ -14,9 +14,9 @@ const Input& framesOf(Call& call, const TileCorrelator& self, const Any& array, 
     const bool isStack = shapeOfArray(array).size() > 2;
     const Input& frames = call.input(array, name, isStack ? Layout::Stack : Layout::Image);
     const Size size = self.size();
-    if (frames.shape[isStack ? 1 : 0] != size_t(size.height)) {
-        throw nb::value_error(format("%s must have the shape (%d, %d), or (N, %d, %d)", name, size.height, size.width,
-                                     size.height, size.width)
+    if (frames.shape[isStack ? 1 : 0] != size_t(size.height) || frames.shape[isStack ? 2 : 1] != size_t(size.width)) {
+        throw nb::value_error(format("%s must have the shape (%d, %d), or (N, %d, %d), with no channels", name,
+                                     size.height, size.width, size.height, size.width)
                                   .c_str());
     }
     return frames;

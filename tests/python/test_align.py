@@ -66,3 +66,10 @@ def test_a_motion_is_made_read_and_pickled():
     turn = gp.Motion((80, 64), [[-1, 0, 79], [0, -1, 63]])
     assert (turn.field, turn.shift, turn.matrix.shape) == (None, (0, 0), (2, 3))
     assert_array_equal(gp.move_back(MOVIE[0], [turn]), MOVIE[0, ::-1, ::-1])
+
+
+def test_move_back_takes_one_motion_and_says_how_to_pass_a_list():
+    motions = gp.find_motions(list(MOVIE))
+    assert_allclose(gp.move_back(MOVIE[1], motions[1])[INNER], MOVIE[0][INNER], atol=2e-3)
+    with pytest.raises(TypeError, match=r"np\.stack"):
+        gp.move_back(list(MOVIE), motions)

@@ -52,3 +52,8 @@ def test_pyramids(route):
     assert_array_equal(route.call(gp.pyr_down, IMAGE), cv2.pyrDown(IMAGE))
     assert_array_equal(route.call(gp.pyr_up, IMAGE), cv2.pyrUp(IMAGE))
     assert_array_equal(route.call(gp.pyr_up, IMAGE, (67, 45)), cv2.pyrUp(IMAGE)[:45, :67])
+
+
+def test_a_dtype_may_be_a_depth_of_cv2():
+    for depth in (cv2.CV_32F, cv2.CV_16S, -1):
+        assert_array_equal(gp.sobel(IMAGE, 1, 0, dtype=depth), cv2.Sobel(IMAGE, depth, 1, 0), strict=True)

@@ -91,3 +91,21 @@ def test_another_process_loads_them():
     done = subprocess.run([sys.executable, "-c", script], input=work, capture_output=True, check=True)
     assert_allclose(pickle.loads(done.stdout), oracles.band_stop(IMAGE, 0.1, 0.2)[::-1], atol=1e-5)
     assert done.stderr == b""
+
+
+def test_results_are_pickled():
+    image = np.random.default_rng(1).integers(0, 256, (160, 160), np.uint8)
+    striped = image / 8 + 40 * np.cos(np.arange(160) * 1.1)
+    warp = gp.BlobWarp(0, box=((40, 40), (30, 20), 10), size=(16, 16))
+    found = gp.estimate_psf(image)
+    for record in (
+        gp.blob_from_image(image, (32, 24))[1],
+        warp,
+        gp.blob_from_warps([image], [warp], (16, 16))[1][0],
+        gp.TemplateMatcher(image.shape, [image[5:25, 9:29]]).find(image)[0],
+        gp.find_periodic_noise(np.float32(striped))[0],
+        gp.estimate_blur(image),
+        found,
+    ):
+        assert repr(again(record)) == repr(record)
+    assert_allclose(again(found).psf(), found.psf())
