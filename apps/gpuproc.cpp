@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     const Command program = {
         "gpuproc",
         "Resizes, warps, filters, transforms and deconvolves images, on an NVIDIA GPU or on the CPU",
-        {"gpuproc resize photos -o small --size 640x", "gpuproc filter --help"},
+        {"gpuproc resize photos -o small --size 640x --interpolation area", "gpuproc filter --help"},
         {},
         [](const Arguments&) -> int { throw UsageError("a subcommand is required; see --help"); }};
 #define GPUPROC_MAKE(Kind, function) asCommand(function()),

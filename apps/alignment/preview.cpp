@@ -82,7 +82,7 @@ cv::Mat alignmentSheet(const FrameSeries& series, const std::vector<Motion>& mot
         const int index = int(int64_t{i} * series.count / count);
         cv::Mat frame = series.frame(index);
         before.add(frame);
-        cv::gpuproc::moveBack(frame, frame, {motions[index]}, {false, cv::BORDER_CONSTANT, NAN}, backend);
+        cv::gpuproc::moveBack(frame, frame, {motions[index]}, {}, backend);
         after.add(frame);
     }
     const cv::Mat aligned = after.shown(series.slices);

@@ -160,12 +160,25 @@ std::optional<double> noDataAs(const SampleType& type, double marker, double sca
     throw std::runtime_error(text(type.name, " cannot hold the no-data value ", marker, "; --depth 32f can"));
 }
 
+/// Gives a map a no-data value if its type has one to spare. Returns false if it needs one and has none.
+bool provideNoData(Image& page, const Request& request) {
+    Samples& samples = page.samples;
+    if (samples.noData || samples.alpha || !hasPlace(page.metadata.georeference)) return true;
+    if (samples.type->kind == SampleType::Unsigned ||
+        (request.outputType != nullptr && request.outputType->kind != SampleType::Float))
+        return false;
+    samples.noData = samples.type->kind == SampleType::Float ? NAN : samples.type->least;
+    return true;
+}
+
 }  // namespace
 
 Applied applyOperation(const Operation& operation, Image input, const Request& request, Clipping& clipping) {
     const bool blendsPalette = input.samples.palette && !input.samples.palette.isForDisplay && !operation.picksValues;
     if (blendsPalette) input.applyPalette();
+    const bool lacksNoData = operation.uncovers && !provideNoData(input, request);
     Outcome outcome = applyToBands(operation, input, request);
+    if (lacksNoData) outcome.notes.add("the ground beyond the image is 0, since the file names no value for no-data");
     if (blendsPalette)
         outcome.notes.add("the palette's numbers became colours; only a resize or warp by nearest keeps them");
 
@@ -211,7 +224,7 @@ Applied applyOperation(const Operation& operation, Image input, const Request& r
     markHoles(result, outcome.holes);
     const bool takesGround = hasPlace(outcome.ground) && hasPlace(result.metadata.georeference);
     if (takesGround) replacePlace(result.metadata.georeference, {});
-    result.move(outcome.map);
+    result.move(outcome.map, request.place.voxel, outcome.notes);
     if (takesGround) replacePlace(result.metadata.georeference, outcome.ground);
     result.metadata.hasSameUnits = outcome.inInputUnits && scale == 1;
     if (outcome.kind == Kind::Chart) describeChart(result, *request.format);

@@ -23,7 +23,8 @@ constexpr Flag kFileFlags[] = {
 constexpr Flag kBatchFlags[] = {
     {"--depth", "8u|16u|32f", "Change the depth and keep the values [the input's]"},
     {"--rescale", nullptr, "With --depth, map white to white: 255, 65535 or 1.0"},
-    {"--drop-alpha", nullptr, "Leave out the alpha channel"},
+    {"--flatten", "white|black", "Lay an image with alpha over this colour"},
+    {"--drop-alpha", nullptr, "Leave out the alpha channel, which bares the colours under it"},
     {"--format", "EXTENSION", "The format of files written to a folder [each input's]"},
     {"--quality", "1-100", "Of JPEG [95] and WebP [lossless]"},
     kCompression,

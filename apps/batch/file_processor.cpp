@@ -54,7 +54,7 @@ Json factsOf(const Layout& layout, const Applied& applied, int slices) {
     facts.add("channels", pixels.channels()).add("depth", applied.image.samples.type->name);
     facts.add("pages", layout.pageCount()).add("axes", layout.series[0].axesText());
     if (const auto voxel = layout.series[0].voxel; voxel && applied.outcome.kind == Outcome::Kind::Picture) {
-        const cv::Point2d zoom = applied.outcome.map.zoom();
+        const cv::Point2d zoom = applied.image.metadata.zoom;
         facts.add("voxel", std::vector{voxel->x / zoom.x, voxel->y / zoom.y, voxel->z});
     }
     return facts.merge(applied.outcome.facts);
@@ -74,6 +74,7 @@ WriteOptions readWriteOptions(const Arguments& arguments) {
 FileProcessor::FileProcessor(const Arguments& arguments, const Operation& operation)
     : operation_(operation),
       dropAlpha_(arguments.has("--drop-alpha")),
+      backdrop_(arguments.choice<double>("--flatten", {{"white", 1}, {"black", 0}})),
       skipExisting_(arguments.has("--skip-existing")),
       writing_(readWriteOptions(arguments)),
       preview_(arguments.get("--preview", [](const std::string& name) {
@@ -86,6 +87,7 @@ FileProcessor::FileProcessor(const Arguments& arguments, const Operation& operat
     request_.rescale = arguments.has("--rescale");
     const auto depth = arguments.choice<int>("--depth", {{"8u", CV_8U}, {"16u", CV_16U}, {"32f", CV_32F}});
     if (depth) request_.outputType = &sampleTypeOf(*depth);
+    arguments.allowOneOf({"--flatten", "--drop-alpha"});
     arguments.allowOneOf({"--force", "--skip-existing"});
     if (request_.rescale && !depth) throw UsageError("--rescale needs --depth");
 }
@@ -148,6 +150,7 @@ FileReport FileProcessor::convert(const Job& job, const std::function<void(doubl
             };
         }
         const auto prepared = [&](Image input) {
+            if (backdrop_) input.flatten(*backdrop_);
             if (dropAlpha_) input.dropAlpha();
             return input;
         };

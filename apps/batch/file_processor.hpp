@@ -39,6 +39,7 @@ private:
     Operation operation_;
     Request request_;
     bool dropAlpha_;
+    std::optional<double> backdrop_;
     bool skipExisting_;
     WriteOptions writing_;
     std::optional<fs::path> preview_;

@@ -117,10 +117,11 @@ struct Operation {
     /// For work on a page that depends on the others: it looks at a whole file, and gives `apply` for that file. It
     /// also sees to --preview.
     std::function<Apply(const Survey&)> survey = {};
-    bool takesVolumes = false;        ///< It gets all slices of a channel and time point at once.
-    bool takesAlpha = false;          ///< As a band like any other. Else alpha is copied, and hides what is under it.
-    bool picksValues = false;         ///< It makes no new values, so it can work on a palette's numbers.
-    const char* extension = nullptr;  ///< Of files written to a folder. Null keeps each input's.
+    bool takesVolumes = false;  ///< It gets all slices of a channel and time point at once.
+    bool takesAlpha = false;    ///< As a band like any other. Else alpha is copied, and hides what is under it.
+    bool picksValues = false;   ///< It makes no new values, so it can work on a palette's numbers.
+    bool uncovers = false;      ///< Its result has pixels beyond the input, for which a map needs a no-data value.
+    const char* extension = nullptr;        ///< Of files written to a folder. Null keeps each input's.
     std::optional<cv::Point3d> voxel = {};  ///< Takes the place of each file's, in the result too.
     /// The bytes that the process may use, which makes it take one file at a time.
     std::optional<double> memory = {};

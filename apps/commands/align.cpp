@@ -69,27 +69,25 @@ public:
         if (arguments.has("--motion")) given_.emplace(arguments.required("--motion"));
         if (arguments.has("--reference")) takeReference(arguments.required("--reference"));
 
-        for (const InputFile& input : findInputs(arguments)) {
-            indexOf_.emplace(input.path, int(inputs_.size()));
-            inputs_.push_back(input.path);
-        }
-        ofAllInputs_ = std::async(std::launch::deferred, [this] { return surveyAllInputs(); });
+        groupInputs(findInputs(arguments));
+        if (groups_.size() > 1 && (savedMotion_ || preview_))
+            throw UsageError("each subfolder is a series, and --save-motion and --preview take only one");
     }
 
     Operation::Apply survey(const Survey& file) const {
         const auto moments = std::make_shared<Moments>(file.reader, asVolumes_, file.notes);
         const FrameSeries own = FrameSeries::ofFile(file.reader, *moments, channel_);
         if (reference_) own.requireLike(*reference_);
-        const bool isOneOfMany = inputs_.size() > 1;
+        const bool isOneOfMany = placeOf_.size() > 1;
         const bool isFrame = isOneOfMany && own.count == 1;
         if (isOneOfMany && !isFrame && (savedMotion_ || preview_))
             throw std::runtime_error("it is a series of its own, and --save-motion and --preview take only one");
         if (isFrame && channel_) own.frame(0);  // which fails if it has no such channel
 
-        const SharedCourse course = isFrame ? std::shared_future(ofAllInputs_).get() : follow(own, file.progress);
-        const int first = isFrame ? indexOf_.at(file.path) : 0;
+        const auto [group, first] = isFrame ? placeOf_.at(file.path) : PlaceInGroup();
+        const SharedCourse course = isFrame ? std::shared_future(group->course).get() : follow(own, file.progress);
         if (const std::string warning = course->warning(first, own.count); !warning.empty()) file.notes.add(warning);
-        return [=, isStack = own.count > 1](const Task& task) {
+        return [=, first = first, isStack = own.count > 1](const Task& task) {
             const int frame = first + moments->of(task.page);
             Outcome outcome = course->move(task, frame);
             // The pages of a stack share one calibration, which is the first's.
@@ -100,7 +98,30 @@ public:
     }
 
 private:
+    /// Files that make one series, as far as they have one frame each.
+    struct Group {
+        std::vector<fs::path> paths;
+        std::shared_future<SharedCourse> course;  // measured when the first of them needs it
+    };
+    using PlaceInGroup = std::pair<const Group*, int>;
+
+    /// A subfolder is a series of its own, unless it has only one file, as when each time point has a folder.
+    void groupInputs(const std::vector<InputFile>& inputs) {
+        std::map<fs::path, int> counts;
+        for (const InputFile& input : inputs) ++counts[input.name.parent_path()];
+        for (const InputFile& input : inputs) {
+            const fs::path subfolder = input.name.parent_path();
+            Group& group = groups_[counts[subfolder] > 1 ? subfolder : fs::path()];
+            placeOf_.emplace(input.path, PlaceInGroup(&group, int(group.paths.size())));
+            group.paths.push_back(input.path);
+        }
+        for (auto& [subfolder, group] : groups_)
+            group.course =
+                std::async(std::launch::deferred, [this, &paths = group.paths] { return surveyFiles(paths); });
+    }
+
     void takeReference(const std::string& name) {
+        if (lowerCase(name) == "first") return;
         if (lowerCase(name) == "previous" || lowerCase(name) == "mean") {
             series_.anchor = lowerCase(name) == "mean" ? gp::Anchor::Mean : gp::Anchor::Previous;
             return;
@@ -112,10 +133,10 @@ private:
         });
     }
 
-    SharedCourse surveyAllInputs() const {
+    SharedCourse surveyFiles(const std::vector<fs::path>& paths) const {
         const FrameSeries frames =
-            FrameSeries::ofFiles(inputs_, asVolumes_, channel_, reference_ ? &*reference_ : nullptr);
-        Progress bar(inputs_.size(), "frames measured");
+            FrameSeries::ofFiles(paths, asVolumes_, channel_, reference_ ? &*reference_ : nullptr);
+        Progress bar(paths.size(), "frames measured");
         double reached = 0;
         return follow(frames,
                       [&](double share) { bar.advance((share - std::exchange(reached, share)) * frames.count); });
@@ -162,9 +183,8 @@ private:
     std::optional<int> channel_;
     std::optional<SavedMotions> given_;
     std::optional<FrameSeries> reference_;
-    std::vector<fs::path> inputs_;
-    std::map<fs::path, int> indexOf_;
-    std::shared_future<SharedCourse> ofAllInputs_;  // measured when the first file that is one frame needs it
+    std::map<fs::path, Group> groups_;
+    std::map<fs::path, PlaceInGroup> placeOf_;
 };
 
 Operation prepare(const Arguments& arguments) {
@@ -173,6 +193,8 @@ Operation prepare(const Arguments& arguments) {
         return alignment->survey(file);
     };
     operation.takesAlpha = true;
+    operation.uncovers = arguments.has("--border") && lowerCase(arguments.required("--border")) == "constant" &&
+                         !arguments.has("--crop");
     operation.takesVolumes = arguments.has("--volume");
     operation.picksValues = arguments.has("--whole-pixels");
     return operation;
@@ -181,24 +203,23 @@ Operation prepare(const Arguments& arguments) {
 }  // namespace
 
 ImageCommand alignCommand() {
-    return {
-        "align",
-        "Move frames onto a reference, which steadies a movie, a time-lapse or a burst",
-        {"gpuproc align stack.tif -o steady.tif",
-         "gpuproc align stack.tif -o unbent.tif --model tiles --reference mean",
-         "gpuproc align photos -o steady --reference photo.png --model similarity"},
-        {{"--model", "MODEL", "shift, rigid, similarity, affine, or tiles for a scene that bends [shift]"},
-         {"--reference", "FILE|previous|mean", "An image of the same size, or a stack's first frame [the first frame]"},
-         {"--channel", "N", "Measure on this one, from 1, and move all [their mean]"},
-         {"--mask", "FILE", "Pixels to leave out of the measurement: those painted in FILE"},
-         {"--max-shift", "N", "The largest shift along each axis [three quarters of the frame]"},
-         {"--volume", nullptr, "Measure whole volumes, which drift along z too"},
-         {"--crop", nullptr, "Keep only what all frames saw"},
-         {"--border", "replicate|constant", "What fills the uncovered edge: its neighbours or zeros [replicate]"},
-         {"--whole-pixels", nullptr, "Take the nearest pixel, so that no value is interpolated"},
-         {"--save-motion", "FILE", "Also write the motions as CSV"},
-         {"--motion", "FILE", "Apply saved motions instead of measuring"}},
-        prepare};
+    return {"align",
+            "Move frames onto a reference, which steadies a movie, a time-lapse or a burst",
+            {"gpuproc align stack.tif -o steady.tif",
+             "gpuproc align stack.tif -o unbent.tif --model tiles --reference mean",
+             "gpuproc align photos -o steady --reference photo.png --model similarity"},
+            {{"--model", "MODEL", "shift, rigid, similarity, affine, or tiles for a scene that bends [shift]"},
+             {"--reference", "FILE|first|previous|mean", "An image of the same size, or a stack's first frame [first]"},
+             {"--channel", "N", "Measure on this one, from 1, and move all [their mean]"},
+             {"--mask", "FILE", "Pixels to leave out of the measurement: those painted in FILE"},
+             {"--max-shift", "N", "The largest shift along each axis [three quarters of the frame]"},
+             {"--volume", nullptr, "Measure whole volumes, which drift along z too"},
+             {"--crop", nullptr, "Keep only what all frames saw"},
+             {"--border", "replicate|constant", "What fills the uncovered edge: its neighbours or zeros [replicate]"},
+             {"--whole-pixels", nullptr, "Take the nearest pixel, so that no value is interpolated"},
+             {"--save-motion", "FILE", "Also write the motions as CSV"},
+             {"--motion", "FILE", "Apply saved motions instead of measuring"}},
+            prepare};
 }
 
 }  // namespace app

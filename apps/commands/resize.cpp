@@ -103,7 +103,7 @@ Operation prepare(const Arguments& arguments) {
 ImageCommand resizeCommand() {
     return {"resize",
             "Resize images, with exactly the pixels of cv::resize or of Pillow",
-            {"gpuproc resize photo.png -o small.png --size 640x",
+            {"gpuproc resize photo.png -o small.png --size 640x --interpolation area",
              "gpuproc resize photos -o thumbnails --scale 0.25 --interpolation area --format jpg"},
             {{"--size", "WxH", "The new size; 640x or x480 keeps the aspect ratio"},
              {"--scale", "F", "Or a factor for both sides"},

@@ -37,7 +37,12 @@ cv::Matx33d parseTurn(std::string_view given) {
 }
 
 cv::Matx33d parseMatrix(std::string_view given) {
-    const std::vector<double> numbers = parseNumbers(given);
+    // As NumPy and OpenCV print one.
+    std::string list(given);
+    std::replace_if(
+        list.begin(), list.end(), [](char letter) { return letter == '[' || letter == ']'; }, ' ');
+    std::replace(list.begin(), list.end(), ';', ',');
+    const std::vector<double> numbers = parseNumbers(list);
     if (numbers.size() != 6 && numbers.size() != 9) {
         throw UsageError(text('\'', given, "' has ", counted(numbers.size(), "number"), ", but a matrix has 6 or 9"));
     }
@@ -75,6 +80,13 @@ Placing fitted(const cv::Matx33d& matrix, cv::Size image) {
     const cv::Size canvas(std::max(cvCeil(bounds->width - kRounding), 1),
                           std::max(cvCeil(bounds->height - kRounding), 1));
     return {shiftBy(middleOf(canvas) - (bounds->tl() + bounds->br()) / 2) * matrix, canvas};
+}
+
+/// Puts the turned image's middle on the canvas's, or half a pixel from it if that keeps pixels whole.
+Placing centred(const cv::Matx33d& turn, cv::Size image, cv::Size canvas) {
+    cv::Point2d offset = middleOf(canvas) - moved(turn, middleOf(image));
+    if (Placing{turn, canvas}.keepsPixels()) offset = {std::floor(offset.x), std::floor(offset.y)};
+    return {shiftBy(offset) * turn, canvas};
 }
 
 bool cutsOff(const Placing& placing, cv::Size image) {
@@ -152,6 +164,18 @@ Outcome warpAroundGaps(const Task& task, const Warp& warp, int border) {
     return outcome;
 }
 
+constexpr int kWhiteBorder = -1;
+
+Outcome warpOntoWhite(const Task& task, const Warp& warp) {
+    Outcome outcome = warpAroundGaps(task, warp, cv::BORDER_REPLICATE);
+    const cv::Mat covered = warp(cv::Mat1f(task.image.size(), 1), cv::BORDER_CONSTANT);
+    const cv::Mat shares =
+        converted(merged(std::vector<cv::Mat>(task.image.channels(), cv::min(cv::max(covered, 0), 1))), CV_64F);
+    const cv::Scalar white = cv::Scalar::all(task.ownWhite.value_or(task.type->white()));
+    outcome.image = converted((converted(outcome.image, CV_64F) - white).mul(shares) + white, outcome.image.depth());
+    return outcome;
+}
+
 Operation prepare(const Arguments& arguments) {
     arguments.requireAnyOf({"--rotate", "--matrix"});
     arguments.allowOneOf({"--rotate", "--matrix"});
@@ -163,21 +187,21 @@ Operation prepare(const Arguments& arguments) {
     const Choices<int> modes = {{"linear", cv::INTER_LINEAR},   {"nearest", cv::INTER_NEAREST},
                                 {"cubic", cv::INTER_CUBIC},     {"lanczos4", cv::INTER_LANCZOS4},
                                 {"bilinear", cv::INTER_LINEAR}, {"bicubic", cv::INTER_CUBIC}};
-    const Choices<int> borders = {{"constant", cv::BORDER_CONSTANT},
-                                  {"replicate", cv::BORDER_REPLICATE},
-                                  {"reflect", cv::BORDER_REFLECT},
-                                  {"reflect101", cv::BORDER_REFLECT_101},
-                                  {"wrap", cv::BORDER_WRAP}};
+    const Choices<int> borders = {{"constant", cv::BORDER_CONSTANT},      {"white", kWhiteBorder},
+                                  {"replicate", cv::BORDER_REPLICATE},    {"reflect", cv::BORDER_REFLECT},
+                                  {"reflect101", cv::BORDER_REFLECT_101}, {"wrap", cv::BORDER_WRAP}};
     const int border = arguments.choice("--border", borders).value_or(cv::BORDER_CONSTANT);
-    // A turn about the middle of a given canvas may land between pixels.
-    const bool isLossless = Placing{matrix, {}}.keepsPixels() && !(turns && size);
+    const bool isLossless = Placing{matrix, {}}.keepsPixels();
     const int mode = arguments.choice("--interpolation", modes).value_or(cv::INTER_LINEAR);
     const int interpolation = isLossless ? cv::INTER_NEAREST : mode;
     Operation operation{[=](const Task& task) {
         const cv::Size image = task.image.size();
-        Placing placing = fits ? fitted(matrix, image) : Placing{matrix, size.value_or(image)};
-        if (turns && size) placing.matrix = shiftBy(middleOf(*size)) * matrix * shiftBy(-middleOf(image));
-        Outcome outcome = warpAroundGaps(task, {placing, interpolation, task.backend}, border);
+        const cv::Size canvas = size.value_or(image);
+        const Placing placing = fits    ? fitted(matrix, image)
+                                : turns ? centred(matrix, image, canvas)
+                                        : Placing{matrix, canvas};
+        const Warp warp{placing, interpolation, task.backend};
+        Outcome outcome = border == kWhiteBorder ? warpOntoWhite(task, warp) : warpAroundGaps(task, warp, border);
         outcome.map = mapOf(placing, image);
         if (!fits && !size && cutsOff(placing, image))
             outcome.notes.add("part of the image lies beyond the canvas, and is cut off; --size fit holds all of it");
@@ -185,7 +209,8 @@ Operation prepare(const Arguments& arguments) {
         return outcome;
     }};
     operation.takesAlpha = true;
-    operation.picksValues = interpolation == cv::INTER_NEAREST;
+    operation.picksValues = interpolation == cv::INTER_NEAREST && border != kWhiteBorder;
+    operation.uncovers = border == cv::BORDER_CONSTANT && !(isLossless && fits);
     return operation;
 }
 
@@ -202,7 +227,8 @@ ImageCommand warpCommand() {
          {"--size", "WxH", "The canvas, or fit to hold the whole image [fit for --rotate, the input's for --matrix]"},
          {"--interpolation", "MODE", "linear, nearest, cubic or lanczos4 [linear]"},
          {"--border", "BORDER",
-          "constant, which is transparent, no-data or black; replicate, reflect, reflect101 or wrap [constant]"}},
+          "constant, which is transparent, no-data or black; white, replicate, reflect, reflect101 or wrap "
+          "[constant]"}},
         prepare};
 }
 

@@ -51,7 +51,7 @@ void requireFits(const Format& format, const Image& image) {
     }
     if (!image.isPlain() && !format.isTiff())
         refuse(format, counted(image.pixels.channels(), "band") + " of data", "tif");
-    if (image.samples.alpha && !format.has(F::kAlpha)) refuse(format, "alpha", "png", ", or add --drop-alpha");
+    if (image.samples.alpha && !format.has(F::kAlpha)) refuse(format, "alpha", "png", ", or add --flatten white");
     if (image.samples.color && !format.has(F::kColor)) refuse(format, "colour", "png");
     if (!format.has(F::kShades) && !isBlackAndWhite(image.pixels)) refuse(format, "shades of grey", "png");
     if (std::max(image.pixels.cols, image.pixels.rows) > format.maxSide) {

@@ -62,8 +62,11 @@ void Image::setPalette(Palette palette) {
     samples.palette = std::move(palette);
 }
 
-void Image::move(const PixelMap& map) {
-    metadata.resize(map.zoom());
+void Image::move(const PixelMap& map, const std::optional<cv::Point3d>& voxel, Notes& notes) {
+    const std::optional<double> aspect = voxel ? voxel->y / voxel->x : metadata.pixelAspect();
+    metadata.resize(map.zoom(aspect.value_or(1)));
+    metadata.moved = map.matrix;
+    if (!map.isAffine && aspect) notes.add("after a perspective, the pixel's stated size holds only at the middle");
     if (!map.isAffine && !std::exchange(metadata.georeference, {}).empty())
         metadata.unread.emplace_back("the georeferencing, which cannot follow a perspective");
     moveGeoreference(metadata.georeference, map, metadata.unread);
@@ -86,6 +89,23 @@ void Image::dropAlpha() {
     samples.alpha.reset();
     samples.premultiplied = false;
     for (cv::Vec4w& color : samples.palette.colors) color[3] = UINT16_MAX;
+}
+
+void Image::flatten(double grey) {
+    if (!samples.palette.isOpaque() || samples.alpha) applyPalette();
+    if (!samples.alpha) return;
+    const cv::Mat holes = findHoles(*this);
+    const cv::Mat opacity =
+        converted(selectBands(pixels, {*samples.alpha, *samples.alpha + 1}), CV_64F, 1 / samples.white());
+    const cv::Mat behind = (1 - opacity) * (samples.whiteIsZero ? 1 - grey : grey) * samples.white();
+    std::vector<cv::Mat> bands = bandsOf(pixels);
+    for (cv::Mat& band : bands) {
+        const cv::Mat values = converted(band, CV_64F);
+        band = converted((samples.premultiplied ? values : cv::Mat(values.mul(opacity))) + behind, band.depth());
+    }
+    pixels = merged(bands);
+    markHoles(*this, holes);
+    dropAlpha();
 }
 
 void Image::applyPalette() {

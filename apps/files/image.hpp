@@ -10,6 +10,7 @@
 #include "files/metadata/metadata.hpp"
 #include "files/pixel_map.hpp"
 #include "files/sample_type.hpp"
+#include "text/notes.hpp"
 
 namespace app {
 
@@ -95,12 +96,15 @@ struct Image {
     void setPalette(Palette palette);
 
     /// Corrects what the metadata says of the pixels' size and place, once an operation has moved them so.
-    void move(const PixelMap& map);
+    /// `voxel` is that of its stack.
+    void move(const PixelMap& map, const std::optional<cv::Point3d>& voxel, Notes& notes);
 
     /// Turns counts that are shown with white at zero into the brightness that is shown.
     void applyWhiteIsZero();
 
     void dropAlpha();
+    /// Lays it over a grey, from 0 for black to 1 for white, and drops its alpha.
+    void flatten(double grey);
     /// Puts the palette's colours in the place of their numbers. A hole becomes one in each colour.
     void applyPalette();
     /// Applies a palette, unless it is only for display.

@@ -24,10 +24,10 @@ bool PixelMap::keepsAxes() const {
     return matrix(0, 1) == 0 && matrix(1, 0) == 0 && matrix(0, 0) > 0 && matrix(1, 1) > 0;
 }
 
-cv::Point2d PixelMap::zoom() const {
+cv::Point2d PixelMap::zoom(double aspect) const {
     if (keepsAxes()) return {matrix(0, 0), matrix(1, 1)};
-    const cv::Matx22d back = matrix.get_minor<2, 2>(0, 0).inv();
-    return {1 / cv::norm(back.col(0)), 1 / cv::norm(back.col(1))};
+    const cv::Matx22d back = cv::Matx22d::diag({1, aspect}) * matrix.get_minor<2, 2>(0, 0).inv();
+    return {1 / cv::norm(back.col(0)), aspect / cv::norm(back.col(1))};
 }
 
 }  // namespace app

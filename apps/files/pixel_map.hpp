@@ -19,8 +19,9 @@ struct PixelMap {
 
     /// Tells whether it neither turns, shears nor mirrors.
     bool keepsAxes() const;
-    /// Returns how many of the result's pixels, along its x and its y, are as long as one of the input's.
-    cv::Point2d zoom() const;
+    /// Returns the width and the height of the input's pixels over those of the result's. Under a turn that depends on
+    /// the `aspect` of the input's, their height over their width.
+    cv::Point2d zoom(double aspect = 1) const;
 };
 
 }  // namespace app

@@ -194,3 +194,13 @@ def test_memory_does_not_grow_with_the_movie():
         save("in.tif", np.concatenate([MOVIE] * repeats))
         peaks.append(peak_megabytes("align in.tif -o out.tif --force"))
     assert peaks[1] - peaks[0] < 0.5 * 60 * MOVIE.nbytes / 2**20
+
+
+def test_each_subfolder_is_a_series():
+    for name, movie in (("a", MOVIE), ("b", MOVIE[:, ::-1, ::-1])):
+        Path("in", name).mkdir(parents=True)
+        for index, frame in enumerate(movie):
+            save(f"in/{name}/{index}.tif", frame)
+    found = sorted(records("align in -o out --recursive --reference first"), key=lambda record: record["input"])
+    assert_allclose(shifts(found), np.vstack([DRIFTS, np.negative(DRIFTS)]), atol=0.05)
+    assert "subfolder" in refusal("align in -o more --recursive --save-motion motion.csv", status=2)

@@ -9,7 +9,7 @@ from program import BACKEND, PROGRAM, load, noise, psnr, save
 def demo(*arguments):
     line = [PROGRAM.with_name("gpuproc-demo"), "-o", "demo.png", "--backend", BACKEND, *arguments]
     printed = subprocess.check_output(line, text=True)
-    assert printed.count(f"ran on {BACKEND}") == 15
+    assert printed.count(f"ran on {BACKEND}") == 16
     assert load("demo.png").std() > 20
     return printed
 

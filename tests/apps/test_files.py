@@ -143,7 +143,7 @@ def test_a_huge_foreign_file_is_refused_from_its_header(header, cause):
     [
         ((8, 8), np.uint16, "out.jpg", "--depth 8u"),
         ((8, 8), np.float32, "out.png", ".tif"),
-        ((8, 8, 4), np.uint8, "out.jpg", "--drop-alpha"),
+        ((8, 8, 4), np.uint8, "out.jpg", "--flatten white"),
         ((8, 8, 3), np.uint8, "out.pgm", ".png"),
         ((5, 8, 8), np.uint8, "out.png", "5 pages"),
     ],
@@ -151,6 +151,16 @@ def test_a_huge_foreign_file_is_refused_from_its_header(header, cause):
 def test_a_format_that_would_lose_something_is_refused(shape, dtype, output, way_out):
     save("in.tif", noise(*shape, dtype=dtype))
     assert way_out in refusal(f"resize in.tif -o {output} --scale 1", status=1)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize(("colour", "grey"), [("white", 1), ("black", 0)])
+def test_flatten_lays_an_image_over_a_colour(dtype, colour, grey):
+    image = save("in.tif", noise(8, 8, 4, dtype=dtype))
+    run(f"resize in.tif -o flat.tif --scale 1 --flatten {colour}")
+    white = np.iinfo(dtype).max
+    opacity = image[..., 3:] / white
+    assert abs(load("flat.tif") - (image[..., :3] * opacity + grey * white * (1 - opacity))).max() < 0.501
 
 
 def test_depth_keeps_values_unless_asked_to_rescale():

@@ -76,7 +76,8 @@ def test_a_hyperstack_keeps_what_fiji_shows_and_lies_in_one_run_as_fiji_needs():
     assert ["overlay" in note for note in record["notes"]] == [True]
     found = imagej("out.tif")
     assert {key: found[key] for key in kept} == kept
-    assert (found["xorigin"], "ROI" in found) == (2, False)
+    # The origin lies half a pixel before the middle of column 4, which is now at 2.5.
+    assert (found["xorigin"], "ROI" in found) == (2.25, False)
     assert_array_equal(found["LUTs"], luts)
     written = tags("out.tif")
     assert (written["XResolution"], written["YResolution"]) == ((5, 1), (4, 1))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from program import load, noise, records, refusal, run, save, scene, tags
@@ -111,7 +112,7 @@ def test_a_landmark_keeps_its_place_on_the_ground():
     y, x = np.indices((40, 60))
     spot = np.float32(np.exp(-((x - 41) ** 2 + (y - 12) ** 2) / 8))
     result, _ = warped("--rotate -35", spot, extratags=ON_THE_GROUND)
-    row, column = ndimage.center_of_mass(result)
+    row, column = ndimage.center_of_mass(np.nan_to_num(result))
     ground = np.reshape(tags("out.tif")["ModelTransformationTag"], (4, 4)) @ [column + 0.5, row + 0.5, 0, 1]
     assert_allclose(ground[:2], [5e5 + 41.5 * 30, 4e6 - 12.5 * 20], atol=0.5, rtol=0)
     assert "georeferencing" in run("warp in.tif -o skewed.tif --matrix 1,0,0,0,1,0,1e-3,0,1").stderr
@@ -132,3 +133,56 @@ def test_a_landmark_keeps_its_place_on_the_ground():
 def test_refusals(flags, words, status):
     save("in.png", noise(8, 9))
     assert words in refusal(f"warp in.png -o out.png {flags}", status=status)
+
+
+def test_a_quarter_turn_changes_no_value_on_any_canvas():
+    image = noise(20, 20)
+    assert_array_equal(warped("--rotate 90 --size 31x31", image)[0], np.pad(np.rot90(image, -1), (5, 6)))
+
+
+def test_a_matrix_is_taken_as_numpy_and_opencv_print_it():
+    image = save("in.tif", noise(8, 9))
+    for printed in ("[[1. 0. 2.]\n [0. 1. 0.]]", "[[1, 0, 2], [0, 1, 0]]", "[1, 0, 2;\n 0, 1, 0]"):
+        run("warp in.tif -o out.tif --force --matrix", printed)
+        assert_array_equal(load("out.tif")[:, 2:], image[:, :-2])
+
+
+def test_a_turn_exchanges_the_sides_of_a_pixel():
+    warped("--rotate 90", noise(8, 9), resolution=(204, 98), resolutionunit="inch")
+    assert_allclose([np.divide(*tags("out.tif")[f"{axis}Resolution"]) for axis in "XY"], (98, 204))
+    sizes = {"PhysicalSizeX": 0.1, "PhysicalSizeY": 0.5}
+    tifffile.imwrite("in.ome.tif", noise(8, 9), metadata=sizes)
+    (record,) = records("warp in.ome.tif -o out.ome.tif --rotate -90")
+    assert_allclose(record["voxel"][:2], (500, 100))
+    pixels = tifffile.xml2dict(tags("out.ome.tif")["ImageDescription"])["OME"]["Image"]["Pixels"]
+    assert_allclose([pixels[key] for key in sizes], (0.5, 0.1))
+    assert "only at the middle" in run("warp in.ome.tif -o far.ome.tif --matrix 1,0,0,0,1,0,1e-3,0,1").stderr
+
+
+def test_imagejs_origin_follows_a_turn_and_its_selection_is_left_out():
+    metadata = {"xorigin": 2, "yorigin": 3, "ROI": b"Iout" + bytes(60)}
+    tifffile.imwrite("in.tif", noise(8, 9), imagej=True, metadata=metadata)
+    assert "selection" in run("warp in.tif -o out.tif --rotate 90").stderr
+    with tifffile.TiffFile("out.tif") as file:
+        assert (file.imagej_metadata["xorigin"], file.imagej_metadata["yorigin"]) == (5, 2)
+
+
+@pytest.mark.parametrize(("dtype", "marker"), [(np.float32, "nan"), (np.int16, "-32768")])
+def test_a_turned_map_gets_no_invented_ground(dtype, marker):
+    result, _ = warped("--rotate 25", np.full((30, 40), 500, dtype), extratags=ON_THE_GROUND)
+    assert tags("out.tif")["GDAL_NODATA"] == marker
+    ground = result[result > -32768]
+    assert ground.size == pytest.approx(1200, rel=0.01)
+    assert_allclose(ground, 500, rtol=1e-5)
+    save("bytes.tif", noise(30, 40), extratags=ON_THE_GROUND)
+    assert "no-data" in run("warp bytes.tif -o turned.tif --rotate 25").stderr
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_page_is_turned_onto_white(dtype):
+    white = np.iinfo(dtype).max
+    image = dtype(ndimage.gaussian_filter(scene(40, 60), 2).clip(0, 1) * white)
+    result, matrix = warped("--rotate 5 --border white", image)
+    at = sources(matrix, result.shape)
+    expected = ndimage.map_coordinates(image / white, at, order=1, mode="grid-constant", cval=1)
+    assert_allclose(result / white, expected, atol=0.03)

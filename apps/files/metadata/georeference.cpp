@@ -89,7 +89,11 @@ void moveGeoreference(Tags& tags, const PixelMap& map, std::vector<std::string>&
             std::copy_n((moved * cv::Vec3d(ties[at], ties[at + 1], 1)).val, 2, &ties[at]);
         }
     }
-    for (size_t axis = 0; axis < 2 && axis < scale.size(); ++axis) scale[axis] /= cv::Vec2d(map.zoom())[int(axis)];
+    if (scale.size() >= 2 && scale[0] != 0 && scale[1] != 0) {
+        const cv::Point2d zoom = map.zoom(std::abs(scale[1] / scale[0]));
+        scale[0] /= zoom.x;
+        scale[1] /= zoom.y;
+    }
     for (size_t row = 0; matrix.size() == 16 && row < 12; row += 4) {
         const cv::Matx13d terms = cv::Matx13d(matrix[row], matrix[row + 1], matrix[row + 3]) * moved.inv();
         std::tie(matrix[row], matrix[row + 1], matrix[row + 3]) = std::tuple(terms(0), terms(1), terms(2));

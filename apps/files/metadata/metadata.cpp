@@ -31,6 +31,11 @@ bool Metadata::empty() const {
            georeference.empty() && png.names().empty() && unread.empty();
 }
 
+std::optional<double> Metadata::pixelAspect() const {
+    if (png.pixelSize) return png.pixelSize->value.y / png.pixelSize->value.x;
+    return resolution ? std::optional(resolution->pixels.x / resolution->pixels.y) : std::nullopt;
+}
+
 void Metadata::resize(cv::Point2d factors) {
     zoom = {zoom.x * factors.x, zoom.y * factors.y};
     if (resolution) resolution->pixels = {resolution->pixels.x * factors.x, resolution->pixels.y * factors.y};

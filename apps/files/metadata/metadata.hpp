@@ -59,9 +59,12 @@ struct Metadata {
 
     /// How the page differs from the one that was read. A stack's description is corrected by these.
     cv::Point2d zoom = {1, 1};
+    cv::Matx23d moved = cv::Matx23d::eye();  ///< As PixelMap::matrix.
     bool hasSameUnits = true;
 
     bool empty() const;
+    /// Returns a pixel's height over its width, if its size is stated.
+    std::optional<double> pixelAspect() const;
 
     /// Corrects the densities of pixels, for a resize by these factors. Image::move() sees to their place.
     void resize(cv::Point2d factors);

@@ -83,7 +83,7 @@ Tags writeBlocks(const Layout& layout, const SeriesSample& sample, Notes& notes)
     std::vector<double> sizes = {0};
     for (const auto& [kind, items] : layout.blocks) {
         if ((kind == "rang" && !sample.hasSameUnits) || (kind == "labl" && !layout.hasSamePages)) continue;
-        if ((kind == "roi " || kind == "over") && (sample.zoom != cv::Point2d(1, 1) || !layout.hasSamePages)) {
+        if ((kind == "roi " || kind == "over") && (sample.hasMoved() || !layout.hasSamePages)) {
             notes.add("not kept: ImageJ's selection and overlay, which no longer fit");
             continue;
         }
@@ -144,8 +144,12 @@ Tags writeImageJ(const Layout& layout, const SeriesSample& sample, Notes& notes)
     for (const Axis& axis : series.axes) order.insert(0, lowerCase({&axis.name, 1}));
     if (order.size() == 3 && order != "czt") properties["order"] = order;
     if (series.axesText().size() > 3) properties.emplace("hyperstack", "true");
-    for (const auto& [key, factor] : {std::pair("xorigin", sample.zoom.x), std::pair("yorigin", sample.zoom.y)}) {
-        if (properties.count(key) != 0) properties[key] = exactText(numberIn(properties, key, 0) * factor);
+    if (sample.hasMoved() && properties.count("xorigin") + properties.count("yorigin") != 0) {
+        // ImageJ counts from the first pixel's corner.
+        const cv::Vec2d origin = sample.moved * cv::Vec3d(numberIn(properties, "xorigin", 0) - 0.5,
+                                                          numberIn(properties, "yorigin", 0) - 0.5, 1);
+        properties["xorigin"] = exactText(origin[0] + 0.5);
+        properties["yorigin"] = exactText(origin[1] + 0.5);
     }
     for (const auto& [key, value] : properties) description += text(key, '=', value, '\n');
 

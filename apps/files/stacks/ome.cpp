@@ -246,7 +246,7 @@ std::string writeOme(const Layout& layout, const std::vector<SeriesSample>& samp
             pixels.remove_attribute("TimeIncrement");
             pixels.remove_attribute("TimeIncrementUnit");
         }
-        if ((samples[index].zoom != cv::Point2d(1, 1) || !layout.hasSamePages) && removeAll(document, "ROI")) {
+        if ((samples[index].hasMoved() || !layout.hasSamePages) && removeAll(document, "ROI")) {
             removeAll(document, "ROIRef");
             notes.add("not kept: OME's regions of interest, which no longer fit");
         }

@@ -15,9 +15,12 @@ struct SeriesSample {
     int bands;
     const SampleType* type;
     cv::Point2d zoom;
+    cv::Matx23d moved;
     bool hasSameUnits;
     bool hasPlanes;
     double largest;  ///< The greatest magnitude of the series' integers, which only OME needs.
+
+    bool hasMoved() const { return moved != cv::Matx23d::eye(); }
 };
 
 inline constexpr uint16_t kImageJByteCounts = 50838;

@@ -124,9 +124,8 @@ void TiffWriter::noteSample(int page, const Image& image) {
     size_t series = 0;
     for (int rest = page; rest >= layout_.series[series].pageCount();) rest -= layout_.series[series++].pageCount();
     SeriesSample& sample = samples_[series];
-    sample = {image.pageSize(),    image.pixels.channels(),     image.samples.type,
-              image.metadata.zoom, image.metadata.hasSameUnits, image.storage.hasPlanes,
-              sample.largest};
+    sample = {image.pageSize(),     image.pixels.channels(),     image.samples.type,      image.metadata.zoom,
+              image.metadata.moved, image.metadata.hasSameUnits, image.storage.hasPlanes, sample.largest};
     if (layout_.dialect != Layout::Dialect::Ome || sample.type->kind == SampleType::Float) return;
     sample.largest = std::max(sample.largest, cv::norm(image.pixels, cv::NORM_INF));
 }
