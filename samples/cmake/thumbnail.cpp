@@ -10,11 +10,10 @@ int main() {
     cv::randu(frame, 0, 256);
 
     cv::Mat small;
-    gp::resize(frame, small, {200, 112}, 0, 0, cv::INTER_LINEAR,
-               gp::cudaUsable() ? gp::Backend::Cuda : gp::Backend::Cpu);
+    gp::resize(frame, small, {200, 112}, 0, 0, cv::INTER_AREA, gp::cudaUsable() ? gp::Backend::Cuda : gp::Backend::Cpu);
 
     cv::Mat expected;
-    cv::resize(frame, expected, {200, 112});
+    cv::resize(frame, expected, {200, 112}, 0, 0, cv::INTER_AREA);
     const double difference = cv::norm(small, expected, cv::NORM_INF);
     std::cout << "gpuproc " << gp::version() << " differs from cv::resize by " << difference << '\n';
     return difference == 0 ? 0 : 1;
