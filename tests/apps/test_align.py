@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
-from program import load, noise, peak_megabytes, records, refusal, run, save, scene, tags
+from program import BACKEND, load, noise, peak_megabytes, records, refusal, run, save, scene, tags
 from scipy import ndimage
 
 WIDE = ndimage.gaussian_filter(scene(200, 220), 0.8)
@@ -189,11 +189,13 @@ def test_a_map_lies_where_the_reference_does_or_else_stays_on_its_ground(referen
 
 
 def test_memory_does_not_grow_with_the_movie():
+    # Both movies are longer than the run of frames that the back end takes at once.
+    short, long = (15, 75) if BACKEND == "cpu" else (390, 1170)
     peaks = []
-    for repeats in (15, 75):
+    for repeats in (short, long):
         save("in.tif", np.concatenate([MOVIE] * repeats))
         peaks.append(peak_megabytes("align in.tif -o out.tif --force"))
-    assert peaks[1] - peaks[0] < 0.5 * 60 * MOVIE.nbytes / 2**20
+    assert peaks[1] - peaks[0] < 0.5 * (long - short) * MOVIE.nbytes / 2**20
 
 
 def test_each_subfolder_is_a_series():

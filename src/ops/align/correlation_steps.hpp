@@ -22,7 +22,7 @@ struct CrossSpectra : Adding<FloatSums<2>> {
     Bin* spectra;
 
     GPUPROC_HD Result operator()(int x, int index, int item) const {
-        const Strip strip(grid, index);
+        const PixelStrip strip(grid, index);
         const int pitch = grid.width / 2 + 1;
         const auto indexOf = [&](int i) { return size_t(strip.z * grid.height + strip.y(i)) * pitch + x; };
         Bin* own = spectra + size_t(item) * pitch * grid.rows();
@@ -83,7 +83,7 @@ struct CorrelationMaps {
     }
 
     /// Returns a bit for each row of a strip in which the value is positive, and none of the eight around it higher.
-    GPUPROC_HD unsigned crestsIn(const Strip& strip, int x, int item) const {
+    GPUPROC_HD unsigned crestsIn(const PixelStrip& strip, int x, int item) const {
         const float* slice = values + item * grid.points() + strip.start(grid);
         float own[kStripRows + 2];
         float highest[kStripRows + 2];  // of three in a row
@@ -161,7 +161,7 @@ struct FindCrests {
         const Extent& grid = maps.grid;
         Crests found;
         if (float(lesser(x, grid.width - x)) > reach[0]) return found;
-        const Strip strip(grid, index);
+        const PixelStrip strip(grid, index);
         unsigned crests = maps.crestsIn(strip, x, item);
         GPUPROC_ROLLED
         for (int y = strip.top; crests != 0; crests >>= 1, ++y) {

@@ -54,7 +54,7 @@ struct FlattenFrames {
 
     GPUPROC_HD Tones operator()(int x, int index, int item) const {
         const Extent& size = layer.size;
-        const Strip strip(size, item * stripsOf(size) + index);
+        const PixelStrip strip(size, item * stripsOf(size) + index);
         const int top = (item * size.slices + strip.z) * size.height;
         float values[kStripRows];
         load(
@@ -128,7 +128,7 @@ struct ClipSpikes {
 
     GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = source.layer.size;
-        const Strip strip(size, index);
+        const PixelStrip strip(size, index);
         const Tones tone = tones[strip.item];
         if (tone.largestStep <= kMeanSteps * tone.meanStep) return;
         GPUPROC_ROLLED
@@ -214,7 +214,7 @@ struct KeepDetail {
 
     GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = from.size;
-        const Strip strip(size, index);
+        const PixelStrip strip(size, index);
         const float* slice = gpu::opaque(from.values + strip.start(size));
         const float scale = tones[strip.item].scale();
         const int far = filter.distance;

@@ -142,7 +142,7 @@ struct ShiftFrames {
     const Lanczos* filters;
 
     GPUPROC_HD void operator()(int index, int strips) const {
-        const Strip strip(job.size, strips);
+        const PixelStrip strip(job.size, strips);
         const Lanczos* own = filters + 3 * strip.item;
         const RowTaps taps = job.tapsAt(index / job.src.channels, own[0]);
         int rows[kLines];
@@ -184,7 +184,7 @@ struct WarpFrames {
     bool takesNearest;
 
     GPUPROC_HD void operator()(int x, int index) const {
-        const Strip strip(job.size, index);
+        const PixelStrip strip(job.size, index);
         const Pose pose = job.poses[strip.item];
         FieldColumn field(job.fields, strip.item, float(x));
         GPUPROC_ROLLED
@@ -197,7 +197,7 @@ struct WarpFrames {
         }
     }
 
-    GPUPROC_HD void pick(int x, int y, const Strip& strip, Planar step, float dz) const {
+    GPUPROC_HD void pick(int x, int y, const PixelStrip& strip, Planar step, float dz) const {
         const auto nearest = [](float at) { return int(std::floor(tamed(at) + 0.5F)); };
         const int column = placeWithin(x + nearest(step.x), job.size.width, job.border);
         const int from = job.rowAt(y + nearest(step.y), strip.z + nearest(dz), strip.item);

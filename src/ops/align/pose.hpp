@@ -14,13 +14,13 @@ inline constexpr int kStripRows = 8;  // loads that a GPU thread has in flight
 GPUPROC_HD int stripsOf(const Extent& size) { return divideUp(size.height, kStripRows) * size.slices; }
 
 /// A few rows of one slice. Most steps run over the columns x the strips of all frames, which share their indexing.
-struct Strip {
+struct PixelStrip {
     int item;
     int z;
     int top;
     int rows;
 
-    GPUPROC_HD Strip(const Extent& size, unsigned index) {
+    GPUPROC_HD PixelStrip(const Extent& size, unsigned index) {
         const unsigned inSlice = divideUp(size.height, kStripRows);
         const unsigned slice = index / inSlice;
         item = int(size.slices == 1 ? slice : slice / size.slices);

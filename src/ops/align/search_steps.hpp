@@ -19,7 +19,7 @@ struct PadLayer {
 
     GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = layer.size;
-        const Strip strip(grid, index);
+        const PixelStrip strip(grid, index);
         if (x >= size.width || strip.top >= size.height || strip.z >= size.slices)
             return strip.fill(planes, grid, x, [](int /*y*/) { return 0.F; });
         if (turns)

@@ -50,7 +50,7 @@ struct CutOverlap {
 
     GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = layer.size;
-        const Strip strip(grid, index);
+        const PixelStrip strip(grid, index);
         const Planar* table = gpu::opaque(windows + strip.item * tableLength(grid));
         const auto window = [&](int at) {
             const Planar both = table[at];
@@ -111,7 +111,7 @@ struct SumSlopes : Adding<FloatSums<12>> {
     const Slope* slopes;
 
     GPUPROC_HD Result operator()(int x, int index, int item) const {
-        const Strip strip(grid, index);
+        const PixelStrip strip(grid, index);
         const size_t pitch = grid.width / 2 + 1;
         const Slope* table = slopes + item * tableLength(grid);
         const Slope across = table[x];

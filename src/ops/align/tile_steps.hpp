@@ -99,7 +99,7 @@ struct PairLayers {
 
     GPUPROC_HD void operator()(int x, int index) const {
         const Extent& size = frames.size;
-        const Strip strip(size, index);
+        const PixelStrip strip(size, index);
         const Pose pose = poses[strip.item];
         const size_t start = strip.start(size);
         FieldColumn field(fields, strip.item, frames.toFrame({float(x), 0}).x);
