@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 from program import load, psnr, records, refusal, run, save
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import convolve, gaussian_filter
 from scipy.signal import fftconvolve
 
 OPENCV = Path("/usr/share/doc/opencv-doc")
@@ -156,6 +156,19 @@ def test_shake_goes_from_fur_and_from_a_night_with_lamps(name, lamps):
     image, truth = shaken(light)
     assert records("deconvolve in.jpg -o out.png --psf auto")[0]["gamma"] == "srgb"
     assert psnr(load("out.png"), truth, 255) > psnr(image, truth, 255) + 2.5
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "left", "kind"),
+    [("astronaut.png", 20, 120, "motion"), ("chelsea.png", 30, 100, "disk"), ("coffee.png", 50, 150, "disk")],
+)
+def test_a_plain_blur_of_a_soft_close_up_is_found_as_such(name, top, left, kind):
+    truth = picture(name, "RGB", side=10000)[top : top + 224, left : left + 224]
+    psf = np.ones((1, 11)) if kind == "motion" else 1.0 * (np.hypot(*np.indices((11, 11)) - 5) < 4.6)
+    light = convolve((truth / 255) ** 2.2, psf[..., None] / psf.sum())
+    blurred = save("in.png", np.uint8(np.round(255 * light ** (1 / 2.2))))
+    assert f"PSF {kind}:" in run("deconvolve in.png -o out.png --psf auto").stdout
+    assert psnr(load("out.png"), truth, 255) > psnr(blurred, truth, 255) + 3
 
 
 def test_a_shaken_scene_that_hides_its_blur_is_refused_as_such():

@@ -5,6 +5,7 @@
 #include "ops/psf/judge.hpp"
 #include "ops/psf/pyramid.hpp"
 #include "ops/psf/trail.hpp"
+#include "ops/psf/weights.hpp"
 #include "spectral/blur/blur.hpp"
 
 namespace cv::gpuproc {
@@ -57,21 +58,36 @@ bool seemsLinear(Reading& srgb, Reading& linear, Pyramid& pyramid) {
     return linear.lead - srgb.lead - (linear.judge.softLead() - srgb.judge.softLead()) / 2 > kLeastAdvantage;
 }
 
-/// Puts a line or a disk in the place of a free PSF, if the spectrum shows one that serves as well.
-void tryPlainShape(const Site& site, const View& image, Judge& judge, Mat1f& psf, PsfEstimate& result) {
-    // The judge is a second witness, so a weaker case than estimateBlur() asks for will do.
+/// Puts a line or a disk in the place of a free PSF, if it serves as well. Returns whether it did.
+bool tryShape(const BlurEstimate& blur, Judge& judge, Mat1f& psf, PsfEstimate& result) {
+    // The judge is a second witness, so a weaker case than estimateBlur() asks for will do. With a weaker one still,
+    // a shape can only improve on a PSF that was found.
     constexpr double kPlausible = 0.3;
-    const BlurEstimate blur = findBlur(site, image);
-    if (blur.confidence < kPlausible) return;
-    // The free PSF has hundreds of weights to fit the photo with, and these have two.
-    constexpr double kHandicap = 0.03;
-    const bool isBehind = judge.leadOf(blur.psf()) + kHandicap < judge.leadOf(psf);
-    if (isBehind && result.isReliable()) return;
-    const double confidence = judge.confidenceIn(blur.psf(), blur.confidence);
-    if (confidence < lesser(result.confidence, 0.5)) return;
-    psf = blur.psf();
+    const bool showsInSpectrum = blur.confidence >= kPlausible;
+    if (!showsInSpectrum && !result.isReliable()) return false;
+    const Mat1f shape = blur.psf();
+    // A PSF that is so like the shape is that shape, with faint weights that have taken in the scene's shading.
+    constexpr double kAlike = 0.95;
+    if (!result.isReliable() || likenessOf(psf, shape) < kAlike) {
+        // The free PSF has hundreds of weights to fit the photo with, and these have two.
+        const double handicap = showsInSpectrum ? 0.03 : 0;
+        if (result.isReliable() && judge.leadOf(shape) + handicap < judge.leadOf(psf)) return false;
+        const double confidence = judge.confidenceIn(shape, showsInSpectrum ? blur.confidence : 0);
+        if (confidence < lesser(result.confidence, 0.5)) return false;
+        result.confidence = confidence;
+    }
+    psf = shape;
     result.shape = blur;
-    result.confidence = confidence;
+    return true;
+}
+
+/// Tries the line or disk that the spectrum shows, and else a disk that the free PSF resembles.
+void tryPlainShapes(const Site& site, const View& image, Judge& judge, Mat1f& psf, PsfEstimate& result) {
+    if (const BlurEstimate blur = findBlur(site, image); blur.confidence > 0 && tryShape(blur, judge, psf, result))
+        return;
+    constexpr double kRoughlyRound = 0.85;
+    const BlurEstimate disk{BlurKind::Defocus, diameterOf(psf)};
+    if (likenessOf(psf, disk.psf()) >= kRoughlyRound) tryShape(disk, judge, psf, result);
 }
 
 PsfEstimate estimate(const Site& site, const View& image, Encoding encoding, const PsfOptions& options, Mat1f& psf) {
@@ -104,7 +120,7 @@ PsfEstimate estimate(const Site& site, const View& image, Encoding encoding, con
 
     psf = pyramid.finished(reading->photo, reading->draft);
     result.confidence = reading->judge.confidenceIn(psf, 0);
-    tryPlainShape(site, image, reading->judge, psf, result);
+    tryPlainShapes(site, image, reading->judge, psf, result);
     // On photos of real shake, a weaker strength than this lets the errors of even a sure PSF ring.
     constexpr double kLeastUncertainty = 0.02;
     result.uncertainty = kLeastUncertainty / greater(result.confidence, 0.5);

@@ -102,11 +102,10 @@ double Judge::confidenceIn(const Mat1f& psf, double ripples) {
     const double spread = norm(spectral::blur::spreadOf(psf, psf.rows));
 
     // Each margin is 0 where helpful and harmful PSFs part, and the least one counts.
-    constexpr double kLeastSpread = 1.55;     // in pixels; a sharp photo's own lens comes to 1.4
-    constexpr double kLeastPiece = 0.5;       // a shake whose faint strokes were lost kept 0.68, and a lattice 0.32
-    constexpr double kLeastSharpness = 1.53;  // sinograms and colour wheels reach 1.49, and nearly all photos 1.55
-    double margin = std::min({(spread - kLeastSpread) / 2, heaviestPiece(psf) - kLeastPiece, isotropy - kLeastIsotropy,
-                              sharpnessOf(restored) - kLeastSharpness});
+    constexpr double kLeastSpread = 1.55;  // in pixels; a sharp photo's own lens comes to 1.4
+    constexpr double kLeastPiece = 0.5;    // a shake whose faint strokes were lost kept 0.68, and a lattice 0.32
+    double margin =
+        std::min({(spread - kLeastSpread) / 2, heaviestPiece(psf) - kLeastPiece, isotropy - kLeastIsotropy});
     if (ripples > 0) {
         // Zeros in the spectrum are a second witness, which neither a soft scene nor echoes can account for.
         constexpr double kLeadPerRipples = 0.6;
@@ -123,7 +122,9 @@ double Judge::confidenceIn(const Mat1f& psf, double ripples) {
         constexpr double kLeastNetLead = 0.27;  // PSFs that took in a soft scene's shading came to 0.2
         // A free PSF can make up edges across a facade's, so the photo must have some too.
         constexpr double kLeastOwnIsotropy = 0.19;  // facades reach 0.15, and shaken photos start at 0.23
-        margin = std::min({margin, clearLead - kLeastLead, netLead - kLeastNetLead, isotropy_ - kLeastOwnIsotropy});
+        constexpr double kLeastSharpness = 1.53;  // sinograms and colour wheels reach 1.49, and nearly all photos 1.55
+        margin = std::min({margin, clearLead - kLeastLead, netLead - kLeastNetLead, isotropy_ - kLeastOwnIsotropy,
+                           sharpnessOf(restored) - kLeastSharpness});
     }
     constexpr double kDoubt = 0.04;  // the margin over which the odds grow by e
     return 1 / (1 + std::exp(-margin / kDoubt));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <opencv2/gpuproc/psf.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "core/mask_bounds.hpp"
@@ -118,6 +119,26 @@ Mat1f withoutStrays(const Mat1f& psf) {
     Mat1f kept = psf.clone();
     kept.setTo(0, weights < kLeastShare * norm(weights, NORM_INF));
     return kept / sum(kept)[0];
+}
+
+double likenessOf(const Mat1f& psf, const Mat1f& other) {
+    Mat1f sums;
+    cv::copyMakeBorder(psf, sums, other.rows / 2, other.rows / 2, other.cols / 2, other.cols / 2, BORDER_CONSTANT);
+    cv::filter2D(sums, sums, CV_32F, other, {-1, -1}, 0, BORDER_CONSTANT);
+    return norm(sums, NORM_INF) / (norm(psf) * norm(other));
+}
+
+double diameterOf(const Mat1f& psf) {
+    // This ratio counts the pixels of a flat PSF, and hardly any faint ones. A disk's soft rim makes it a little short.
+    const Mat1f squares = psf.mul(psf);
+    const double least = 2 * std::sqrt(std::pow(psf.dot(psf), 2) / squares.dot(squares) / CV_PI);
+    constexpr int kTrials = 6;
+    std::pair<double, double> best;
+    for (int trial = 0; trial < kTrials; ++trial) {
+        const double diameter = least * (1 + 0.03 * trial);
+        best = std::max(best, {likenessOf(psf, diskPsf(diameter)), diameter});
+    }
+    return best.second;
 }
 
 Mat1f fitted(const Mat1f& psf, const Mat1f& autocorrelation, const Mat1f& correlation, const Thrift& thrift) {

@@ -16,6 +16,11 @@ double heaviestPiece(const Mat1f& psf);
 /// Drops the pieces that weigh next to nothing beside that one.
 Mat1f withoutStrays(const Mat1f& psf);
 
+/// The correlation of two PSFs where they overlap best, from 0 to 1. Faint weights count for little.
+double likenessOf(const Mat1f& psf, const Mat1f& other);
+/// The diameter of the disk that is most like a PSF's strong weights.
+double diameterOf(const Mat1f& psf);
+
 /// How readily a fit gives a PSF faint weights. Too readily, and it takes in the shading around soft edges.
 struct Thrift {
     float lasso;       ///< The price of weight, as a share of the largest correlation.
