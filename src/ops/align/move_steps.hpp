@@ -23,6 +23,7 @@ struct alignas(16) Lanczos {
     float weights[kTaps];
     int first;
     bool isWhole;
+    char padding[11] = {};  ///< Written too, since a GPU's wide loads read it.
 
     GPUPROC_HD explicit Lanczos(float at) {
         constexpr float kNoFraction = 5e-4F;  // below what can be measured
