@@ -60,7 +60,7 @@ CUresult launch(const CUlaunchConfig* given, CUmodule kernel, void** arguments, 
                                     {given->blockDimX, given->blockDimY, given->blockDimZ},
                                     given->sharedMemBytes,
                                     given->hStream,
-                                    nullptr,
+                                    reinterpret_cast<cudaLaunchAttribute*>(given->attrs),  // of the same layout
                                     given->numAttrs};
     std::function<void()> thread = [&] { kernel->entry(arguments); };
     void* onlyArgument = &thread;
