@@ -27,6 +27,11 @@ target_include_directories(gpuproc_app SYSTEM PRIVATE ${LCMS_INCLUDE_DIR} ${WEBP
 target_link_libraries(gpuproc_app PUBLIC gpuproc::gpuproc Threads::Threads
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml ${LCMS_LIBRARY}
             GIF::GIF JPEG::JPEG PNG::PNG TIFF::TIFF ${WEBP_MUX_LIBRARY} ${WEBP_LIBRARY} ${CMAKE_DL_LIBS})
+# glibc has iconv, but where GNU's library is installed too, as by conda, its header is the one that is found.
+find_library(ICONV_LIBRARY iconv)
+if(ICONV_LIBRARY)
+    target_link_libraries(gpuproc_app PRIVATE ${ICONV_LIBRARY})
+endif()
 target_precompile_headers(gpuproc_app PRIVATE
     <filesystem> <functional> <optional> <opencv2/core/cuda.hpp> <opencv2/imgproc.hpp>)
 gpuproc_compile_by_folder(gpuproc_app EXCEPT "commands|files/codecs")

@@ -6,7 +6,7 @@ find_package(benchmark REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu support/*.cpp peers/*.cpp peers/*.cu)
 add_executable(gpuproc_benchmarks ${sources})
-target_include_directories(gpuproc_benchmarks PRIVATE .)
+target_include_directories(gpuproc_benchmarks PRIVATE . ../src)
 target_link_libraries(gpuproc_benchmarks PRIVATE gpuproc::gpuproc benchmark::benchmark ${GPUPROC_CUDA_LIBRARIES})
 
 # Peers that not every machine has.

@@ -1,7 +1,7 @@
 // Finding and undoing the motion of frames that stay on the GPU, and the same on the CPU.
 #include <opencv2/gpuproc/align.hpp>
-#include <opencv2/imgproc.hpp>
 
+#include "core/opencv_geometry.hpp"
 #include "support/comparison.hpp"
 
 namespace gpuproc_bench {

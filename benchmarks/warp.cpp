@@ -1,5 +1,6 @@
 #include <opencv2/gpuproc/warp.hpp>
 
+#include "core/opencv_geometry.hpp"
 #include "peers/npp_warp.hpp"
 #include "support/comparison.hpp"
 

@@ -1,7 +1,5 @@
 #include "alignment/course.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "files/pixels.hpp"
 
 namespace app {
@@ -75,8 +73,9 @@ Outcome Course::move(const Task& task, int frame) const {
 }
 
 PixelMap Course::mapOf(int frame) const {
-    PixelMap map;
-    cv::invertAffineTransform(motions[frame].matrix, map.matrix);
+    cv::Matx33d whole = cv::Matx33d::eye();
+    std::copy_n(motions[frame].matrix.val, cv::Matx23d::channels, whole.val);
+    PixelMap map{whole.inv().get_minor<2, 3>(0, 0)};
     map.matrix(0, 2) -= kept.x;
     map.matrix(1, 2) -= kept.y;
     return map;

@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 extern "C" {
+#include <libavcodec/version.h>
 #include <libavutil/pixdesc.h>
 }
 

@@ -1,7 +1,7 @@
 // Aligner against motions that are known exactly.
-#include <opencv2/imgproc.hpp>
 
 #include "align/spots.hpp"
+#include "core/opencv_geometry.hpp"
 #include "support/graph.hpp"
 #include "support/routes.hpp"
 #include "support/scene.hpp"

@@ -1,7 +1,7 @@
 // moveBack against Lanczos' formula in double, and commonArea against a search of all rectangles.
-#include <opencv2/imgproc.hpp>
 
 #include "align/spots.hpp"
+#include "core/opencv_geometry.hpp"
 #include "support/routes.hpp"
 
 namespace gpuproc_test {

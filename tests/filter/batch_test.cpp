@@ -21,7 +21,7 @@ TEST_P(FilterBatch, SquaresGiveTheExactPeriodicFilter) {
         if (trial % 2 == 0) cv::multiply(gains, cv::Scalar(1, 0), gains);
         cv::Mat centred;
         cv::repeat(gains, 2, 2)({{side / 2, side / 2}, size}).convertTo(centred, CV_32F);
-        if (trial % 2 == 0) cv::extractChannel(centred, centred, 0);
+        if (trial % 2 == 0) cv::extractChannel(centred.clone(), centred, 0);  // OpenCV 5 cannot in place
 
         const cv::Mat stack = randomImage({side, 2 * side}, std::array{CV_8U, CV_16U, CV_32F, CV_16S}[trial % 4]);
         gp::FilterOptions options;

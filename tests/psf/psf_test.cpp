@@ -1,6 +1,7 @@
 // Making point spread functions, and finding them in images.
 #include <complex>
 
+#include "core/opencv_geometry.hpp"
 #include "deconvolve/scenes.hpp"
 #include "ops/psf/trail.hpp"
 

@@ -139,7 +139,7 @@ TEST_P(Batches, AnInt8BlobRoundsToEvenAndSaturates) {
     options.depth = CV_8S;
     options.mean = 128;
     options.scale = 1.5;
-    const cv::Mat image = (cv::Mat1b(1, 6) << 0, 125, 127, 129, 212, 255);
+    const cv::Mat image = cv::Mat1b({1, 6}, {0, 125, 127, 129, 212, 255});
     EXPECT_TRUE(
         identical(blobOf({image}, {6, 1}, options, {6, 1}), cv::Mat_<schar>({1, 6}, {-128, -4, -2, 2, 126, 127})));
 }

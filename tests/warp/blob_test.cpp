@@ -2,6 +2,7 @@
 
 #include <opencv2/gpuproc/warp.hpp>
 
+#include "core/opencv_geometry.hpp"
 #include "support/graph.hpp"
 #include "warp/cases.hpp"
 

@@ -1,5 +1,7 @@
 #include "warp/cases.hpp"
 
+#include "core/opencv_geometry.hpp"
+
 namespace gpuproc_test {
 namespace {
 

@@ -1,5 +1,6 @@
 #include <opencv2/gpuproc/warp.hpp>
 
+#include "core/opencv_geometry.hpp"
 #include "core/view.hpp"
 #include "warp/cases.hpp"
 

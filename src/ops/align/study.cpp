@@ -1,7 +1,6 @@
 #include "ops/align/study.hpp"
 
-#include <opencv2/imgproc.hpp>
-
+#include "core/opencv_geometry.hpp"
 #include "ops/align/grain.hpp"
 #include "ops/align/plan.hpp"
 #include "ops/align/running_mean.hpp"

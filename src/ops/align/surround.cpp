@@ -1,8 +1,7 @@
 // A field stop leaves one bright convex region in a dark and flat surround. So may a bright object, but that moves.
 #include "ops/align/surround.hpp"
 
-#include <opencv2/imgproc.hpp>
-
+#include "core/opencv_geometry.hpp"
 #include "core/view.hpp"
 
 namespace cv::gpuproc::ops::align {

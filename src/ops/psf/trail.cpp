@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <opencv2/imgproc.hpp>
-
+#include "core/opencv_geometry.hpp"
 #include "core/view.hpp"
 #include "ops/psf/weights.hpp"
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include <opencv2/gpuproc/psf.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "core/mask_bounds.hpp"
+#include "core/opencv_geometry.hpp"
 #include "core/view.hpp"
 
 namespace cv::gpuproc::ops::psf {
