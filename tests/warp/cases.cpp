@@ -70,7 +70,20 @@ std::ostream& operator<<(std::ostream& out, const WarpCase& test) {
 
 void warpInOpenCv(const cv::Mat& src, cv::Mat& dst, const cv::Mat& matrix, cv::Size size, int flags, int border,
                   const cv::Scalar& value) {
-    if (matrix.rows == 2) {
+    // OpenCV 4.13 hands deeper images to IPP even when that is off, unless they have two channels.
+    constexpr bool kForcesIpp = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 13;
+    if (kForcesIpp && src.depth() != CV_8U && src.channels() != 2) {
+        dst.create(size.empty() ? src.size() : size, src.type());
+        for (int channel = 0; channel < src.channels(); ++channel) {
+            cv::Mat from(src.size(), CV_MAKETYPE(src.depth(), 2));
+            cv::Mat to(dst.size(), from.type());
+            const int twice[] = {channel, 0, channel, 1};
+            cv::mixChannels(&src, 1, &from, 1, twice, 2);
+            cv::mixChannels(&dst, 1, &to, 1, twice, 2);
+            warpInOpenCv(from, to, matrix, size, flags, border, cv::Scalar::all(value[channel]));
+            cv::mixChannels(&to, 1, &dst, 1, std::array{0, channel}.data(), 1);
+        }
+    } else if (matrix.rows == 2) {
         cv::warpAffine(src, dst, matrix, size, flags, border, value);
     } else {
         cv::warpPerspective(src, dst, matrix, size, flags, border, value);

@@ -14,6 +14,10 @@ bool openCvTakes(const View& src, const Map& map, const WarpRules& rules, const 
     // OpenCV 5 then takes the old value from another pixel of dst.
     const bool isAtFault =
         map.rounding == Rounding::None && rules.isTransparent() && rules.openCvInterpolation() == INTER_CUBIC;
+    // OpenCV 4.13 hands some deeper images to IPP even when that is off, and gets other pixels back.
+    constexpr bool kForcesIpp = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 13;
+    const bool hasMatrix = map.kind == MapKind::Affine || map.kind == MapKind::Perspective;
+    if (kForcesIpp && hasMatrix && src.depth != k8U) return false;
     return rules.followsLinkedOpenCv() && !isAtFault && isSmall && !lacksFractions && map.kind < MapKind::Offsets;
 }
 
