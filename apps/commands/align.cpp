@@ -74,6 +74,8 @@ public:
             throw UsageError("each subfolder is a series, and --save-motion and --preview take only one");
     }
 
+    bool uncovers() const { return moving_.borderMode == cv::BORDER_CONSTANT && !crops_; }
+
     Operation::Apply survey(const Survey& file) const {
         const auto moments = std::make_shared<Moments>(file.reader, asVolumes_, file.notes);
         const FrameSeries own = FrameSeries::ofFile(file.reader, *moments, channel_);
@@ -189,12 +191,10 @@ private:
 
 Operation prepare(const Arguments& arguments) {
     Operation operation;
-    operation.survey = [alignment = std::make_shared<Alignment>(arguments)](const Survey& file) {
-        return alignment->survey(file);
-    };
+    const auto alignment = std::make_shared<Alignment>(arguments);
+    operation.survey = [alignment](const Survey& file) { return alignment->survey(file); };
     operation.takesAlpha = true;
-    operation.uncovers = arguments.has("--border") && lowerCase(arguments.required("--border")) == "constant" &&
-                         !arguments.has("--crop");
+    operation.uncovers = alignment->uncovers();
     operation.takesVolumes = arguments.has("--volume");
     operation.picksValues = arguments.has("--whole-pixels");
     return operation;

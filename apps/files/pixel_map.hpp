@@ -21,7 +21,7 @@ struct PixelMap {
     bool keepsAxes() const;
     /// Returns the width and the height of the input's pixels over those of the result's. Under a turn that depends on
     /// the `aspect` of the input's, their height over their width.
-    cv::Point2d zoom(double aspect = 1) const;
+    cv::Point2d zoom(double aspect) const;
 };
 
 }  // namespace app

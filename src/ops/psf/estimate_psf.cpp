@@ -85,6 +85,7 @@ bool tryShape(const BlurEstimate& blur, Judge& judge, Mat1f& psf, PsfEstimate& r
 void tryPlainShapes(const Site& site, const View& image, Judge& judge, Mat1f& psf, PsfEstimate& result) {
     if (const BlurEstimate blur = findBlur(site, image); blur.confidence > 0 && tryShape(blur, judge, psf, result))
         return;
+    if (!result.isReliable()) return;
     constexpr double kRoughlyRound = 0.85;
     const BlurEstimate disk{BlurKind::Defocus, diameterOf(psf)};
     if (likenessOf(psf, disk.psf()) >= kRoughlyRound) tryShape(disk, judge, psf, result);
