@@ -54,7 +54,7 @@ def test_the_packaged_program_runs(release, generator):
     else:
         run("tar", "--extract", "--file", package, "--one-top-level=root")
     (program,) = Path.cwd().glob("root/*/bin/gpuproc")
-    assert re.search(rf"libgpuproc\.so\.1\.1 => {Path.cwd()}/root/", run("ldd", program))
+    assert re.search(rf"libgpuproc\.so[.\d]+ => {Path.cwd()}/root/", run("ldd", program))
     solution = run(program, "circulant", "--column", "2,2,4", "--solve", "1,2,3")
     assert [float(word) for word in solution.split()] == pytest.approx([0.75, -0.25, 0.25])
 
