@@ -61,6 +61,7 @@ struct Block {
     unsigned started = 0;
     size_t fibersInUse = 0;
     Barrier barrier;
+    bool vote = false;
     std::vector<unsigned char> shared;
     std::vector<Warp> warps;
     std::vector<std::unique_ptr<Fiber>> fibers;
@@ -202,6 +203,16 @@ cudaError_t runGrid(const cudaLaunchConfig_t& config, const std::function<void()
 }  // namespace
 
 void blockBarrier() { wait(block->barrier); }
+
+bool blockVote(bool value) {
+    block->vote |= value;
+    blockBarrier();
+    const bool any = block->vote;
+    blockBarrier();
+    block->vote = false;
+    blockBarrier();
+    return any;
+}
 
 void clusterBarrier() { wait(cluster.barrier); }
 

@@ -17,6 +17,8 @@ constexpr int kThreads = (1 << kBlockBits) / kHeld;
 /// On a multiprocessor: it leaves a thread 64 registers, which is enough, and the waits of one block are the others'
 /// turn.
 constexpr int kBlocksAtOnce = 4;
+/// Scoring holds the values of both primes, which would spill.
+constexpr int kScoringBlocksAtOnce = 2;
 
 using Held = uint32_t[kHeld];
 
@@ -121,13 +123,15 @@ struct Share {
     }
 
     __device__ __forceinline__ void load(const uint32_t* tile, Held& values) const {
+        const uint32_t* from = gpu::opaque(tile + first);
         GPUPROC_UNROLL
-        for (int i = 0; i < kHeld; ++i) values[i] = tile[first + i * gap];
+        for (int i = 0; i < kHeld; ++i) values[i] = from[i * gap];
     }
 
     __device__ __forceinline__ void store(const Held& values, uint32_t* tile) const {
+        uint32_t* to = gpu::opaque(tile + first);
         GPUPROC_UNROLL
-        for (int i = 0; i < kHeld; ++i) tile[first + i * gap] = values[i];
+        for (int i = 0; i < kHeld; ++i) to[i * gap] = values[i];
     }
 };
 
@@ -151,7 +155,7 @@ __device__ __forceinline__ void transformRows(const ExactJob& job, const ExactSo
     const int left = job.tiling.left(tile) + share.x;
     const int y = job.tiling.top(tile) + share.y;
     const int end = y < source.image.height ? source.image.width : 0;
-    const Pixel* row = source.image.row<Pixel>(lesser(y, source.image.height - 1)) + channel;
+    const Pixel* row = gpu::opaque(source.image.row<Pixel>(lesser(y, source.image.height - 1)) + channel);
     Pixel pixels[kHeld];
     GPUPROC_UNROLL
     for (int i = 0; i < kHeld; ++i) {
@@ -165,10 +169,9 @@ __device__ __forceinline__ void transformRows(const ExactJob& job, const ExactSo
     } else {
         const double scale = source.sumScale() / source.templateScale;
         const double shift = -scale * source.levels->offset[channel];
+        // The scale falls as the largest sum grows, so that even an outlier stays well within 61 bits.
         GPUPROC_UNROLL
-        for (int i = 0; i < kHeld; ++i)
-            values[i] = modulus.residueOf(
-                clamped<int64_t>(llrint(pixels[i] * scale + shift), -Modulus::kLargest, Modulus::kLargest));
+        for (int i = 0; i < kHeld; ++i) values[i] = modulus.residueOf(llrint(pixels[i] * scale + shift));
     }
     share.lines.transform<false>(values, job.fields[prime]);
     share.store(values, job.values + job.offsetOf(tile, prime, channel));
@@ -228,6 +231,16 @@ __device__ __forceinline__ void scoreRows(const ExactJob& job, const ExactSource
     // A convolution leaves a window's sum at its bottom right corner.
     const int left = tiling.left(tile) + share.x - ((1 << tiling.widthBits) - tiling.stepX);
     const int y = tiling.top(tile) + share.y - ((1 << tiling.heightBits) - tiling.stepY);
+    const bool hasRow = y >= tiling.top(tile) && y < scores.result.height;
+    const unsigned own = hasRow ? scores.result.width - tiling.left(tile) : 0;
+    const float* row = gpu::opaque(scores.result.row<float>(hasRow ? y : 0) + tiling.left(tile));
+    unsigned spoiled = 0;  // a bit for each value: in a screenshot most blocks and batches have none
+    GPUPROC_UNROLL
+    for (int i = 0; i < kHeld; ++i) {
+        const unsigned x = left - tiling.left(tile) + i * share.gap;
+        spoiled += (x < own ? row[x] : 0) == ScoreFromSums::kSpoiled ? 1U << i : 0;
+    }
+    if (__syncthreads_or(int(spoiled)) == 0) return;
 
     // By the Chinese remainder theorem, a sum is low + high · the first prime, modulo the product of the primes.
     Held low = {};
@@ -246,41 +259,38 @@ __device__ __forceinline__ void scoreRows(const ExactJob& job, const ExactSource
             if (prime == 1) high[i] = modulus.least(modulus.times(values[i] + modulus.prime() - low[i], firstInverse));
         }
     }
-    if (y < tiling.top(tile) || y >= scores.result.height) return;
 
     const auto toInteger = float(source.sumScale() * scores.scoring.unit);
     const float perInteger = 1 / toInteger;
     const float perPeriod = 1 / float(period);
-    const float error = scores.error();
     constexpr int kBatch = ScoreFromSums::kBatch;
     GPUPROC_UNROLL
     for (int batch = 0; batch < kHeld; batch += kBatch) {
+        if ((spoiled >> batch) % (1U << kBatch) == 0) continue;
         Tally tallies[kBatch];
         scores.tally(left + batch * int(share.gap), y, int(share.gap), 0, tallies);
         GPUPROC_UNROLL
         for (int i = batch; i < batch + kBatch; ++i) {
-            const int x = left + i * int(share.gap);
+            if ((spoiled >> i & 1) == 0) continue;
             Tally& tally = tallies[i - batch];
-            if (x < tiling.left(tile) || x >= scores.result.width || !tally.isSpoiledBy(scores.scoring, error))
-                continue;
             const uint64_t residue = low[i] + uint64_t{high[i]} * job.fields[0].modulus.prime();
             const float periods = (tally.covariation * toInteger - float(residue)) * perPeriod;
             tally.covariation = float(int64_t(residue + uint64_t(llrintf(periods)) * period)) * perInteger;
-            scores.result.at<float>(x, y) = tally.score(scores.scoring);
+            scores.result.at<float>(left + i * int(share.gap), y) = tally.score(scores.scoring);
         }
     }
 }
 
-__global__ void __launch_bounds__(kThreads, kBlocksAtOnce - 1)
+__global__ void __launch_bounds__(kThreads, kScoringBlocksAtOnce)
     scoresKernel(const __grid_constant__ ExactJob job, const __grid_constant__ ExactSource source, Factor firstInverse,
                  const __grid_constant__ ScoreFromSums scores) {
     forEachMarkedTile(job.tiling, [&](int tile) { scoreRows(job, source, firstInverse, scores, tile); });
 }
 
-/// About two waves of blocks, with as many tiles for each.
+/// About three waves of blocks, with as many tiles for each.
 gpu::LaunchShape shapeOf(const ExactJob& job, int layers) {
     const int perTile = int(job.points() >> kBlockBits);
-    const int side = divideUp(2 * kBlocksAtOnce * gpu::limits().multiprocessors, perTile * layers);
+    const int side = divideUp(3 * kBlocksAtOnce * gpu::limits().multiprocessors, perTile * layers);
     const int tiles = job.tiling.count();
     return {dim3(divideUp(tiles, divideUp(tiles, side)), perTile, layers), dim3(kThreads),
             sizeof(uint32_t) << kBlockBits};

@@ -24,43 +24,40 @@ struct alignas(2 * sizeof(uint32_t)) Factor {
 
 class Modulus {
 public:
-    /// Larger integers have no residueOf().
-    static constexpr int64_t kLargest = int64_t{1} << 61;
-
     Modulus() = default;
-    explicit Modulus(uint32_t prime) : prime_(prime) {
+    explicit Modulus(uint32_t prime) : prime_(prime), twice_(2 * prime), negated_(0 - prime) {
         for (int bit = 1; bit < 32; ++bit) inverse_ |= inverse_ * prime & 1U << bit;
     }
 
     GPUPROC_HD uint32_t prime() const { return prime_; }
 
     /// From under 4p to under 2p, and from under 2p to under p.
-    GPUPROC_HD uint32_t halved(uint32_t value) const { return lesser(value, value - 2 * prime_); }
-    GPUPROC_HD uint32_t least(uint32_t value) const { return lesser(value, value - prime_); }
+    GPUPROC_HD uint32_t halved(uint32_t value) const { return lesser(value, value - twice_); }
+    GPUPROC_HD uint32_t least(uint32_t value) const { return lesser(value, value + negated_); }
 
     /// Under 2p, for any value.
     GPUPROC_HD uint32_t times(uint32_t value, Factor factor) const {
-        return value * factor.value - highProduct(value, factor.quotient) * prime_;
+        return value * factor.value + highProduct(value, factor.quotient) * negated_;
     }
 
     /// Returns value / 2^32: under 2p if the value is under p · 2^32, and under 4p if it is under 2^63.
     GPUPROC_HD uint32_t shifted(uint64_t value) const {
         return uint32_t(value >> 32) - highProduct(uint32_t(value) * inverse_, prime_) + prime_;
     }
-    /// The same for either sign.
-    GPUPROC_HD uint32_t residueOf(int64_t value) const { return shifted(value + (int64_t{prime_} << 32)); }
+    /// The same for either sign, up to 2^61.
+    GPUPROC_HD uint32_t residueOf(int64_t value) const { return shifted(uint64_t(value) + (uint64_t{prime_} << 32)); }
 
     /// Cooley and Tukey's butterfly, on values under 4p.
     GPUPROC_HD void split(uint32_t& a, uint32_t& b, Factor root) const {
         const uint32_t first = halved(a);
         const uint32_t second = times(b, root);
         a = first + second;
-        b = first - second + 2 * prime_;
+        b = first - second + twice_;
     }
 
     /// Its inverse times two, on values under 2p.
     GPUPROC_HD void join(uint32_t& a, uint32_t& b, Factor inverseRoot) const {
-        const uint32_t difference = a - b + 2 * prime_;
+        const uint32_t difference = a - b + twice_;
         a = halved(a + b);
         b = times(difference, inverseRoot);
     }
@@ -78,6 +75,9 @@ public:
 
 private:
     uint32_t prime_ = 0;
+    // Stored, because a compiler that sees them derived spends multiplications on them, and those bound a butterfly.
+    uint32_t twice_ = 0;
+    uint32_t negated_ = 0;
     uint32_t inverse_ = 1;  // of the prime, modulo 2^32
 };
 

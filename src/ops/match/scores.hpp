@@ -186,6 +186,8 @@ struct BoundError {
 struct ScoreFromSums {
     static constexpr int kBatch = 4;  // loads that a GPU thread has in flight
     static constexpr int kBlocksAtOnce = 4;
+    /// Stands in the result until the ExactCorrelator replaces it. No normalised score without a mask is over 1.
+    static constexpr float kSpoiled = 2;
 
     Scoring scoring;
     WindowMap windows;
@@ -196,18 +198,17 @@ struct ScoreFromSums {
     const ErrorBound* bound = nullptr;  ///< Null if the error does not matter.
     ExactTiling tiling = {};
 
-    GPUPROC_HD float error() const { return bound ? bound->error * perUnit : 0; }
-
     GPUPROC_HD void operator()(int x, int strip) const {
         const int top = strip * kBatch;
-        const float errorOfSums = error();
+        const float error = bound ? bound->error * perUnit : 0;
         Tally tallies[kBatch];
         tally(x, top, 0, 1, tallies);
         GPUPROC_UNROLL
         for (int row = 0; row < kBatch; ++row) {
             if (top + row >= result.height) break;
-            result.at<float>(x, top + row) = tallies[row].score(scoring);
-            if (tallies[row].isSpoiledBy(scoring, errorOfSums)) tiling.mark(x, top + row);
+            const bool isSpoiled = tallies[row].isSpoiledBy(scoring, error);
+            result.at<float>(x, top + row) = isSpoiled ? kSpoiled : tallies[row].score(scoring);
+            if (isSpoiled) tiling.mark(x, top + row);
         }
     }
 

@@ -31,6 +31,7 @@ extern __thread unsigned char* dynamicSharedBytes;
 namespace emulator {
 
 void blockBarrier();
+bool blockVote(bool value);
 void clusterBarrier();
 unsigned char* sharedBytesOf(unsigned rank);
 void warpBarrier();
@@ -62,6 +63,7 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 }
 
 inline void __syncthreads() { emulator::blockBarrier(); }
+inline int __syncthreads_or(int predicate) { return emulator::blockVote(predicate != 0); }
 inline void __syncwarp(unsigned /*mask*/ = ~0U) { emulator::warpBarrier(); }
 
 inline void __cluster_barrier_arrive() {}
