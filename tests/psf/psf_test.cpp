@@ -335,6 +335,19 @@ TEST_P(EstimatePsf, TakesNoSharpPageForBlurred) {
     EXPECT_FALSE(estimate(page).isReliable());
 }
 
+TEST_P(EstimatePsf, TakesNoSoftSpotsForBlurredPoints) {
+    cv::RNG random(3);
+    cv::Mat1f spots(200, 200);
+    random.fill(spots, cv::RNG::NORMAL, 10, 1.5);
+    for (int i = 0; i < 50; ++i) {
+        const double sigma = random.uniform(2.0, 5.0);
+        const cv::Mat spot = gp::gaussianPsf(sigma);
+        const cv::Point corner{random.uniform(0, spots.cols - spot.cols), random.uniform(0, spots.rows - spot.rows)};
+        spots({corner, spot.size()}) += spot * (sigma * sigma * random.uniform(200, 600));
+    }
+    EXPECT_FALSE(estimate(cv::Mat1b(spots), {{}, gp::GAMMA_AUTO}).isReliable());
+}
+
 TEST_P(EstimatePsf, PrefersADiskWhereThatIsTheBlur) {
     const gp::PsfEstimate found = estimate(Photo({160, 150}, gp::diskPsf(9), 0.002).blurred);
     ASSERT_TRUE(found.isReliable() && found.shape);

@@ -5,6 +5,7 @@
 // - Echoes. Sharpening an edge leaves the scene's total variation as it is, and ringing adds to it.
 // - Sharpness. A photo that is restored has crisp edges, and a picture that is smooth by nature has none.
 // - Isotropy. A scene whose edges run one way says nothing about blur along them.
+// - Spots. Soft spots look like blurred points, and would be restored as bright cores in dark rings.
 // - The PSF itself. A camera's path is of one piece, and a PSF that mimics a lattice is not.
 #include "ops/psf/judge.hpp"
 
@@ -32,6 +33,11 @@ double stepFor(Size size) {
     return lesser(size.width, size.height) < kLeastSideToHalve ? 1 : 2;
 }
 
+Rect withoutRim(Size size) {
+    constexpr int kRim = 5;
+    return {kRim, kRim, size.width - 2 * kRim, size.height - 2 * kRim};
+}
+
 /// A scene's gradients after some smoothing, in units of its noise.
 std::pair<Mat1f, Mat1f> slopesOf(const Evidence::Restored& restored, double sigma) {
     Mat1f smooth;
@@ -42,8 +48,7 @@ std::pair<Mat1f, Mat1f> slopesOf(const Evidence::Restored& restored, double sigm
     Mat1f down;
     Scharr(smooth, across, CV_32F, 1, 0);
     Scharr(smooth, down, CV_32F, 0, 1);
-    constexpr int kRim = 5;
-    const Rect inner(kRim, kRim, smooth.cols - 2 * kRim, smooth.rows - 2 * kRim);
+    const Rect inner = withoutRim(smooth.size());
     return {across(inner).mul(scale(inner)), down(inner).mul(scale(inner))};
 }
 
@@ -74,6 +79,27 @@ double isotropyOf(const Evidence::Restored& restored) {
     return trace > 0 ? (trace - gap) / (trace + gap) : 0;
 }
 
+/// The Hessian's determinant over its squared mean, where the scene curves most: 1 at the top of a round spot, and 0
+/// along an edge or a line.
+double spottinessOf(const Evidence::Restored& restored) {
+    constexpr double kSigma = 2;
+    Mat1f smooth;
+    GaussianBlur(restored.scene, smooth, {}, kSigma);
+    smooth /= norm(smooth, NORM_INF);
+    const auto curvature = [&](int dx, int dy) {
+        Mat1f values;
+        Sobel(smooth, values, CV_32F, dx, dy);
+        values.setTo(0, restored.precision == 0);
+        return values(withoutRim(values.size()));
+    };
+    const Mat1f across = curvature(2, 0);
+    const Mat1f down = curvature(0, 2);
+    const Mat1f twist = curvature(1, 1);
+    const Mat1f mean = abs(across + down) / 2;
+    const double total = mean.dot(mean.mul(mean));
+    return total > 0 ? mean.dot(across.mul(down) - twist.mul(twist)) / total : 0;
+}
+
 }  // namespace
 
 Judge::Judge(const Site& site, const Photo& photo, int radius)
@@ -85,6 +111,7 @@ Judge::Judge(const Site& site, const Photo& photo, int radius)
     const Evidence::Restored unchanged = evidence_.restored();
     variation_ = variationOf(unchanged);
     isotropy_ = isotropyOf(unchanged);
+    spottiness_ = spottinessOf(unchanged);
     for (const double sigma : {0.55, 0.75, 1.0, 1.7})
         softLead_ = greater(softLead_, sharpCost_ - evidence_.costOf(gaussianPsf(sigma)));
 }
@@ -123,8 +150,9 @@ double Judge::confidenceIn(const Mat1f& psf, double ripples) {
         // A free PSF can make up edges across a facade's, so the photo must have some too.
         constexpr double kLeastOwnIsotropy = 0.19;  // facades reach 0.15, and shaken photos start at 0.23
         constexpr double kLeastSharpness = 1.53;  // sinograms and colour wheels reach 1.49, and nearly all photos 1.55
+        constexpr double kMostSpottiness = 0.55;  // blurred photos reach 0.52, and fields of spots start at 0.57
         margin = std::min({margin, clearLead - kLeastLead, netLead - kLeastNetLead, isotropy_ - kLeastOwnIsotropy,
-                           sharpnessOf(restored) - kLeastSharpness});
+                           sharpnessOf(restored) - kLeastSharpness, kMostSpottiness - spottiness_});
     }
     constexpr double kDoubt = 0.04;  // the margin over which the odds grow by e
     return 1 / (1 + std::exp(-margin / kDoubt));

@@ -27,8 +27,9 @@ private:
     int radius_;
     Evidence evidence_;
     double sharpCost_;
-    double variation_ = 0;  // these two are of the photo as it is
+    double variation_ = 0;  // these three are of the photo as it is
     double isotropy_ = 0;
+    double spottiness_ = 0;
     double softLead_ = 0;
 };
 
