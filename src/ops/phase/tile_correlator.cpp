@@ -158,7 +158,7 @@ TileCorrelator::Impl& TileCorrelator::impl() const {
 
 void TileCorrelator::apply(InputArray src, OutputArray shifts, const Executor& executor) const {
     Operation operation("TileCorrelator::apply", executor);
-    if (!impl().hasReference) refuse("this TileCorrelator was given no reference; give it one, or call applyPairs()");
+    if (!impl().hasReference) refuse("this TileCorrelator was given no reference; give it one, or apply it to pairs");
     impl().run(operation, nullptr, operation.input(src, "src", kFrames), shifts);
 }
 
