@@ -1,6 +1,7 @@
 // Every filter against OpenCV's, over seeded sizes, types, ROIs, pitches and borders.
 #include <opencv2/gpuproc/neighbourhood.hpp>
 
+#include "gpu/portable.hpp"
 #include "support/checks.hpp"
 #include "support/graph.hpp"
 #include "support/routes.hpp"
@@ -289,6 +290,7 @@ class NeighbourhoodOnGpu : public GpuTest {};
 
 TEST_F(NeighbourhoodOnGpu, AGraphReplaysAChainOfFilters) {
     if (isEmulated()) GTEST_SKIP() << "the emulator has no graphs";
+    if (!gp::gpu::limits().hasMemoryPools) GTEST_SKIP() << "capturing scratch memory needs pools";
     const gp::Stream stream;
     gp::DeviceMat frame(randomImage({333, 211}, CV_8UC3), stream);
     gp::DeviceMat even;

@@ -213,7 +213,8 @@ protected:
 
 TEST_P(MoreFixedKernels, FilterSizesOfSensors) {
     if (isEmulated()) return expectSameBits({{96, 64}}, 3, convolve);
-    for (const Shape& shape : std::vector<Shape>{{3840, 2160}, {2480, 3508}, {4001, 3001}, {8192, 1216}})
+    const int widest = gp::gpu::limits().sharedBytesPerBlock > 64 * 1024 ? 8192 : 6144;  // longer rows go to cuFFT
+    for (const Shape& shape : std::vector<Shape>{{3840, 2160}, {2480, 3508}, {4001, 3001}, {widest, 1216}})
         expectSameBits({shape, CV_32FC1, Purpose::Filter, shape.width == 2480}, 3, convolve);
 }
 

@@ -1,5 +1,6 @@
 #include <opencv2/gpuproc/statistics.hpp>
 
+#include "gpu/portable.hpp"
 #include "support/graph.hpp"
 #include "support/like_opencv.hpp"
 
@@ -134,7 +135,7 @@ TEST_F(StatisticsOnGpu, IntoDeviceArraysNeitherCopyNorWait) {
     const size_t before = gp::transferredBytes();
     enqueue();
     EXPECT_EQ(gp::transferredBytes(), before);
-    if (isEmulated()) return;
+    if (isEmulated() || !gp::gpu::limits().hasMemoryPools) return;  // capturing scratch memory needs pools
     const Graph graph(stream, enqueue);
     image.row(0).setTo(0, stream);
     graph.replay();
