@@ -58,7 +58,8 @@ def test_pip_compiles_for_the_machines_gpus_or_else_for_all(nvidia_smi, expected
     mock = Path("nvidia-smi").absolute()
     mock.write_text(f"#!/bin/sh\n{nvidia_smi}\n")
     mock.chmod(0o755)
-    settings = ["-C", "build.targets=none", "-v", "--no-deps"]  # no such target, so it stops after configuring
+    # There is no such target, so it stops after configuring.
+    settings = ["--config-settings", "build.targets=none", "-v", "--no-deps"]
     variables = {"CUDAARCHS": None, "PATH": f"{mock.parent}:{os.environ['PATH']}"}
     report = run(*PYTHON, "pip", "wheel", *settings, ROOT, status=[1], **variables)
     assert re.search(f"for architectures {expected}\n", report)
