@@ -12,6 +12,15 @@ bool keepsValues(const gp::Motion& motion) {
     return onlyShifts(motion) && cv::norm(motion.field) == 0 && shift == cv::Vec3d(cv::Vec3i(shift));
 }
 
+/// A sensor of 10 to 15 bits leaves what it clipped at a power of two less one, which Lanczos' filter would overshoot.
+void capAtClippedLevel(const cv::Mat& source, cv::Mat& moved) {
+    if (source.depth() != CV_16U) return;
+    const int largest = int(cv::norm(source, cv::NORM_INF));
+    constexpr int kOfTenBits = 1023;
+    if (largest >= kOfTenBits && largest < UINT16_MAX && (largest & (largest + 1)) == 0)
+        cv::min(moved, double(largest), moved);
+}
+
 /// To two decimals, through integers, which have no -0.
 std::string shown(double number) { return cv::format("%.2f", double(std::llround(number * 100)) / 100); }
 
@@ -60,7 +69,10 @@ Outcome Course::move(const Task& task, int frame) const {
     options.wholePixels |= keepsValues(motion);
     const Average average = [&](const cv::Mat& image) { return moved(converted(image, CV_32F), options); };
     Outcome outcome(options.wholePixels ? moved(task.image, options) : average(task.image));
-    if (!options.wholePixels) outcome.image = task.reweighed(outcome.image, average, WhereNoneCounts::Black);
+    if (!options.wholePixels) {
+        outcome.image = task.reweighed(outcome.image, average, WhereNoneCounts::Black);
+        capAtClippedLevel(task.image, outcome.image);
+    }
 
     const bool leavesGaps = task.hasNoData && moving.borderMode == cv::BORDER_CONSTANT;
     if (leavesGaps || !task.holes.empty()) {

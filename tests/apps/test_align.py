@@ -56,6 +56,19 @@ def test_it_moves_the_channels_slices_and_bands_of_a_moment_together(axes, stora
     assert (steady[..., 9:, 5:] == unrelated[:, 9:64, 5:64]).all()
 
 
+@pytest.mark.parametrize("bands", [(), (3,)])
+@pytest.mark.parametrize(("level", "is_capped"), [(4095, True), (1023, True), (4000, False)])
+def test_what_a_sensor_clipped_stays_within_its_bits(bands, level, is_capped):
+    frame = np.full((40, 48, *bands), 100, np.uint16)
+    frame[10:20, 12:30] = level
+    save("in.tif", frame)
+    Path("motion.csv").write_text("dx,dy\n0.5,0.25\n")
+    run("align in.tif -o out.tif --motion motion.csv")
+    moved = load("out.tif")
+    assert_allclose(moved[14:16, 18:24], level, atol=1)
+    assert (moved.max(axis=(0, 1)) == level).all() == is_capped
+
+
 def test_by_whole_pixels_it_moves_alpha_and_doubts_unrelated_images():
     wide = noise(70, 80, 4)
     save("reference.png", wide[:64, :64, :3])
