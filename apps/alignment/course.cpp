@@ -85,9 +85,8 @@ Outcome Course::move(const Task& task, int frame) const {
 }
 
 PixelMap Course::mapOf(int frame) const {
-    cv::Matx33d whole = cv::Matx33d::eye();
-    std::copy_n(motions[frame].matrix.val, cv::Matx23d::channels, whole.val);
-    PixelMap map{whole.inv().get_minor<2, 3>(0, 0)};
+    const PixelMap toFrame{motions[frame].matrix};
+    PixelMap map{toFrame.homogeneous().inv().get_minor<2, 3>(0, 0)};
     map.matrix(0, 2) -= kept.x;
     map.matrix(1, 2) -= kept.y;
     return map;

@@ -20,6 +20,10 @@ PixelMap PixelMap::ofNearest(cv::Point2d factors, cv::Size result) {
     return {{factors.x, 0, meanShift(factors.x, result.width), 0, factors.y, meanShift(factors.y, result.height)}};
 }
 
+cv::Matx33d PixelMap::homogeneous() const {
+    return {matrix(0, 0), matrix(0, 1), matrix(0, 2), matrix(1, 0), matrix(1, 1), matrix(1, 2), 0, 0, 1};
+}
+
 bool PixelMap::keepsAxes() const {
     return matrix(0, 1) == 0 && matrix(1, 0) == 0 && matrix(0, 0) > 0 && matrix(1, 1) > 0;
 }

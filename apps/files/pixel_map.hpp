@@ -17,6 +17,8 @@ struct PixelMap {
     /// This map is right on average over the result's pixels, and for each of them if 1 / factor is whole.
     static PixelMap ofNearest(cv::Point2d factors, cv::Size result);
 
+    /// Returns the matrix with the row 0 0 1 below it, so that it can be inverted and chained.
+    cv::Matx33d homogeneous() const;
     /// Tells whether it neither turns, shears nor mirrors.
     bool keepsAxes() const;
     /// Returns the width and the height of the input's pixels over those of the result's. Under a turn that depends on

@@ -32,8 +32,7 @@ bool countsFromCentre(const Tags& tags) {
 /// Returns the map for GeoTIFF's raster space.
 cv::Matx33d inRasterSpace(const PixelMap& map, const Tags& tags) {
     const double centre = countsFromCentre(tags) ? 0 : 0.5;
-    cv::Matx33d moved = cv::Matx33d::eye();
-    std::copy_n(map.matrix.val, 6, moved.val);
+    cv::Matx33d moved = map.homogeneous();
     for (const int axis : {0, 1}) moved(axis, 2) += centre * (1 - moved(axis, 0) - moved(axis, 1));
     return moved;
 }
